@@ -1,0 +1,29 @@
+"""Classify short, messy text whose labels are long-tailed or wrong.
+
+The names in `__all__` and in `wildtext.products.__all__` are the public Python API.
+Every other module is internal and may change between releases.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from wildtext.errors import WildtextError
+
+if TYPE_CHECKING:
+    from wildtext.matcher.matcher import Matcher
+    from wildtext.matcher.results import Match, Result
+
+__all__ = ["Match", "Matcher", "Result", "WildtextError"]
+
+# Imported on first use, so that `wildtext --help` starts at once.
+_HOMES = {
+    "Match": "wildtext.matcher.results",
+    "Matcher": "wildtext.matcher.matcher",
+    "Result": "wildtext.matcher.results",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'wildtext' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

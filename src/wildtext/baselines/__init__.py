@@ -1,0 +1,1 @@
+"""The other methods of the LoT-insts paper."""

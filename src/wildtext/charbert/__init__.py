@@ -1,0 +1,1 @@
+"""The LoT-insts paper's character BERT: tokenizer, model and objectives."""

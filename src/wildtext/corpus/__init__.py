@@ -1,0 +1,1 @@
+"""From labelled strings to the paper's corpus: cleaning, voting, filtering, partition."""

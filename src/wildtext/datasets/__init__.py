@@ -1,0 +1,1 @@
+"""Kedro datasets, which do all the pipelines' I/O."""

@@ -1,0 +1,37 @@
+"""What a model must offer to be scored on the LoT-insts paper's three tasks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol, Self, runtime_checkable
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """Each string's best class ("" for no answer), and a score that is higher when surer."""
+
+    labels: list[str]
+    confidence: NDArray[np.floating]
+
+
+class NameClassifier(Protocol):
+    """Enough for closed-set classification, and to be stored by the catalog."""
+
+    def predict(self, texts: Sequence[str]) -> Predictions: ...
+
+    def save(self, folder: Path) -> None:
+        """Write a manifest and data files into an existing, empty folder."""
+
+    @classmethod
+    def load(cls, folder: Path) -> Self: ...
+
+
+@runtime_checkable
+class OpenSetModel(NameClassifier, Protocol):
+    """Also takes part in open-set classification and verification."""
+
+    def distances(self, left: Sequence[str], right: Sequence[str]) -> NDArray[np.floating]:
+        """One number a pair, lower where the two strings seem to name the same institution."""

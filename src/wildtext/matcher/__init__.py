@@ -1,0 +1,1 @@
+"""The everyday matcher: find candidates, score them, choose the set."""

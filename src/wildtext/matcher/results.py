@@ -1,0 +1,44 @@
+"""What the matcher answers."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+Status = Literal["matched", "none", "empty", "too_long"]
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    """One institution, the chance that it is right, and the words that pointed to it."""
+
+    id: str
+    name: str
+    country: str
+    confidence: float
+    evidence: str
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "id": self.id,
+            "name": self.name,
+            "country": self.country,
+            "confidence": self.confidence,
+            "evidence": self.evidence,
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """The institutions that one string names and the runners-up, each surest first."""
+
+    text: str
+    status: Status
+    matches: tuple[Match, ...] = ()
+    candidates: tuple[Match, ...] = ()
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "text": self.text,
+            "status": self.status,
+            "matches": [match.to_dict() for match in self.matches],
+            "candidates": [match.to_dict() for match in self.candidates],
+        }

@@ -1,0 +1,1 @@
+"""Product titles with wrong categories."""

@@ -1,0 +1,1 @@
+"""Readers for users' tables and publishers' dumps, and downloads."""
