@@ -1,0 +1,75 @@
+"""Telling a file's format by its content, since a pipe has no extension and names can lie."""
+
+import logging
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import PurePath
+
+from wildtext.sources.tables.columns import Column
+from wildtext.sources.tables.decoding import choose_encoding, decoded
+from wildtext.sources.tables.delimited import NO_SEPARATOR, DelimitedRows
+from wildtext.sources.tables.grid import Grid, Row, Unreadable
+from wildtext.sources.tables.records import json_grid, looks_like_json
+from wildtext.sources.tables.separators import SEPARATOR_LINE, find_separator, named_separator
+from wildtext.sources.tables.streams import Content
+
+logger = logging.getLogger(__name__)
+
+_WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_OTHER_PACKING = re.compile(rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a|\x1f\x8b")
+_DOCUMENT = re.compile(r"\s*(?:%PDF-|\{\\rtf|<\?xml|<!doctype|<html)", re.IGNORECASE)
+
+
+def extension(name: str) -> str:
+    """The format that a file's name claims: "csv" for both a.csv and a.CSV.gz."""
+    return PurePath(name.lower().removesuffix(".gz")).suffix.removeprefix(".")
+
+
+def read_grid(
+    content: Content,
+    name: str,
+    wanted: Sequence[Column],
+    sheet: str | None,
+    encoding: str | None,
+    delimiter: str | None,
+) -> Grid:
+    # The two binary formats are imported on demand, to keep a CSV's start-up short.
+    if content.start.startswith(_WORKBOOK_MARKS):
+        from wildtext.sources.tables.workbooks import workbook_grid
+
+        return workbook_grid(content.seekable(), wanted, sheet)
+    if content.start.startswith(b"PAR1\x15"):
+        from wildtext.sources.tables.parquet import parquet_grid
+
+        return parquet_grid(content.seekable())
+    if _OTHER_PACKING.match(content.start):
+        raise Unreadable("of packed files only plain gzip is read; unpack it first")
+    encoding = choose_encoding(content.start, encoding)
+    start = content.start.decode(encoding, "replace")
+    claimed = extension(name)
+    if _DOCUMENT.match(start):
+        raise Unreadable("this is a document or web page, not a table; save it as CSV or xlsx")
+    one_a_line = claimed in ("jsonl", "ndjson")
+    if delimiter is None and (one_a_line or claimed == "json" or looks_like_json(start)):
+        return json_grid(content, encoding, one_a_line)
+
+    called_table = claimed in ("csv", "tsv", "tab")
+    declared = SEPARATOR_LINE.match(start)
+    if delimiter is not None or declared:
+        separator = named_separator(delimiter or (declared[1] if declared else ""))
+    else:
+        separator = find_separator(start, wanted, called_table)
+    plain_list = separator == NO_SEPARATOR and not called_table
+
+    def rows() -> Iterator[Row]:
+        with decoded(content.stream, encoding) as text:
+            if declared:
+                text.readline()
+            parser = DelimitedRows(text, separator, multiline=not plain_list)
+            yield from parser
+        if line := parser.unclosed_quote_line:
+            logger.warning(
+                "%s: a quote on line %d is never closed; it was kept as text", name, line
+            )
+
+    return Grid(rows(), separator=separator, plain_list=plain_list)

@@ -1,0 +1,97 @@
+"""Which separator a text file has, if any.
+
+Affiliations and titles are full of commas, so a list of them must not be taken for a table.
+"""
+
+import io
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import islice
+
+from wildtext.sources.tables.columns import Column, count_named, is_number
+from wildtext.sources.tables.delimited import NO_SEPARATOR, DelimitedRows
+from wildtext.sources.tables.grid import Row, Unreadable, is_blank
+from wildtext.sources.tables.header import MAX_TITLE_ROWS, has_header_word
+
+SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*(?:\r\n|\r|\n)', re.IGNORECASE)
+
+_USUAL = "\t,;|"
+_SPELLED = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "none": NO_SEPARATOR}
+_SAMPLE_ROWS = 200
+
+
+def named_separator(name: str) -> str:
+    separator = _SPELLED.get(name.lower(), name)
+    if len(separator) != 1 or separator in '"\r':
+        raise Unreadable(f"the delimiter {name!r} is not one character, 'tab' or 'none'")
+    return separator
+
+
+def find_separator(start: str, wanted: Sequence[Column], called_table: bool) -> str:
+    """Choose by the header if it names a wanted column, else by how evenly the rows split."""
+    samples = {separator: _sample(start, separator) for separator in _USUAL if separator in start}
+    samples = {separator: rows for separator, rows in samples.items() if rows}
+    headers = {separator: _header_fit(rows, wanted) for separator, rows in samples.items()}
+    if any(hits for hits, *_ in headers.values()):
+        return max(headers, key=headers.__getitem__)
+    lines = _sample(start, NO_SEPARATOR)
+    if lines and count_named(lines[0], wanted) and not _second_row_is_header(samples):
+        return NO_SEPARATOR
+    evenness = {
+        separator: _evenness(rows)
+        for separator, rows in samples.items()
+        if _is_table(rows, separator, called_table)
+    }
+    return max(evenness, key=evenness.__getitem__, default=NO_SEPARATOR)
+
+
+def _sample(start: str, separator: str) -> list[Row]:
+    rows = DelimitedRows(io.StringIO(start, newline=""), separator)
+    return [row for row in islice(rows, _SAMPLE_ROWS) if not is_blank(row)]
+
+
+def _header_fit(rows: list[Row], wanted: Sequence[Column]) -> tuple[int, float]:
+    """How many wanted columns the best header names, and the share of rows that are as wide."""
+    best = (0, 0.0)
+    for index, row in enumerate(rows[:MAX_TITLE_ROWS]):
+        if len(row) > 1 and (hits := count_named(row, wanted)):
+            fit = sum(len(other) == len(row) for other in rows[index:]) / len(rows[index:])
+            # "Carnegie, Institution, Washington" in a list of strings is no header.
+            if not _is_prose([row]) or (fit > 0.8 and len(rows[index:]) > 1) or index == 0:
+                best = max(best, (hits, fit))
+    return best
+
+
+def _second_row_is_header(samples: dict[str, list[Row]]) -> bool:
+    return any(len(row) > 1 and has_header_word(row) for s in samples.values() for row in s[1:2])
+
+
+def _is_table(rows: list[Row], separator: str, called_table: bool) -> bool:
+    split = [row for row in rows if len(row) > 1]
+    if not split or (len(rows) < 2 and not called_table and separator != "\t"):
+        return False
+    if separator in ",;" and _is_prose(split):
+        return len(split) > 2 and _evenness(rows) > 0.9 and _has_numbered_rows(split)
+    return _evenness(rows) >= 0.6 or (called_table and has_header_word(split[0]))
+
+
+def _is_prose(rows: list[Row]) -> bool:
+    """Punctuation is followed by a space, and a separator seldom is."""
+    return sum(all(cell[:1] in (" ", "") for cell in row[1:]) and row[1] != "" for row in rows) > (
+        len(rows) / 2
+    )
+
+
+def _has_numbered_rows(rows: list[Row]) -> bool:
+    return all(is_number(row[0]) for row in rows[1:])
+
+
+def _evenness(rows: list[Row]) -> float:
+    """The share of rows that have the commonest width above one, title rows aside."""
+    widths = [len(row) for row in rows]
+    titles = next((index for index, width in enumerate(widths) if width > 1), len(widths))
+    if titles < min(MAX_TITLE_ROWS, len(widths) - 1) and has_header_word(rows[titles]):
+        widths = widths[titles:]
+    counts = Counter(width for width in widths if width > 1)
+    return max(counts.values(), default=0) / len(widths)

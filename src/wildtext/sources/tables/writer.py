@@ -1,0 +1,113 @@
+"""Writing a table: whole or not at all, and never over the input."""
+
+import gzip
+import os
+import shutil
+import stat
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO, cast
+
+from wildtext.errors import WildtextError
+from wildtext.sources.tables.columns import unique_names
+from wildtext.sources.tables.formats import extension
+from wildtext.sources.tables.sinks import SINKS, Rows, Write
+from wildtext.storage import replacing_file
+
+_OTHER_EXTENSIONS = {"ndjson": "jsonl", "txt": "tsv", "tab": "tsv"}
+
+
+def output_format(out: Path | None, format: str | None = None) -> str:
+    """The format that the extension names, else `format`; CSV for standard output."""
+    if format is not None and format not in SINKS:
+        raise WildtextError(f"{format!r} is not a format; choose from {', '.join(SINKS)}")
+    if out is None or _is_stream(out):
+        return format or "csv"
+    named = extension(out.name)
+    if named in SINKS and format not in (None, named):
+        raise WildtextError(f"--format {format} disagrees with the extension of {out}")
+    chosen = format or _OTHER_EXTENSIONS.get(named, named)
+    if chosen not in SINKS:
+        raise WildtextError(f"{out} needs one of the extensions .{', .'.join(SINKS)}")
+    return chosen
+
+
+def check_output(
+    out: Path | None, format: str | None = None, inputs: Sequence[Path | str] = ()
+) -> None:
+    """Refuse an output that cannot or must not be written, before the work is done."""
+    output_format(out, format)
+    if out is not None and out.is_dir():
+        raise WildtextError(f"{out} is a folder; name a file to write")
+    for source in inputs:
+        if _is_same_file(out, source):
+            raise WildtextError(f"{out or 'the output'} is also an input; write to another file")
+    if out is not None and not _is_stream(out):
+        folder = next(parent for parent in out.resolve().parents if parent.exists())
+        if not folder.is_dir() or not os.access(folder, os.W_OK):
+            raise WildtextError(f"cannot write {out}: {folder} is not a writable folder")
+
+
+@contextmanager
+def table_writer(
+    out: Path | None,
+    columns: Sequence[str],
+    *,
+    added: Sequence[str] = (),
+    format: str | None = None,
+    inputs: Sequence[Path | str] = (),
+) -> Iterator[Write]:
+    """Yield a function that writes rows of `columns` then `added`; None is standard output."""
+    check_output(out, format, inputs)
+    format = output_format(out, format)
+    with _destination(out) as stream:
+        with SINKS[format](stream, output_columns(columns, added)) as write_rows:
+
+            def write(rows: Rows) -> None:
+                write_rows(rows)
+                if out is None:
+                    stream.flush()
+
+            yield write
+        stream.flush()
+
+
+def output_columns(columns: Sequence[str], added: Sequence[str]) -> list[str]:
+    """Scripts rely on the added names, so on a clash it is the input's column that is renamed."""
+    kept = [name for name in columns if name not in added]
+    clashing = [name for name in columns if name in added]
+    renamed = unique_names([*kept, *(f"input_{name}" for name in clashing)])[len(kept) :]
+    new_name = dict(zip(clashing, renamed, strict=True))
+    return [*(new_name.get(name, name) for name in columns), *added]
+
+
+@contextmanager
+def _destination(out: Path | None) -> Iterator[BinaryIO]:
+    if out is None or str(out) == "-":
+        yield sys.stdout.buffer
+        return
+    with ExitStack() as stack:
+        path = out if _is_stream(out) else stack.enter_context(replacing_file(out.resolve()))
+        stream: BinaryIO = stack.enter_context(path.open("wb"))
+        if out.is_file():
+            shutil.copymode(out, path)
+        if out.suffix.lower() == ".gz":
+            packed = gzip.GzipFile(filename="", mode="wb", compresslevel=6, fileobj=stream, mtime=0)
+            stream = cast(BinaryIO, stack.enter_context(packed))
+        yield stream
+
+
+def _is_stream(out: Path) -> bool:
+    """A device or a named pipe is written to, not replaced."""
+    return str(out) in ("-", "/dev/stdout") or out.is_char_device() or out.is_fifo()
+
+
+def _is_same_file(out: Path | None, source: Path | str) -> bool:
+    # Either side may be a redirection, as in `wildtext match - --out a.csv < a.csv`.
+    with suppress(OSError, ValueError):
+        written = os.fstat(sys.stdout.fileno()) if out is None else out.stat()
+        read = os.fstat(sys.stdin.fileno()) if str(source) == "-" else Path(source).stat()
+        return os.path.samestat(written, read) and stat.S_ISREG(read.st_mode)
+    return False
