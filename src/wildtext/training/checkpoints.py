@@ -1,0 +1,96 @@
+"""A run's state in one safetensors file, replaced atomically."""
+
+import hashlib
+import json
+import logging
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save_file
+from torch import nn
+
+from wildtext.storage import replacing_file
+from wildtext.training.optimizer import Optimizer
+from wildtext.training.schedule import Schedule
+
+FORMAT_VERSION = 1
+FILE_NAME = "checkpoint.safetensors"
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class History:
+    """Steps taken, seconds spent on them over all attempts, and the curve of (step, mean loss)."""
+
+    steps: int = 0
+    seconds: float = 0.0
+    losses: list[tuple[int, float]] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Checkpoints:
+    """Where a run keeps its state.
+
+    `identity` must change with the data and with any setting outside the schedule. A checkpoint
+    from another identity, schedule or starting point is never resumed.
+    """
+
+    folder: Path
+    identity: str = ""
+
+
+class CheckpointFile:
+    def __init__(self, place: Checkpoints, schedule: Schedule, start: nn.Module) -> None:
+        self._path = place.folder / FILE_NAME
+        settings = schedule.model_dump_json(exclude={"checkpoint_seconds"})
+        digest = hashlib.sha256(f"{FORMAT_VERSION} {place.identity} {settings}".encode())
+        for tensor in start.state_dict().values():
+            digest.update(tensor.cpu().reshape(-1).view(torch.uint8).numpy().data)
+        self._fingerprint = digest.hexdigest()
+
+    def save(self, module: nn.Module, optimizer: Optimizer, history: History) -> None:
+        # Copies, because safetensors refuses tied weights.
+        tensors = {
+            f"{owner}/{name}": tensor.to("cpu", copy=True).contiguous()
+            for owner, state in [("model", module.state_dict()), ("adam", optimizer.tensors())]
+            for name, tensor in state.items()
+        }
+        metadata = {
+            "format_version": str(FORMAT_VERSION),
+            "fingerprint": self._fingerprint,
+            "history": json.dumps(asdict(history)),
+        }
+        with replacing_file(self._path) as draft:
+            save_file(tensors, draft, metadata)
+
+    def resume(self, module: nn.Module, optimizer: Optimizer) -> History:
+        """Load this run's checkpoint into `module` and `optimizer`, if it has one."""
+        if not self._path.exists():
+            return History()
+        states: dict[str, dict[str, torch.Tensor]] = {"model": {}, "adam": {}}
+        try:
+            with safe_open(self._path, "pt") as stored:
+                metadata = stored.metadata() or {}
+                if metadata.get("fingerprint") != self._fingerprint:
+                    log.warning("%s is from other data or settings; starting afresh", self._path)
+                    return History()
+                for key in stored.keys():  # noqa: SIM118 (not a dict)
+                    owner, name = key.split("/", 1)
+                    states[owner][name] = stored.get_tensor(key).clone()
+        except SafetensorError:
+            log.warning("%s is damaged; starting afresh", self._path)
+            return History()
+        module.load_state_dict(states["model"])
+        optimizer.restore(states["adam"])
+        history = History(**json.loads(metadata["history"]))
+        history.losses = [(step, loss) for step, loss in history.losses]
+        log.info("Resuming after step %d from %s", history.steps, self._path)
+        return history
+
+    def remove(self) -> None:
+        """Delete the checkpoint, and the drafts that killed saves left."""
+        for path in self._path.parent.glob(f"*{FILE_NAME}"):
+            path.unlink()

@@ -1,0 +1,142 @@
+"""The one training loop: any device, any number of processes, resumable."""
+
+import math
+import time
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+
+import numpy as np
+import torch
+from accelerate import Accelerator, DistributedDataParallelKwargs
+from torch import nn
+
+from wildtext.errors import WildtextError
+from wildtext.progress import progress
+from wildtext.training.batches import Batches, Rows
+from wildtext.training.checkpoints import CheckpointFile, Checkpoints, History
+from wildtext.training.devices import mixed_precision, to_device
+from wildtext.training.optimizer import Optimizer, sparse_tables
+from wildtext.training.schedule import Schedule
+
+CURVE_POINTS = 200
+
+
+def train(
+    objective: nn.Module,
+    batches: Batches,
+    schedule: Schedule,
+    *,
+    description: str = "Training",
+    checkpoints: Checkpoints | None = None,
+    after_epoch: Callable[[int], None] | None = None,
+) -> History:
+    """Minimise `objective(batch)`, a batch's mean loss, in place; it ends in eval mode.
+
+    `after_epoch(epoch)` is called in eval mode, without gradients, counting from 0. State that it
+    keeps in the objective's buffers is checkpointed with the weights. Chance is seeded by the
+    step's number, so a resumed run ends exactly where an unbroken one does.
+    """
+    accelerator = _accelerator()
+    file = CheckpointFile(checkpoints, schedule, objective) if checkpoints else None
+    optimizer = Optimizer(objective.to(accelerator.device), schedule)
+    history = file.resume(objective, optimizer) if file else History()
+    shared = _share(objective, accelerator)
+
+    plan, planned = _plan(batches, schedule, epoch=0), 0
+    per_epoch = math.ceil(len(plan) / schedule.accumulation)
+    total = schedule.steps or schedule.epochs * per_epoch
+    steps = range(history.steps, total)
+    started, saved_at = time.monotonic() - history.seconds, time.monotonic()
+    losses = []
+
+    bar = progress(None, description, len(steps), "step")
+    bar.disable = not accelerator.is_main_process
+    objective.train()
+    for step in steps:
+        epoch, position = divmod(step, per_epoch)
+        if epoch != planned:
+            plan, planned = _plan(batches, schedule, epoch), epoch
+        group = plan[position * schedule.accumulation : (position + 1) * schedule.accumulation]
+        losses.append(_backpropagate(shared, batches, group, schedule, step, accelerator))
+        optimizer.step(schedule.rate_factor(step, total))
+
+        history.steps = step + 1
+        if history.steps % math.ceil(total / CURVE_POINTS) == 0 or history.steps == total:
+            loss = accelerator.reduce(torch.stack(losses).mean(), "mean").item()
+            if not math.isfinite(loss):
+                raise WildtextError(f"{description}: the loss is {loss}; lower the learning rate")
+            history.losses.append((history.steps, loss))
+            bar.set_postfix(loss=f"{loss:.3f}", refresh=False)
+            losses.clear()
+        if after_epoch and position == per_epoch - 1:
+            objective.eval()
+            with torch.no_grad():
+                after_epoch(epoch)
+            objective.train()
+        history.seconds = time.monotonic() - started
+        due = time.monotonic() - saved_at >= schedule.checkpoint_seconds
+        if file and due and accelerator.is_main_process:
+            file.save(objective, optimizer, history)
+            saved_at = time.monotonic()
+        bar.update()
+
+    bar.close()
+    objective.eval()
+    accelerator.wait_for_everyone()
+    if file and accelerator.is_main_process:
+        file.remove()
+    return history
+
+
+def _accelerator() -> Accelerator:
+    # Buffers are the callbacks' own state, and a loss may leave some weights unused.
+    sharing = DistributedDataParallelKwargs(broadcast_buffers=False, find_unused_parameters=True)
+    return Accelerator(cpu=not torch.cuda.is_available(), kwargs_handlers=[sharing])
+
+
+def _share(objective: nn.Module, accelerator: Accelerator) -> nn.Module:
+    """Wrap the objective so that its gradients are averaged between processes."""
+    if accelerator.num_processes == 1:
+        return objective
+    if accelerator.device.type == "cuda":
+        # NCCL cannot average sparse gradients; the optimizer makes them sparse again.
+        for table in sparse_tables(objective):
+            table.sparse = False
+    return accelerator.prepare_model(objective)
+
+
+def _plan(batches: Batches, schedule: Schedule, epoch: int) -> Sequence[Rows]:
+    plan = batches.plan(schedule.batch_size, np.random.default_rng([schedule.seed, 0, epoch]))
+    if len(plan) == 0:
+        raise WildtextError("there are no rows to train on")
+    return plan
+
+
+def _backpropagate(
+    objective: nn.Module,
+    batches: Batches,
+    group: Sequence[Rows],
+    schedule: Schedule,
+    step: int,
+    accelerator: Accelerator,
+) -> torch.Tensor:
+    """Leave the gradient of the mean loss over all rows of `group`; return this process's part."""
+    rank, processes = accelerator.process_index, accelerator.num_processes
+    rng = np.random.default_rng([schedule.seed, 1, step, rank])
+    torch.manual_seed(int(rng.integers(2**63)))
+    if len(group) % processes == 0:
+        shares = list(group[rank::processes])
+    else:
+        shares = [np.array_split(rows, processes)[rank] for rows in group]
+    rows_each = sum(len(rows) for rows in group) / processes
+
+    total = torch.zeros((), device=accelerator.device)
+    for number, rows in enumerate(shares, start=1):
+        # A process with no rows must still join the averaging: it runs one at weight 0.
+        batch = batches.collate(rows if len(rows) else group[0][:1], rng)
+        with nullcontext() if number == len(shares) else accelerator.no_sync(objective):
+            with mixed_precision(accelerator.device, schedule.precision):
+                loss = objective(to_device(batch, accelerator.device)) * len(rows) / rows_each
+            accelerator.backward(loss)
+        total += loss.detach()
+    return total
