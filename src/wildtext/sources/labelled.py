@@ -1,0 +1,57 @@
+"""Tables of affiliation strings with the ids of the institutions they name."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from wildtext.errors import WildtextError
+from wildtext.sources.registries.ids import split_ids
+from wildtext.sources.tables import AFFILIATION_NAMES, Column, open_table
+
+LABELLED = pa.schema({"text": pa.string(), "ids": pa.list_(pa.string()), "count": pa.int64()})
+
+_ID_NAMES = (
+    *("ids", "ror_ids", "ror_id", "ror", "institution_ids", "institution_id"),
+    *("id", "labels", "label"),
+)
+
+
+def read_labelled(path: Path | str, **options: Any) -> pa.Table:
+    """The whole of `labelled_batches`."""
+    return pa.Table.from_batches(labelled_batches(path, **options), LABELLED)
+
+
+def labelled_batches(
+    path: Path | str,
+    text_column: str | None = None,
+    ids_column: str | None = None,
+    **options: Any,
+) -> Iterator[pa.RecordBatch]:
+    """Stream a labelled table. A row without ids says that its string names no institution."""
+    columns = (
+        Column("text", text_column, usual=AFFILIATION_NAMES, guess=True),
+        Column("ids", ids_column, usual=_ID_NAMES),
+        Column("count", usual=("count", "frequency", "occurrences"), required=False),
+    )
+    with open_table(path, *columns, **options) as table:
+        text, ids, count = (table.position.get(role, -1) for role in ("text", "ids", "count"))
+        for rows in table.batches(65536):
+            cells = {row[ids] for row in rows}
+            parsed = {cell: split_ids(cell) for cell in cells}
+            yield pa.record_batch(
+                [
+                    [row[text] for row in rows],
+                    [parsed[row[ids]] for row in rows],
+                    [_count(row[count], table.name) if count >= 0 else 1 for row in rows],
+                ],
+                LABELLED,
+            )
+
+
+def _count(cell: str, source: str) -> int:
+    digits = cell.strip().removesuffix(".0") or "1"
+    if not (digits.isdecimal() and len(digits) < 16):
+        raise WildtextError(f"{source}: the count {cell[:40]!r} is not a whole number")
+    return int(digits)
