@@ -1,0 +1,29 @@
+# text, id, count, cleaned, dropped_by
+cleaned_mentions:
+  type: wildtext.datasets.Parquet
+  filepath: data/02_intermediate/${globals:env}/cleaned_mentions
+
+# text, ids, count, cleaned, dropped_by
+cleaned_multi_mentions:
+  type: wildtext.datasets.Parquet
+  filepath: data/02_intermediate/${globals:env}/cleaned_multi_mentions
+
+# role, text, other, label, flag
+cleaned_given_splits:
+  type: wildtext.datasets.Parquet
+  filepath: data/02_intermediate/${globals:env}/cleaned_given_splits
+
+# text, label, count, confidence, top_confidence
+votes:
+  type: wildtext.datasets.Parquet
+  filepath: data/02_intermediate/${globals:env}/votes
+
+# text, label, count, confidence
+voted:
+  type: wildtext.datasets.Parquet
+  filepath: data/03_primary/${globals:env}/voted
+
+# text, label, count, rule
+dropped:
+  type: wildtext.datasets.Parquet
+  filepath: data/03_primary/${globals:env}/dropped

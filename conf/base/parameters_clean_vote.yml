@@ -1,0 +1,16 @@
+# Appendix A. False or null switches a rule off.
+cleaning:
+  to_ascii: true  # 1: also decodes HTML entities
+  lowercase: true  # 2
+  blank_controls: true  # 3: also MAG's #N#, #R# and #TAB#
+  blank_tags: true  # 4
+  # 5: Table 6. Any other character becomes a space.
+  alphabet: 'abcdefghijklmnopqrstuvwxyz0123456789 "#&''()*,-.:;@\_{}'
+  collapse_spaces: true  # 6
+  strip: true  # 7
+  min_letters: 2  # 8
+  max_characters: 254  # 8
+  max_words: 63  # 9
+
+voting:
+  majority: 0.5  # a label needs strictly more than this share of a string's occurrences

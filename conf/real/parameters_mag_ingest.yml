@@ -1,0 +1,3 @@
+sources:
+  mentions: $WILDTEXT_DATA/institutions/train.parquet
+  registry: $WILDTEXT_DATA/institutions/ror-data.zip

@@ -1,0 +1,2 @@
+partition:
+  open_share: 0.02

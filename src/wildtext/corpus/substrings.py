@@ -1,0 +1,57 @@
+"""Which strings contain which, found with Aho-Corasick automata instead of all pairs."""
+
+from collections.abc import Iterator, Sequence
+
+from ahocorasick_rs import BytesAhoCorasick, Implementation
+
+_FIRST_BLOCK_STRINGS = 64
+_MAX_BLOCK_BYTES = 2_000_000
+
+
+def substring_edges(texts: Sequence[str]) -> Iterator[tuple[int, int]]:
+    """Every (part, whole) among distinct `texts`, by position. There may be quadratically many."""
+    return _edges(texts, minimal_parts_only=False)
+
+
+def substring_components(texts: Sequence[str]) -> list[int]:
+    """Each string's connected component, numbered in order of first appearance."""
+    parent = list(range(len(texts)))
+
+    def root(node: int) -> int:
+        while parent[node] != node:
+            parent[node] = node = parent[parent[node]]
+        return node
+
+    for part, whole in _edges(texts, minimal_parts_only=True):
+        parent[root(whole)] = root(part)
+    numbers: dict[int, int] = {}
+    return [numbers.setdefault(root(node), len(numbers)) for node in range(len(texts))]
+
+
+def _edges(texts: Sequence[str], minimal_parts_only: bool) -> Iterator[tuple[int, int]]:
+    """Look for blocks of strings, shortest first, inside all the longer ones.
+
+    For connectivity, a string known to contain another need not be looked for: whatever holds
+    it holds that other too, and is joined to both. So nested strings give few edges.
+    """
+    order = sorted(range(len(texts)), key=lambda index: len(texts[index]))
+    encoded = [text.encode() for text in texts]
+    skipped = [not text for text in texts]
+    end, block_strings = 0, _FIRST_BLOCK_STRINGS
+    while end < len(order) - 1:
+        start, size = end, 0
+        block: list[int] = []
+        while end < len(order) and len(block) < block_strings and size < _MAX_BLOCK_BYTES:
+            if not skipped[order[end]]:
+                block.append(order[end])
+                size += len(encoded[order[end]])
+            end += 1
+        block_strings *= 8
+        find = BytesAhoCorasick(
+            [encoded[part] for part in block], implementation=Implementation.ContiguousNFA
+        ).find_matches_as_indexes
+        for whole in order[start:]:
+            if matches := find(encoded[whole], overlapping=True):
+                for part in {block[pattern] for pattern, _, _ in matches} - {whole}:
+                    skipped[whole] = minimal_parts_only
+                    yield part, whole

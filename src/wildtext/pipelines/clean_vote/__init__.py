@@ -1,0 +1,1 @@
+"""Stage 2: the nine cleaning rules and the majority vote."""

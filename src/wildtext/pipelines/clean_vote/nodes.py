@@ -1,0 +1,47 @@
+from functools import partial
+from pathlib import Path
+
+from pyarrow.dataset import Dataset
+
+from wildtext.corpus import voting
+from wildtext.corpus.cleaning import CleaningRules
+from wildtext.corpus.given_splits import clean_given
+from wildtext.engines.base import folder_of
+from wildtext.engines.settings import Compute, EngineName, start_engine
+
+
+def clean(
+    mentions: Dataset,
+    multi_mentions: Dataset,
+    given: Dataset,
+    rules: CleaningRules,
+    engine: EngineName,
+    compute: Compute,
+    workspace: Path,
+) -> list[Path]:
+    on = start_engine(engine, compute, workspace)
+    cleaned = [
+        voting.clean(on, "cleaned", mentions, rules),
+        voting.clean(on, "cleaned_multi", multi_mentions, rules),
+        on.map_batches("cleaned_given", partial(clean_given, rules=rules), given, given.schema),
+    ]
+    return [folder_of(table) for table in cleaned]
+
+
+def score_labels(cleaned: Dataset, engine: EngineName, compute: Compute, workspace: Path) -> Path:
+    return folder_of(voting.confidence_scores(start_engine(engine, compute, workspace), cleaned))
+
+
+def vote(
+    cleaned: Dataset,
+    votes: Dataset,
+    settings: voting.Voting,
+    engine: EngineName,
+    compute: Compute,
+    workspace: Path,
+) -> list[Path]:
+    on = start_engine(engine, compute, workspace)
+    return [
+        folder_of(voting.majority_vote(on, votes, settings)),
+        folder_of(voting.dropped_strings(on, cleaned, votes, settings)),
+    ]

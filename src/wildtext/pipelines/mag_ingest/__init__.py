@@ -1,0 +1,1 @@
+"""Stage 1: from a dump or a labelled table to counted mentions and institutions."""

@@ -1,0 +1,1 @@
+"""Label a Parquet data set of any size with the matcher."""

@@ -1,0 +1,192 @@
+"""Dumps on disk or on S3: find their files, cut them into pieces, and read a piece's lines."""
+
+import gzip
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+import fsspec
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from wildtext.errors import WildtextError, import_extra
+
+PIECE_BYTES = 128 * 2**20
+BLOCK_BYTES = 32 * 2**20
+MAX_LINE_BYTES = 64 * 2**20
+
+_BYTE_ORDER_MARK = b"\xef\xbb\xbf"
+_NOT_DATA = (".", "_", "manifest", "readme", "license", "release_notes")
+
+
+@dataclass(frozen=True)
+class SourceFile:
+    """`version` changes when the file does."""
+
+    url: str
+    size: int
+    version: str = ""
+
+    @property
+    def name(self) -> str:
+        return PurePosixPath(self.url).name
+
+    def whole(self) -> "Piece":
+        return Piece(self.url, version=self.version)
+
+
+@dataclass(frozen=True)
+class Piece:
+    """The lines of a file that begin at or after byte `start` and before byte `end`."""
+
+    url: str
+    start: int = 0
+    end: int | None = None
+    version: str = ""
+
+
+def list_files(source: Path | str) -> list[SourceFile]:
+    """The data files that a path, folder, glob or s3:// URL names, in order."""
+    source = str(source)
+    with _naming_failures(source):
+        filesystem, path = _filesystem(source)
+        if filesystem.isfile(path):
+            found = {path: filesystem.info(path)}
+        else:
+            found = {
+                name: details
+                for root in ([path] if filesystem.isdir(path) else filesystem.glob(path))
+                for name, details in filesystem.find(root, detail=True).items()
+                if _is_data(name, root)
+            }
+        if not found:
+            raise WildtextError(f"{source} does not exist or holds no data files")
+        return [_described(source, name, found[name]) for name in sorted(found)]
+
+
+def local_copy(url: str, folder: Path) -> Path:
+    """The file itself if it is on disk, or else a copy of it in `folder`."""
+    if "://" not in url:
+        return Path(url)
+    target = folder / PurePosixPath(url.partition("://")[2])
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with _naming_failures(url):
+        filesystem, path = _filesystem(url)
+        filesystem.get_file(path, str(target))
+    return target
+
+
+@contextmanager
+def open_unpacked(url: str) -> Iterator[IO[bytes]]:
+    """Open a file for reading, through gzip if its content says so."""
+    with _naming_failures(url):
+        filesystem, path = _filesystem(url)
+        with filesystem.open(path, "rb") as stream:
+            magic = stream.read(2)
+            stream.seek(0)
+            yield gzip.GzipFile(fileobj=stream) if magic == b"\x1f\x8b" else stream
+
+
+@contextmanager
+def open_parquet(url: str) -> Iterator[pq.ParquetFile]:
+    with open_unpacked(url) as stream:
+        try:
+            parquet = pq.ParquetFile(stream)
+        except pa.ArrowInvalid as error:
+            raise WildtextError(f"{url} is not Parquet, or is cut short") from error
+        yield parquet
+
+
+def is_parquet(url: str) -> bool:
+    return first_bytes(url, 4) == b"PAR1"
+
+
+def first_bytes(url: str, size: int = 2**18) -> bytes:
+    with open_unpacked(url) as stream:
+        return stream.read(size).removeprefix(_BYTE_ORDER_MARK)
+
+
+def line_pieces(file: SourceFile, piece_bytes: int = PIECE_BYTES) -> list[Piece]:
+    """Cut a text file so that workers can share it. A gzipped file cannot be cut."""
+    if file.size <= piece_bytes:
+        return [file.whole()]
+    with open_unpacked(file.url) as stream:
+        if isinstance(stream, gzip.GzipFile):
+            return [file.whole()]
+    starts = range(0, file.size, piece_bytes)
+    return [Piece(file.url, start, start + piece_bytes, file.version) for start in starts]
+
+
+def line_blocks(piece: Piece, block_bytes: int = BLOCK_BYTES) -> Iterator[bytes]:
+    """A piece's bytes, in blocks of whole lines that each end in a line feed."""
+    with open_unpacked(piece.url) as stream:
+        if piece.start:
+            stream.seek(piece.start - 1)
+            _rest_of_line(stream, piece.url)
+        while piece.end is None or stream.tell() < piece.end:
+            at_start = stream.tell() == 0
+            left = block_bytes if piece.end is None else piece.end - stream.tell()
+            block = stream.read(min(block_bytes, left))
+            if not block:
+                return
+            if not block.endswith(b"\n"):
+                block += _rest_of_line(stream, piece.url)
+            yield block.removeprefix(_BYTE_ORDER_MARK) if at_start else block
+
+
+def read_lines(url: str) -> Iterator[bytes]:
+    """A file's lines that are not blank, without their endings."""
+    for block in line_blocks(Piece(url)):
+        yield from (line.rstrip(b"\r") for line in block.split(b"\n") if line.strip())
+
+
+def _rest_of_line(stream: IO[bytes], url: str) -> bytes:
+    # Not readline(limit): fsspec's remote files do not take a limit.
+    rest = bytearray()
+    while len(rest) < MAX_LINE_BYTES:
+        more = stream.readline(4096) if isinstance(stream, gzip.GzipFile) else stream.read(4096)
+        line, ending, beyond = more.partition(b"\n")
+        rest += line
+        if beyond:
+            stream.seek(-len(beyond), 1)
+        if ending or not more:
+            return bytes(rest) + b"\n"
+    raise WildtextError(f"{url} has a line of more than {MAX_LINE_BYTES // 2**20} MB")
+
+
+def _is_data(name: str, root: str) -> bool:
+    inside = PurePosixPath(name).relative_to(PurePosixPath(root))
+    parts = inside.parts or (PurePosixPath(name).name,)
+    return not name.endswith("/") and not any(part.lower().startswith(_NOT_DATA) for part in parts)
+
+
+def _filesystem(url: str) -> tuple[Any, str]:
+    if url.startswith("s3://"):
+        import_extra("s3fs", "s3")
+        return fsspec.url_to_fs(url, use_listings_cache=False)
+    if "://" in url:
+        raise WildtextError(f"{url}: a source is a path, a folder, a glob or an s3:// URL")
+    return fsspec.filesystem("file"), Path(url).absolute().as_posix()
+
+
+def _described(source: str, name: str, details: dict[str, Any]) -> SourceFile:
+    if source.startswith("s3://"):
+        return SourceFile(f"s3://{name}", details["size"], details.get("ETag", ""))
+    status = Path(name).stat()  # of a link's target
+    return SourceFile(name, status.st_size, f"{status.st_size} {status.st_mtime_ns}")
+
+
+@contextmanager
+def _naming_failures(url: str) -> Iterator[None]:
+    try:
+        yield
+    except (gzip.BadGzipFile, zlib.error, EOFError) as error:
+        raise WildtextError(f"{url} is damaged or cut short: {error}") from error
+    except Exception as error:
+        # botocore is optional, so its errors are known by their module.
+        if not isinstance(error, OSError) and "botocore" not in type(error).__module__:
+            raise
+        raise WildtextError(f"{url} cannot be read: {error}") from error

@@ -1,0 +1,119 @@
+"""Microsoft Academic Graph's two files: tab-separated, unquoted and without a header."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import pyarrow as pa
+
+from wildtext.errors import WildtextError
+from wildtext.sources import scanning
+from wildtext.sources.files import Piece, first_bytes, read_lines
+
+AFFILIATIONS = pa.schema(
+    {
+        "id": pa.string(),
+        "normalized_name": pa.string(),
+        "name": pa.string(),
+        "grid_id": pa.string(),
+        "website": pa.string(),
+        "wikipedia": pa.string(),
+        "country": pa.string(),
+        "paper_count": pa.int64(),
+    }
+)
+# Releases differ only in the columns that they add, so the count tells the layout.
+_AFFILIATION_WIDTHS = (10, 12, 13, 14)
+_MENTION_WIDTHS = (5, 6)
+
+
+def is_affiliations_line(line: bytes) -> bool:
+    return affiliation_fault(line.removeprefix(b"\xef\xbb\xbf")) is None
+
+
+def affiliation_fault(line: bytes) -> str | None:
+    """Why a line is not one of Affiliations.txt, or None if it is."""
+    fields = line.split(b"\t")
+    if len(fields) not in _AFFILIATION_WIDTHS:
+        return f"{len(fields)} columns, where Affiliations.txt has 10, 12, 13 or 14"
+    if not (fields[0].isdigit() and fields[1].isdigit()):
+        return "AffiliationId or Rank is not a number"
+    try:
+        line.decode()
+    except UnicodeDecodeError:
+        return scanning.NOT_UTF8
+    return None
+
+
+def read_affiliations(path: Path | str) -> pa.Table:
+    """Affiliations.txt in any layout, plain or gzipped."""
+    lines = list(read_lines(str(path)))
+    for line in lines:
+        if fault := affiliation_fault(line):
+            start = line[:60].decode(errors="replace")
+            raise WildtextError(f"{path}: {fault}, in the row that starts {start!r}")
+    return parse_affiliations(lines)
+
+
+def parse_affiliations(lines: Iterable[bytes]) -> pa.Table:
+    rows = [
+        {
+            "id": fields[0],
+            "normalized_name": fields[2],
+            "name": fields[3],
+            "grid_id": fields[4],
+            "website": fields[5],
+            "wikipedia": fields[6],
+            "country": fields[10] if len(fields) == 14 else "",
+            "paper_count": int(fields[7]) if fields[7].isdecimal() and len(fields[7]) < 19 else 0,
+        }
+        for fields in (line.decode().split("\t") for line in lines)
+    ]
+    return pa.Table.from_pylist(rows, AFFILIATIONS)
+
+
+def merge_ids(affiliations: pa.Table) -> dict[str, str]:
+    """Redirect each id to the lowest of those that share its normalised name (Section 3.1)."""
+    ids, names = affiliations["id"].to_pylist(), affiliations["normalized_name"].to_pylist()
+    lowest: dict[str, str] = {}
+    return {
+        id: lowest.setdefault(name.strip(), id) if name.strip() else id
+        for id, name in sorted(zip(ids, names, strict=True), key=lambda row: int(row[0]))
+    }
+
+
+def mention_width(start: bytes) -> int | None:
+    """The layout of PaperAuthorAffiliations.txt that most of a file's first lines have, if any."""
+    rows = [line.split(b"\t") for line in start.split(b"\n") if line.strip()]
+    widths = Counter(
+        len(fields)
+        for fields in rows
+        if len(fields) in _MENTION_WIDTHS and fields[0].isdigit() and fields[1].isdigit()
+    )
+    return widths.most_common(1)[0][0] if 2 * widths.total() > len(rows) else None
+
+
+def scan_mentions(piece: Piece) -> Iterator[pa.Table]:
+    """Count the (string, id) rows in a piece of PaperAuthorAffiliations.txt."""
+    width = mention_width(first_bytes(piece.url)) or _MENTION_WIDTHS[-1]
+    sql = f"""
+        WITH parsed AS (
+            SELECT line, fields[3] AS id, rtrim(fields[-1], e'\\r\\n') AS string,
+                   CASE WHEN len(fields) != {width}
+                        THEN len(fields) || ' columns, where the file has {width}'
+                        WHEN id != '' AND try_cast(id AS UBIGINT) IS NULL
+                        THEN 'AffiliationId is not a number' END AS reason,
+                   CASE WHEN reason IS NOT NULL THEN '{scanning.MALFORMED}'
+                        WHEN string = '' THEN '{scanning.NO_STRING}'
+                        WHEN id = '' THEN '{scanning.NO_ID}'
+                        ELSE '{scanning.LABELLED}' END AS kind
+            FROM (SELECT line, string_split(line, e'\\t') AS fields FROM lines)
+            WHERE len(fields) > 1 OR trim(line, e' \\r\\n') != '')
+        SELECT kind, reason, count(*) AS count,
+               CASE kind WHEN '{scanning.LABELLED}' THEN string
+                         WHEN '{scanning.MALFORMED}'
+                         THEN left(rtrim(line, e'\\r\\n'), {scanning.SHOWN_CHARACTERS}) END AS text,
+               CASE kind WHEN '{scanning.LABELLED}' THEN id END AS ids
+        FROM parsed GROUP BY ALL
+    """
+    return scanning.scan_lines(piece, sql)

@@ -1,0 +1,98 @@
+"""Tell which kind of source holds the labelled strings, and plan how to scan it."""
+
+import re
+import tempfile
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wildtext.errors import WildtextError
+from wildtext.sources import lotinsts_release, mag, openalex, scanning
+from wildtext.sources.files import (
+    Piece,
+    SourceFile,
+    first_bytes,
+    is_parquet,
+    line_pieces,
+    list_files,
+    local_copy,
+)
+from wildtext.sources.labelled import labelled_batches
+
+Format = Literal["mag", "openalex", "table", "lotinsts"]
+Scanner = Callable[[Piece], Iterator[pa.Table]]
+
+_MAG_MENTIONS = re.compile(r"paperauthoraffiliations", re.IGNORECASE)
+_MAG_AFFILIATIONS = re.compile(r"(?<![a-z])affiliations\.(txt|tsv)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class MentionSource:
+    """`affiliations` is MAG's institution file, where it lies among the others."""
+
+    format: Format
+    files: list[SourceFile]
+    affiliations: SourceFile | None = None
+
+    def pieces(self) -> list[Piece]:
+        """Parts that can be scanned apart: dumps of lines are cut, and other files stay whole."""
+        if self.format in ("table", "lotinsts") or is_parquet(self.files[0].url):
+            return [file.whole() for file in self.files]
+        return [piece for file in self.files for piece in line_pieces(file)]
+
+    def scanner(self, by_ror: bool, table_options: Mapping[str, str | None]) -> Scanner:
+        scanners: dict[Format, Scanner] = {
+            "mag": mag.scan_mentions,
+            "openalex": partial(openalex.scan_works, by_ror=by_ror),
+            "table": partial(scan_table, options=table_options),
+            "lotinsts": lotinsts_release.scan_release,
+        }
+        return scanners[self.format]
+
+
+def find_mentions(source: Path | str, format: Format | None = None) -> MentionSource:
+    """Without a `format`, go by the names of MAG's and the release's files, then by content."""
+    files = list_files(source)
+    if format in (None, "lotinsts") and (release := lotinsts_release.release_files(files)):
+        return MentionSource("lotinsts", release)
+    if format == "lotinsts":
+        raise WildtextError(f"{source} is not the LoT-insts release: it has no train_part.txt")
+
+    affiliations = next((file for file in files if _MAG_AFFILIATIONS.search(file.name)), None)
+    if format in (None, "mag") and (named := [f for f in files if _MAG_MENTIONS.search(f.name)]):
+        return MentionSource("mag", named, affiliations)
+    filled = [file for file in files if file.size]
+    if not filled:
+        raise WildtextError(f"the corpus is empty: {source} has no rows")
+    return MentionSource(format or _format_of(filled[0].url), filled)
+
+
+def scan_table(piece: Piece, options: Mapping[str, str | None]) -> Iterator[pa.Table]:
+    """A user's labelled table. Here, unlike in a dump, no id means that the string names none."""
+    with tempfile.TemporaryDirectory() as folder:
+        for batch in labelled_batches(local_copy(piece.url, Path(folder)), **options):
+            blank = pc.equal(pc.utf8_trim_whitespace(batch["text"]), "")
+            columns = [
+                pc.if_else(blank, scanning.NO_STRING, scanning.LABELLED),
+                batch["text"],
+                pc.binary_join(batch["ids"], scanning.SEPARATOR),
+                pa.nulls(len(batch), pa.string()),
+                batch["count"],
+            ]
+            yield pa.table(columns, schema=scanning.SCANNED)
+
+
+def _format_of(url: str) -> Format:
+    if openalex.holds_works(url):
+        return "openalex"
+    start = first_bytes(url)
+    if mag.is_affiliations_line(start.partition(b"\n")[0]):
+        raise WildtextError(
+            f"{url} is MAG's list of institutions; name PaperAuthorAffiliations.txt"
+        )
+    return "mag" if mag.mention_width(start) else "table"
