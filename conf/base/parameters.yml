@@ -1,0 +1,2 @@
+# The same seed and input give the same output.
+seed: 0

@@ -1,0 +1,22 @@
+"""`kedro run`, with Kedro's own options, but one line for a user's mistake."""
+
+from typing import Any
+
+import click
+from kedro.framework.cli.project import run as kedro_run
+
+from wildtext.errors import WildtextError
+
+cli = click.Group("wildtext")
+
+
+@cli.command(params=kedro_run.params, help=kedro_run.help)
+@click.pass_context
+def run(context: click.Context, /, **options: Any) -> None:
+    if options["pipeline"] and not options["pipelines"]:
+        # Kedro deprecates the singular, which is the command that this project promises.
+        options.update(pipeline=None, pipelines=[options["pipeline"]])
+    try:
+        context.invoke(kedro_run, **options)
+    except WildtextError as error:
+        raise click.ClickException(str(error)) from error

@@ -1,0 +1,81 @@
+"""The record, kept beside each version of an output, of what made it."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import BaseModel, ValidationError
+
+from wildtext.errors import WildtextError
+
+FILE_NAME = "provenance.json"
+FORMAT_VERSION = 1
+# These say where the work is done, and change no result.
+_MACHINERY = ("engine", "compute")
+
+
+class Input(BaseModel):
+    """One version of a dataset. Two versions with equal content have the same digest."""
+
+    version: str
+    digest: str
+
+
+class Recipe(BaseModel):
+    """Everything that decides a node's outputs."""
+
+    node: str = ""
+    parameters: dict[str, Any] = {}
+    inputs: dict[str, Input] = {}
+    code: dict[str, str] = {}
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The parameters that can change a result."""
+        items = self.parameters.items()
+        return {key: value for key, value in items if key.partition(".")[0] not in _MACHINERY}
+
+    @property
+    def digests(self) -> dict[str, str]:
+        return {name: used.digest for name, used in self.inputs.items()}
+
+    def fingerprint(self) -> str:
+        """Equal for the same node with the same settings and data."""
+        return digest_of([self.node, self.settings, self.digests])
+
+
+class Provenance(BaseModel):
+    format_version: int = FORMAT_VERSION
+    recipe: Recipe = Recipe()
+    digest: str = ""
+    rows: int | None = None
+    seconds: float = 0.0
+    # The time of every node upstream that made a model, such as pretraining, and of this one.
+    training_seconds: float = 0.0
+    # The users' files that this descends from; none means that the data was generated.
+    sources: list[str] = []
+
+    def write(self, folder: Path) -> None:
+        (folder / FILE_NAME).write_text(self.model_dump_json(indent=2) + "\n", encoding="utf-8")
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        try:
+            provenance = cls.model_validate_json((folder / FILE_NAME).read_bytes())
+        except (OSError, ValidationError) as error:
+            raise WildtextError(
+                f"{folder} has no readable {FILE_NAME}; delete that folder and run again"
+            ) from error
+        if provenance.format_version > FORMAT_VERSION:
+            raise WildtextError(f"{folder} was written by a later release; upgrade wildtext")
+        return provenance
+
+
+def digest_of(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def files_under(path: Path) -> list[Path]:
+    """A folder's files at any depth, in order, or the file itself."""
+    return sorted(file for file in path.rglob("*") if file.is_file()) if path.is_dir() else [path]

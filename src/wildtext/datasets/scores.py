@@ -1,0 +1,18 @@
+"""One model's scores."""
+
+from pathlib import Path
+
+from wildtext.datasets.provenance import Provenance
+from wildtext.datasets.stored import Stored
+from wildtext.evaluation.scoring import Scores
+
+
+class ModelScores(Stored):
+    """Scores as JSON, loaded with what only the provenance knows: training time and sources."""
+
+    def read(self, path: Path) -> Scores:
+        known = Provenance.read(path.parent).model_dump(include={"training_seconds", "sources"})
+        return Scores.model_validate_json(path.read_bytes()).model_copy(update=known)
+
+    def write(self, data: Scores, path: Path) -> None:
+        path.write_text(data.model_dump_json(exclude_defaults=True), encoding="utf-8")

@@ -1,0 +1,1 @@
+"""Scores every model on the paper's three tasks, and reports."""

@@ -1,0 +1,68 @@
+from typing import Any
+
+import pandas as pd
+import pyarrow.compute as pc
+from pyarrow.dataset import Dataset
+
+from wildtext.errors import WildtextError
+from wildtext.evaluation import comparison, methods
+from wildtext.evaluation.comparison import Results
+from wildtext.evaluation.interface import NameClassifier
+from wildtext.evaluation.scoring import Evaluation, HeldOut, Scores, score_model
+from wildtext.recording import record
+
+
+def score(
+    model: NameClassifier,
+    partition: Dataset,
+    osc_test: Dataset,
+    osv_valid: Dataset,
+    osv_test: Dataset,
+    settings: Evaluation,
+    seed: int,
+) -> Scores:
+    closed = [partition.filter(pc.field("split") == split) for split in ("valid", "test")]
+    tables = (rows.to_table().to_pandas() for rows in (*closed, osc_test, osv_valid, osv_test))
+    scores = score_model(model, HeldOut(*tables), settings, seed)
+    record({f"{each.task}.{each.metric}.{each.subset}": each.value for each in scores.measures})
+    record({"strings_per_second": scores.strings_per_second})
+    return scores
+
+
+def gather(partition: Dataset, **scores: Scores | None) -> dict[str, Any]:
+    """Takes the partition so that scores on any other one arrive as None, like those never made."""
+    models = sorted(scores, key=methods.place)
+    scored = {model: found for model in models if (found := scores[model])}
+    if not scored:
+        raise WildtextError("no model has been scored on this partition; run: wildtext stale --run")
+    unscored = [model for model in models if model not in scored]
+    return Results(scores=scored, unscored=unscored).model_dump()
+
+
+def tabulate(gathered: dict, funnel: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame, str]:
+    results = Results.model_validate(gathered)
+    return (
+        comparison.metrics_table(results, funnel),
+        comparison.comparison_table(results),
+        comparison.summary(results),
+    )
+
+
+def report(
+    gathered: dict,
+    partition: Dataset,
+    institutions: Dataset,
+    funnel: pd.DataFrame,
+    table3: pd.DataFrame,
+    changes: str | None,
+    public_sets: pd.DataFrame | None = None,
+) -> tuple[Any, Any, str]:
+    from wildtext.evaluation.figures import long_tail, open_set_roc
+    from wildtext.evaluation.report import Corpus, html_report
+
+    results = Results.model_validate(gathered)
+    sizes = pc.value_counts(partition.to_table(["label"])["label"]).field("counts")
+    figures = long_tail(sizes, synthetic=not results.sources), open_set_roc(results)
+    names = dict(zip(*institutions.to_table(["id", "name"]).to_pydict().values(), strict=True))
+    page = html_report(results, Corpus(funnel, table3, names, changes), *figures, public_sets)
+    return *figures, page

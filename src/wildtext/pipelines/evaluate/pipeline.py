@@ -1,0 +1,50 @@
+from kedro.pipeline import Node, Pipeline
+
+from wildtext.pipelines.evaluate import nodes
+
+MODELS = ("naive_bayes", "char_bert", "char_bert_contrastive", "matcher_strings", "matcher")
+_HELD_OUT = ["partition", "osc_test", "osv_valid", "osv_test"]
+
+
+def create_pipeline() -> Pipeline:
+    return Pipeline([*map(scoring, MODELS)])
+
+
+def scoring(model: str) -> Node:
+    """All that it takes for the dataset `<model>_model` to join the evaluation and its reports."""
+    return Node(
+        nodes.score,
+        [f"{model}_model", *_HELD_OUT, "params:evaluation", "params:seed"],
+        f"{model}_scores",
+        name=f"score_{model}",
+    )
+
+
+def reporting(stages: Pipeline) -> Pipeline:
+    """The reports on every model that `stages` can score, whichever of them have been run."""
+    scores = [node.outputs[0] for node in stages.nodes if node.func is nodes.score]
+    return Pipeline(
+        [
+            Node(
+                nodes.gather,
+                {
+                    "partition": "partition",
+                    **{name.removesuffix("_scores"): name for name in scores},
+                },
+                "results",
+                name="gather",
+            ),
+            Node(
+                nodes.tabulate,
+                ["results", "funnel"],
+                ["metrics", "comparison", "summary"],
+                name="tabulate",
+            ),
+            Node(
+                nodes.report,
+                ["results", "partition", "institutions", "funnel", "table3", "changes"],
+                ["figure3", "figure6", "report"],
+                name="report",
+            ),
+        ]
+    )

@@ -1,0 +1,22 @@
+"""Kedro's settings for this project."""
+
+import os
+import warnings
+
+from wildtext.hooks import ProgressHook, ProvenanceHook, TrackingHook
+from wildtext.workflow.config import ConfigLoader
+from wildtext.workflow.context import Context
+from wildtext.workflow.session import Session
+
+# Both libraries report usage by default. .telemetry covers Kedro only inside the checkout.
+os.environ.setdefault("KEDRO_DISABLE_TELEMETRY", "true")
+os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
+# kedro-viz draws the graph without its hooks, which would leave a .viz folder after each run.
+DISABLE_HOOKS_FOR_PLUGINS = ("kedro-telemetry", "kedro-viz")
+# Kedro's own call to OmegaConf, about which a user can do nothing.
+warnings.filterwarnings("ignore", r"register_new_resolver\(\) is deprecated")
+
+HOOKS = (ProgressHook(), TrackingHook(), ProvenanceHook())
+CONFIG_LOADER_CLASS = ConfigLoader
+CONTEXT_CLASS = Context
+SESSION_CLASS = Session

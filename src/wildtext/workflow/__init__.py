@@ -1,0 +1,1 @@
+"""What wildtext adds to Kedro: environments, checked parameters, staleness and tracking."""

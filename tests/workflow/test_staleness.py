@@ -1,0 +1,107 @@
+import shutil
+
+import pytest
+
+from wildtext.errors import WildtextError
+from wildtext.workflow import code
+from wildtext.workflow.staleness import stale_nodes
+
+LONGER = {"rules": {"min_letters": 3}}
+
+
+def stale(toy, params=None):
+    return stale_nodes(toy.pipelines()["lotinsts"], toy.catalog(params=params))
+
+
+def test_an_output_records_its_parameters_and_input_versions(toy):
+    toy.run(params={"seed": 7})
+    catalog = toy.catalog()
+    provenance = catalog["model"].provenance
+    assert provenance.recipe.parameters == {"seed": 7}
+    assert provenance.recipe.inputs["words"].version == catalog["words"].path.parent.name
+    assert provenance.sources == [str(toy.folder / "in.txt")]
+
+
+def test_a_changed_rule_makes_its_node_and_those_after_it_stale(toy):
+    assert stale(toy) == {name: ["never run"] for name in ("clean", "train", "score")}
+    toy.run()
+    assert stale(toy) == {}
+    assert stale(toy, {"engine": "spark"}) == {}
+    assert stale(toy, LONGER) == {
+        "clean": ["rules.min_letters: 2 -> 3"],
+        "train": ["follows clean"],
+        "score": ["follows clean"],
+    }
+    (toy.folder / "in.txt").write_text("other words")
+    assert stale(toy)["clean"] == ["source changed"]
+
+
+def test_only_stale_nodes_rerun_and_a_change_stops_where_it_alters_nothing(toy):
+    toy.run(params=LONGER)
+    assert toy.run(params=LONGER, only_missing_outputs=True) == []
+    assert toy.run(params={"rules": {"min_letters": 4}}, only_missing_outputs=True) == ["clean"]
+    assert toy.run(only_missing_outputs=True) == ["clean", "train", "score"]
+    (toy.folder / "data/08_reporting/sample/result.txt").unlink()
+    assert toy.run(only_missing_outputs=True) == ["score"]
+
+
+def test_a_model_is_not_scored_on_data_that_it_was_not_trained_on(toy):
+    toy.run()
+    first = toy.catalog()["words"].path.parent.name
+    toy.run(params=LONGER, node_names=["clean"])
+    with pytest.raises(WildtextError, match="model was made from another version of words"):
+        toy.run(node_names=["score"])
+    versions = {"words": first, "dropped": first}
+    assert toy.run(node_names=["score"], load_versions=versions) == ["score"]
+
+
+def test_a_kill_between_two_saves_of_a_node_is_noticed(toy):
+    toy.run()
+    toy.run(params=LONGER, node_names=["clean", "train"])
+    shutil.rmtree(toy.catalog()["dropped"].path.parent)
+    with pytest.raises(WildtextError, match="come from different runs of clean"):
+        toy.run(params=LONGER, node_names=["score"])
+    assert toy.run(params=LONGER, only_missing_outputs=True) == ["clean", "score"]
+
+
+def test_a_workspace_is_handed_back_only_for_the_same_work(toy):
+    toy.interrupt = True
+    for params in ({}, {"seed": 1}):
+        with pytest.raises(RuntimeError):
+            toy.run(params=params)
+    toy.interrupt = False
+    toy.run()
+    toy.run()
+    assert toy.resumed == [False, False, True, False]
+    assert not list(toy.folder.glob("data/06_models/sample/workspace/*"))
+
+
+def test_baselines_use_the_stored_corpus_unless_there_is_none_or_params_change_it(toy):
+    baselines = {"pipeline_names": ["baselines"]}
+    assert toy.run(params=LONGER, **baselines) == ["clean", "count"]
+    assert toy.run(params=LONGER, **baselines) == ["count"]
+    assert toy.run(**baselines) == ["count"]
+    assert toy.run(params={"rules": {"min_letters": 5}}, **baselines) == ["clean", "count"]
+
+
+def test_code_counts_as_changed_through_imports_but_not_for_prose(tmp_path, monkeypatch):
+    package = tmp_path / "wildtext"
+    package.mkdir()
+    (package / "node.py").write_text("def node():\n    from wildtext import rule\n")
+    monkeypatch.setattr(code, "_ROOT", tmp_path)
+
+    def node():
+        pass
+
+    node.__module__ = "wildtext.node"
+
+    def digests(rule):
+        (package / "rule.py").write_text(rule)
+        code._read_module.cache_clear()
+        try:
+            return code.code_digests(node)
+        finally:
+            code._read_module.cache_clear()
+
+    assert digests("LIMIT = 3") == digests('"""A rule."""\nLIMIT=3  # why')
+    assert digests("LIMIT = 3") != digests("LIMIT = 4")
