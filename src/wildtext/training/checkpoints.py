@@ -42,6 +42,11 @@ class Checkpoints:
     identity: str = ""
 
 
+def checkpoints_for(folder: Path | None, *inputs: object) -> Checkpoints | None:
+    """Checkpoints of the run that `inputs` describe; with no folder, none."""
+    return Checkpoints(folder, repr(inputs)) if folder else None
+
+
 class CheckpointFile:
     def __init__(self, place: Checkpoints, schedule: Schedule, start: nn.Module) -> None:
         self._path = place.folder / FILE_NAME

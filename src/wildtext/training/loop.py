@@ -12,6 +12,7 @@ from torch import nn
 
 from wildtext.errors import WildtextError
 from wildtext.progress import progress
+from wildtext.recording import record
 from wildtext.training.batches import Batches, Rows
 from wildtext.training.checkpoints import CheckpointFile, Checkpoints, History
 from wildtext.training.devices import mixed_precision, to_device
@@ -40,6 +41,8 @@ def train(
     file = CheckpointFile(checkpoints, schedule, objective) if checkpoints else None
     optimizer = Optimizer(objective.to(accelerator.device), schedule)
     history = file.resume(objective, optimizer) if file else History()
+    for step, loss in history.losses:
+        record({"loss": loss}, step=step)
     shared = _share(objective, accelerator)
 
     plan, planned = _plan(batches, schedule, epoch=0), 0
@@ -66,6 +69,7 @@ def train(
             if not math.isfinite(loss):
                 raise WildtextError(f"{description}: the loss is {loss}; lower the learning rate")
             history.losses.append((history.steps, loss))
+            record({"loss": loss}, step=history.steps)
             bar.set_postfix(loss=f"{loss:.3f}", refresh=False)
             losses.clear()
         if after_epoch and position == per_epoch - 1:

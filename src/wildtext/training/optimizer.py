@@ -17,7 +17,10 @@ class Optimizer:
         dense: dict[float, list[nn.Parameter]] = defaultdict(list)
         sparse: dict[float, list[nn.Parameter]] = defaultdict(list)
         for weight, rate in _rates(module, schedule):
-            (sparse if id(weight) in tables else dense)[rate].append(weight)
+            if id(weight) in tables:
+                sparse[schedule.sparse_learning_rate or rate].append(weight)
+            else:
+                dense[rate].append(weight)
         self._dense = [weight for group in dense.values() for weight in group]
         self._sparse = [weight for group in sparse.values() for weight in group]
         self._max_norm = schedule.max_gradient_norm

@@ -15,6 +15,7 @@ class Schedule(Parameters):
     batch_size: PositiveInt = 128
     accumulation: PositiveInt = 1
     learning_rate: PositiveFloat = 1e-3
+    sparse_learning_rate: PositiveFloat | None = None  # of sparse embeddings, where it differs
     # Other rates for the submodules with these attribute names, such as {"head": 0.005}.
     learning_rates: dict[str, PositiveFloat] = Field(default_factory=dict)
     warmup: float = Field(default=0.05, ge=0, lt=1)  # a share of the steps

@@ -1,0 +1,10 @@
+fasttext:
+  width: 100
+  buckets: 500000
+
+companydepot:
+  held_out: 20000
+  trees: 300
+
+bert:
+  encoder: google/bert_uncased_L-2_H-128_A-2

@@ -1,0 +1,4 @@
+classifier:
+  word_dropout: 0.1
+  schedule:
+    epochs: 6

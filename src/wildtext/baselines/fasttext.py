@@ -1,0 +1,79 @@
+"""fastText, with the real library."""
+
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wildtext.baselines.settings import FastTextSettings
+from wildtext.baselines.words import words
+from wildtext.errors import WildtextError, import_extra
+from wildtext.evaluation.probabilities import ProbabilityModel
+from wildtext.storage import read_manifest, write_manifest
+from wildtext.training.examples import Examples
+
+KIND = "fasttext"
+LABEL = "__label__"
+
+
+class FastText(ProbabilityModel):
+    def __init__(self, model: Any, classes: list[str], description: str) -> None:
+        self._model, self._class_vectors = model, model.get_output_matrix()
+        self.classes, self.description = classes, description
+
+    @classmethod
+    def fit(cls, examples: Examples, settings: FastTextSettings) -> Self:
+        library = import_extra("fasttext", "baselines")
+        with tempfile.NamedTemporaryFile("w", encoding="utf-8") as lines:
+            # fastText reads its file in order, and a corpus is sorted by class.
+            for row in np.random.default_rng(settings.seed).permutation(len(examples)):
+                lines.write(f"{LABEL}{examples.labels[row]} {_line(examples.texts[row])}\n")
+            lines.flush()
+            try:
+                model = library.train_supervised(lines.name, **_options(settings))
+            except RuntimeError as error:
+                raise WildtextError(f"fastText stopped: {error} Lower its learning_rate") from error
+        classes = [examples.classes[int(label.removeprefix(LABEL))] for label in model.labels]
+        features = "words and subwords" if settings.character_ngrams[1] else "words"
+        return cls(model, classes, f"{features}, {settings.epochs} epochs")
+
+    def logits(self, texts: Sequence[str]) -> NDArray[np.floating]:
+        """The library's own scores, for all classes in one product."""
+        vectors = np.array([self._model.get_sentence_vector(_line(text)) for text in texts])
+        return vectors @ self._class_vectors.T
+
+    def save(self, folder: Path) -> None:
+        write_manifest(folder, KIND, 1, description=self.description, classes=self.classes)
+        self._model.save_model(str(folder / "model.bin"))
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        manifest = read_manifest(folder, KIND)
+        model = import_extra("fasttext", "baselines").load_model(str(folder / "model.bin"))
+        return cls(model, manifest["classes"], manifest["description"])
+
+
+def _line(text: str) -> str:
+    return " ".join(words(text))
+
+
+def _options(settings: FastTextSettings) -> dict[str, Any]:
+    return {
+        "epoch": settings.epochs,
+        "lr": settings.learning_rate,
+        "dim": settings.width,
+        "loss": settings.loss,
+        "neg": settings.negatives,
+        "wordNgrams": settings.word_ngrams,
+        "minn": settings.character_ngrams[0],
+        "maxn": settings.character_ngrams[1],
+        "bucket": settings.buckets,
+        "thread": settings.threads,
+        "seed": settings.seed,
+        # Its progress line is redrawn ten times a second, which floods a log file.
+        "verbose": 2 if sys.stderr.isatty() else 1,
+    }

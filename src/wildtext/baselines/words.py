@@ -1,0 +1,10 @@
+"""The words of a string, as every word-based baseline sees them."""
+
+import re
+
+_WORD = re.compile(r"[^\W_]+")
+
+
+def words(text: str) -> list[str]:
+    """Runs of letters and digits, in lower case. No syntax of any library survives this."""
+    return _WORD.findall(text.lower())

@@ -1,0 +1,140 @@
+"""Fine-tuning an encoder to classify, with resampling."""
+
+import copy
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar, Self
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from safetensors.torch import load_file, save_file
+from torch import nn
+from torch.nn import functional
+
+from wildtext.charbert.encoder import Encoder
+from wildtext.charbert.model import CharBert
+from wildtext.charbert.resampling import resample
+from wildtext.charbert.settings import Classification
+from wildtext.evaluation.probabilities import ProbabilityModel, blocks
+from wildtext.storage import read_manifest, write_manifest
+from wildtext.training.batches import Batch, Rows, like_length_batches
+from wildtext.training.checkpoints import checkpoints_for
+from wildtext.training.examples import Examples
+from wildtext.training.loop import train
+
+
+class Head(nn.Linear):
+    """The paper's linear layer or, given a scale, that many times the cosine to a class vector."""
+
+    def __init__(self, width: int, classes: int, cosine_scale: float | None) -> None:
+        super().__init__(width, classes, bias=cosine_scale is None)
+        self.cosine_scale = cosine_scale
+
+    def forward(self, features: torch.Tensor) -> torch.Tensor:
+        if self.cosine_scale is None:
+            return super().forward(features)
+        scaled = self.cosine_scale * functional.normalize(features)
+        return super().forward(scaled) / self.weight.norm(dim=1)
+
+
+class CrossEntropy(nn.Module):
+    def __init__(self, encoder: Encoder, head: Head) -> None:
+        super().__init__()
+        self.encoder, self.head = encoder, head
+
+    def forward(self, batch: Batch) -> torch.Tensor:
+        return functional.cross_entropy(self.head(self.encoder(batch["ids"])), batch["labels"])
+
+
+def drop_words(text: str, rate: float, rng: np.random.Generator) -> str:
+    """Leave out each word with probability `rate`, but never all of them."""
+    words = text.split(" ")
+    kept = [word for word, luck in zip(words, rng.random(len(words)), strict=True) if luck >= rate]
+    return " ".join(kept or words)
+
+
+@dataclass(frozen=True)
+class ResampledBatches:
+    examples: Examples
+    encoder: Encoder
+    q: float
+    word_dropout: float = 0.0
+
+    def plan(self, batch_size: int, rng: np.random.Generator) -> list[Rows]:
+        rows = resample(self.examples.labels, self.q, rng)
+        return like_length_batches(rows, self.examples.texts.lengths, batch_size, rng)
+
+    def collate(self, rows: Rows, rng: np.random.Generator) -> Batch:
+        texts = self.examples.texts.take(rows)
+        if self.word_dropout:
+            texts = [drop_words(text, self.word_dropout, rng) for text in texts]
+        labels = torch.from_numpy(self.examples.labels[rows])
+        return {"ids": self.encoder.tokenize(texts), "labels": labels}
+
+
+class CharBertClassifier(ProbabilityModel):
+    """An encoder under a softmax layer. The BERT baselines change only the encoder's type."""
+
+    kind: ClassVar[str] = "char_bert"
+    encoder_type: ClassVar[type[Encoder]] = CharBert
+
+    def __init__(self, encoder: Encoder, classes: list[str], cosine_scale: float | None) -> None:
+        self.encoder, self.classes = encoder, classes
+        self.head = Head(encoder.width, len(classes), cosine_scale)
+        head = "linear" if cosine_scale is None else "cosine"
+        self.description = f"{encoder.description}, {encoder.pooling} pooling, {head} head"
+
+    @classmethod
+    def fit(
+        cls,
+        start: Encoder,
+        examples: Examples,
+        settings: Classification,
+        workspace: Path | None = None,
+    ) -> Self:
+        """Fine-tune a copy of `start`."""
+        torch.manual_seed(settings.schedule.seed)
+        model = cls(copy.deepcopy(start), examples.classes, settings.cosine_scale)
+        if settings.imprint:
+            model._imprint(examples, settings.imprint, settings.schedule.seed)
+        train(
+            CrossEntropy(model.encoder, model.head),
+            ResampledBatches(examples, model.encoder, settings.q, settings.word_dropout),
+            settings.schedule,
+            description="Fine-tuning",
+            checkpoints=checkpoints_for(workspace, examples.digest, model.description, settings),
+        )
+        return model
+
+    @torch.no_grad()
+    def logits(self, texts: Sequence[str]) -> NDArray[np.floating]:
+        features = self.encoder.encode(texts)
+        return self.head.to(features.device)(features).cpu().numpy()
+
+    def save(self, folder: Path) -> None:
+        scale = self.head.cosine_scale
+        write_manifest(folder, self.kind, 1, cosine_scale=scale, classes=self.classes)
+        save_file(self.head.state_dict(), folder / "head.safetensors")
+        (folder / "encoder").mkdir()
+        self.encoder.save(folder / "encoder")
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        manifest = read_manifest(folder, cls.kind)
+        encoder = cls.encoder_type.load(folder / "encoder")
+        model = cls(encoder, manifest["classes"], manifest["cosine_scale"])
+        model.head.load_state_dict(load_file(folder / "head.safetensors"))
+        return model
+
+    def _imprint(self, examples: Examples, per_class: int, seed: int) -> None:
+        """Point each class's vector at its strings, so that a short run starts from them."""
+        rows = examples.sample_each_class(per_class, np.random.default_rng(seed))
+        sums = torch.zeros_like(self.head.weight)
+        for block in blocks(len(rows), "Imprinting"):
+            features = self.encoder.encode(examples.texts.take(rows[block])).cpu()
+            sums.index_add_(0, torch.from_numpy(examples.labels[rows[block]]), features)
+        means = functional.normalize(sums)
+        # What all affiliations share would swamp what tells them apart.
+        self.head.weight.data = functional.normalize(means - means.mean(dim=0))

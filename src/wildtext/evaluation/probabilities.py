@@ -1,0 +1,50 @@
+"""The paper's three tasks, for any model that gives a probability to each class."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import softmax
+
+from wildtext.evaluation.interface import Predictions
+from wildtext.evaluation.metrics import jensen_shannon
+from wildtext.progress import progress
+
+# Strings scored at a time: no matrix of all rows by all classes is ever held.
+BLOCK = 512
+
+
+class ProbabilityModel(ABC):
+    classes: list[str]
+
+    @abstractmethod
+    def logits(self, texts: Sequence[str]) -> NDArray[np.floating]:
+        """A row for each string and a column for each class."""
+
+    def probabilities(self, texts: Sequence[str]) -> NDArray[np.float64]:
+        # In single precision, too many sure answers would tie at 1.
+        return softmax(self.logits(texts).astype(np.float64), axis=1)
+
+    def predict(self, texts: Sequence[str]) -> Predictions:
+        """The most probable class, with its probability."""
+        labels, confidence = [], np.empty(len(texts))
+        for block in blocks(len(texts), "Classifying"):
+            probabilities = self.probabilities(texts[block])
+            labels += [self.classes[best] for best in probabilities.argmax(axis=1)]
+            confidence[block] = probabilities.max(axis=1)
+        return Predictions(labels, confidence)
+
+    def distances(self, left: Sequence[str], right: Sequence[str]) -> NDArray[np.floating]:
+        """The Jensen-Shannon divergence between each pair's two distributions."""
+        distances = np.empty(len(left))
+        for block in blocks(len(left), "Comparing"):
+            distances[block] = jensen_shannon(
+                self.probabilities(left[block]), self.probabilities(right[block])
+            )
+        return distances
+
+
+def blocks(rows: int, description: str) -> Sequence[slice]:
+    slices = [slice(start, start + BLOCK) for start in range(0, rows, BLOCK)]
+    return progress(slices, description, unit="block")

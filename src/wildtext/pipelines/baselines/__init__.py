@@ -1,0 +1,1 @@
+"""The LoT-insts paper's other methods, and ablations of the character model."""

@@ -1,0 +1,1 @@
+"""Stage 6: fit the classifier, the contrastive model, Naive Bayes and the matcher."""

@@ -1,0 +1,1 @@
+"""Stage 5: pretrain the character BERT on masked characters."""

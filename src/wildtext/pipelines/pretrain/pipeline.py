@@ -1,0 +1,18 @@
+from kedro.pipeline import Node, Pipeline
+
+from wildtext.pipelines.pretrain.nodes import pretrain_char_bert
+
+PRETRAINING_INPUTS = ["partition", "voted", "params:char_bert", "params:pretraining", "params:seed"]
+
+
+def create_pipeline() -> Pipeline:
+    return Pipeline(
+        [
+            Node(
+                pretrain_char_bert,
+                [*PRETRAINING_INPUTS, "pretraining_workspace"],
+                "char_bert_encoder",
+                name="pretrain_char_bert",
+            )
+        ]
+    )
