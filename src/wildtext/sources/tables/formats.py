@@ -10,7 +10,12 @@ from wildtext.sources.tables.decoding import choose_encoding, decoded
 from wildtext.sources.tables.delimited import NO_SEPARATOR, DelimitedRows
 from wildtext.sources.tables.grid import Grid, Row, Unreadable
 from wildtext.sources.tables.records import json_grid, looks_like_json
-from wildtext.sources.tables.separators import SEPARATOR_LINE, find_separator, named_separator
+from wildtext.sources.tables.separators import (
+    SEPARATOR_LINE,
+    find_separator,
+    is_padded,
+    named_separator,
+)
 from wildtext.sources.tables.streams import Content
 
 logger = logging.getLogger(__name__)
@@ -49,27 +54,33 @@ def read_grid(
     claimed = extension(name)
     if _DOCUMENT.match(start):
         raise Unreadable("this is a document or web page, not a table; save it as CSV or xlsx")
-    one_a_line = claimed in ("jsonl", "ndjson")
-    if delimiter is None and (one_a_line or claimed == "json" or looks_like_json(start)):
-        return json_grid(content, encoding, one_a_line)
+    if delimiter is None and (claimed in ("json", "jsonl", "ndjson") or looks_like_json(start)):
+        return json_grid(content, encoding, start)
+    return _delimited_grid(content, name, wanted, encoding, delimiter)
 
-    called_table = claimed in ("csv", "tsv", "tab")
+
+def _delimited_grid(
+    content: Content, name: str, wanted: Sequence[Column], encoding: str, delimiter: str | None
+) -> Grid:
+    start = content.start.decode(encoding, "replace")
+    called_table = extension(name) in ("csv", "tsv", "tab")
     declared = SEPARATOR_LINE.match(start)
     if delimiter is not None or declared:
         separator = named_separator(delimiter or (declared[1] if declared else ""))
     else:
         separator = find_separator(start, wanted, called_table)
     plain_list = separator == NO_SEPARATOR and not called_table
+    padded = is_padded(start, separator)
 
     def rows() -> Iterator[Row]:
         with decoded(content.stream, encoding) as text:
             if declared:
                 text.readline()
             parser = DelimitedRows(text, separator, multiline=not plain_list)
-            yield from parser
+            yield from ([c.removeprefix(" ") for c in row] for row in parser) if padded else parser
         if line := parser.unclosed_quote_line:
             logger.warning(
                 "%s: a quote on line %d is never closed; it was kept as text", name, line
             )
 
-    return Grid(rows(), separator=separator, plain_list=plain_list)
+    return Grid(rows(), separator=separator + " " * padded, plain_list=plain_list)

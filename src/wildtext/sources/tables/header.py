@@ -41,6 +41,7 @@ def find_header(
         for index in candidates
         if count_named(rows[index], wanted)
         and not _is_title(rows[index], width)
+        and not _is_numbered_data(rows[index], wanted)
         and _only_titles_above(rows, index)
     ]
     if named:
@@ -60,6 +61,11 @@ def _is_title(row: Row, width: int) -> bool:
     return _filled_cells(row) <= width / 2 and not (len(row) == width == 2 and not row[0])
 
 
+def _is_numbered_data(row: Row, wanted: Sequence[Column]) -> bool:
+    named_by_user = count_named(row, [column for column in wanted if column.name])
+    return is_number(row[0]) and not (named_by_user or has_header_word(row))
+
+
 def _only_titles_above(rows: list[Row], index: int) -> bool:
     """Tell a header below titles from a data row that happens to hold a word like "company"."""
     header = rows[index]
@@ -72,9 +78,10 @@ def _only_titles_above(rows: list[Row], index: int) -> bool:
 
 def _stands_out(row: Row, below: list[Row]) -> bool:
     """Whether more of the row's cells differ in kind from their column than resemble it."""
+    below = [other for other in below[:100] if other != row]
     votes = 0
     for index, cell in enumerate(row):
-        column = [other[index] for other in below[:100] if index < len(other) and other[index]]
+        column = [other[index] for other in below if index < len(other) and other[index]]
         if not cell.strip():
             continue
         if cell in column or len(cell) > 80 or (is_number(cell) and index == 0):

@@ -56,7 +56,8 @@ class Table:
         width = len(self.columns)
         sample = [row + [""] * (width - len(row)) for row in head[:200] if not is_blank(row)]
         if not sample and not self.has_header and not following:
-            # An empty file has no rows, whichever columns are asked of it.
+            logger.warning("%s is empty", name)
+            head = []
             self.columns = unique_names(c.name or c.role for c in wanted) or self.columns
             self.position = {column.role: index for index, column in enumerate(wanted)}
         else:
@@ -82,20 +83,16 @@ class Table:
 
     def _squared(self, rows: Iterator[Row]) -> Iterator[Row]:
         width = len(self.columns)
-        count = blank_lines = 0
+        rows = _without_closing_blank_lines(rows) if width == 1 else self._without_blanks(rows)
+        for number, row in enumerate(rows, 1):
+            yield row if len(row) == width else self._fitted(row, number)
+
+    def _without_blanks(self, rows: Iterator[Row]) -> Iterator[Row]:
         for row in rows:
-            if width == 1:
-                # Between strings a blank line is an empty cell; at the end it is nothing.
-                if not row:
-                    blank_lines += 1
-                    continue
-                yield from ([""] for _ in range(blank_lines))
-                count, blank_lines = count + blank_lines, 0
-            elif not (row and row[0].strip()) and is_blank(row):
+            if (row and row[0].strip()) or not is_blank(row):
+                yield row
+            else:
                 self._blank_rows += 1
-                continue
-            count += 1
-            yield row if len(row) == width else self._fitted(row, count)
 
     def _fitted(self, row: Row, number: int) -> Row:
         width = len(self.columns)
@@ -168,6 +165,18 @@ def _take(rows: Iterator[Row], count: int) -> list[Row]:
         if size > _BATCH_CHARACTERS:
             break
     return taken
+
+
+def _without_closing_blank_lines(rows: Iterator[Row]) -> Iterator[Row]:
+    """In one column, a blank line between strings is an empty cell; at the end it is nothing."""
+    blank_lines: list[Row] = []
+    for row in rows:
+        if row != [""] and is_blank(row) and len(blank_lines) < _HEAD_ROWS:
+            blank_lines.append(row)
+        else:
+            yield from blank_lines
+            blank_lines.clear()
+            yield row
 
 
 def _without_unused_columns(names: Row, rows: list[Row]) -> Row:

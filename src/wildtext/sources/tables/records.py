@@ -12,6 +12,7 @@ from wildtext.sources.tables.grid import Grid, Row, Unreadable, as_text
 from wildtext.sources.tables.streams import Content
 
 _STARTS_AS_JSON = re.compile(r'\s*(?:\{\s*"[^"\n]*"\s*:|\[\s*(?:[\[{"]|\]\s*$))')
+_LIST_A_LINE = re.compile(r"\s*\[ *[^ {\[\r\n][^\n]*\][ \r]*\n\s*\[")
 _BETWEEN_VALUES = re.compile(r"[\s,\ufeff\x1e]*")
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 _BLOCK_CHARACTERS = 256 * 1024
@@ -34,8 +35,9 @@ def looks_like_json(start: str) -> bool:
     return bool(_STARTS_AS_JSON.match(start))
 
 
-def json_grid(content: Content, encoding: str, one_a_line: bool) -> Grid:
+def json_grid(content: Content, encoding: str, start: str) -> Grid:
     """Read the file twice, as the last record may bring a new key."""
+    one_a_line = bool(_LIST_A_LINE.match(start))
 
     def records() -> Iterator[Any]:
         with decoded(content.seekable(), encoding) as text:
@@ -97,7 +99,7 @@ def _records(text: TextIO, one_a_line: bool) -> Iterator[Any]:
             raise Unreadable("there is more text after the JSON array")
     elif values.peek():
         first = values.read()
-        yield from [first] if one_a_line or values.peek() else _unwrap(first)
+        yield from [first] if values.peek() else _unwrap(first)
         while values.peek():
             yield values.read()
 

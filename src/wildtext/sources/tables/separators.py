@@ -41,9 +41,16 @@ def find_separator(start: str, wanted: Sequence[Column], called_table: bool) -> 
     evenness = {
         separator: _evenness(rows)
         for separator, rows in samples.items()
-        if _is_table(rows, separator, called_table)
+        if _is_table(rows, separator, called_table or any(c.name for c in wanted))
     }
     return max(evenness, key=evenness.__getitem__, default=NO_SEPARATOR)
+
+
+def is_padded(start: str, separator: str) -> bool:
+    """Whether a space follows every separator, and so belongs to it and not to the cell."""
+    rows = [row for row in _sample(start, separator) if len(row) > 1]
+    spaced = sum(any(cell.startswith(" ") for cell in row[1:]) for row in rows)
+    return _is_prose(rows[:1]) and spaced > max(1, len(rows) / 2)
 
 
 def _sample(start: str, separator: str) -> list[Row]:
@@ -58,7 +65,8 @@ def _header_fit(rows: list[Row], wanted: Sequence[Column]) -> tuple[int, float]:
         if len(row) > 1 and (hits := count_named(row, wanted)):
             fit = sum(len(other) == len(row) for other in rows[index:]) / len(rows[index:])
             # "Carnegie, Institution, Washington" in a list of strings is no header.
-            if not _is_prose([row]) or (fit > 0.8 and len(rows[index:]) > 1) or index == 0:
+            enough = 0.8 if _is_prose([row]) else 0.5
+            if index == 0 or (fit >= enough and len(rows[index:]) > 1):
                 best = max(best, (hits, fit))
     return best
 
@@ -67,24 +75,23 @@ def _second_row_is_header(samples: dict[str, list[Row]]) -> bool:
     return any(len(row) > 1 and has_header_word(row) for s in samples.values() for row in s[1:2])
 
 
-def _is_table(rows: list[Row], separator: str, called_table: bool) -> bool:
+def _is_table(rows: list[Row], separator: str, expected: bool) -> bool:
     split = [row for row in rows if len(row) > 1]
-    if not split or (len(rows) < 2 and not called_table and separator != "\t"):
+    if not split:
         return False
+    numbered = len(split) > 2 and all(is_number(row[0]) for row in split[1:])
     if separator in ",;" and _is_prose(split):
-        return len(split) > 2 and _evenness(rows) > 0.9 and _has_numbered_rows(split)
-    return _evenness(rows) >= 0.6 or (called_table and has_header_word(split[0]))
+        return numbered and _evenness(rows) > 0.9
+    headed = has_header_word(split[0])
+    if expected and headed:
+        return True
+    return _evenness(rows) >= 0.6 and (expected or headed or numbered or separator == "\t")
 
 
 def _is_prose(rows: list[Row]) -> bool:
     """Punctuation is followed by a space, and a separator seldom is."""
-    return sum(all(cell[:1] in (" ", "") for cell in row[1:]) and row[1] != "" for row in rows) > (
-        len(rows) / 2
-    )
-
-
-def _has_numbered_rows(rows: list[Row]) -> bool:
-    return all(is_number(row[0]) for row in rows[1:])
+    spaced = [row[1] != "" and all(cell[:1] in (" ", "") for cell in row[1:]) for row in rows]
+    return sum(spaced) > len(rows) / 2
 
 
 def _evenness(rows: list[Row]) -> float:

@@ -38,9 +38,9 @@ def check_output(
     out: Path | None, format: str | None = None, inputs: Sequence[Path | str] = ()
 ) -> None:
     """Refuse an output that cannot or must not be written, before the work is done."""
-    output_format(out, format)
     if out is not None and out.is_dir():
         raise WildtextError(f"{out} is a folder; name a file to write")
+    output_format(out, format)
     for source in inputs:
         if _is_same_file(out, source):
             raise WildtextError(f"{out or 'the output'} is also an input; write to another file")
