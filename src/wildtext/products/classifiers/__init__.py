@@ -1,0 +1,1 @@
+"""The three classifiers of the study, behind one interface."""

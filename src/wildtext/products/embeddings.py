@@ -1,0 +1,51 @@
+"""Sentence embeddings of titles, through sentence-transformers."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from wildtext.errors import WildtextError
+from wildtext.products.arrays import Floats
+from wildtext.products.titles import MAX_CHARACTERS, distinct
+from wildtext.progress import progress
+
+DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L12-v2"
+
+# Gives a row of length 1 for each title.
+Embed = Callable[[Sequence[str]], Floats]
+
+_BLOCK = 512
+
+
+def embed(titles: Sequence[str], encoder: str) -> Floats:
+    """Unit vectors in half precision. `encoder` is a Hugging Face name or a folder."""
+    model = _load(encoder)
+    texts, places = distinct([" ".join(title[:MAX_CHARACTERS].split()) for title in titles])
+    by_length = np.argsort([len(text) for text in texts], kind="stable")
+    vectors = np.empty((len(texts), model.get_embedding_dimension()), dtype=np.float16)
+    with progress(None, "Embedding", len(texts), "titles") as bar:
+        for start in range(0, len(texts), _BLOCK):
+            rows = by_length[start : start + _BLOCK]
+            vectors[rows] = model.encode(
+                [texts[row] for row in rows], normalize_embeddings=True, show_progress_bar=False
+            )
+            bar.update(len(rows))
+    return vectors[places]
+
+
+@cache
+def _load(encoder: str) -> Any:
+    # The import takes seconds, and the fast setting never needs it.
+    from sentence_transformers import SentenceTransformer
+    from transformers.utils import logging
+
+    logging.disable_progress_bar()
+    try:
+        return SentenceTransformer(encoder, model_kwargs={"use_safetensors": True})
+    except (OSError, ValueError) as error:
+        reason = str(error).strip().splitlines()[0]
+        raise WildtextError(
+            f"cannot load the encoder {encoder} ({reason}); the fast setting needs none"
+        ) from error

@@ -1,0 +1,10 @@
+"""Base: train on the labels as given."""
+
+from wildtext.products.arrays import one_hot
+from wildtext.products.classifiers.interface import Classifier, Model, Supervisor
+from wildtext.products.data import Products
+
+
+def train_base(classifier: Classifier, products: Products, seed: int) -> Model:
+    targets = one_hot(products.labels, products.classes)
+    return classifier.train(products.titles, Supervisor(targets), seed)

@@ -1,0 +1,46 @@
+"""DeN: denoise the training rows by asking a model again with words dropped from each title."""
+
+import numpy as np
+from pydantic import Field
+
+from wildtext.parameters import Parameters
+from wildtext.products.arrays import Floats, Integers, Mask
+from wildtext.products.classifiers.interface import Classifier
+from wildtext.products.data import Products
+from wildtext.products.methods.base import train_base
+
+
+class DeN(Parameters):
+    confidence: float = Field(0.8, ge=0, le=1)
+
+    def denoise(
+        self, classifier: Classifier, products: Products, seed: int
+    ) -> tuple[Integers, Mask]:
+        """Every row's new label, and the rows to keep."""
+        model = train_base(classifier, products, seed)
+        original = model(products.titles)
+        dropped = model([drop_words(title) for title in products.titles])
+        return relabel(products.labels, original, dropped, self.confidence)
+
+
+def drop_words(title: str) -> str:
+    """Algorithm 1: drop five letters' worth of words from each end, and keep at most 15 words."""
+    words = title.split()
+    for end in (0, -1):
+        letters = 0
+        while letters < 5 and len(words) >= 4:
+            letters += len(words.pop(end))
+    return " ".join(words[:15])
+
+
+def relabel(
+    labels: Integers, original: Floats, dropped: Floats, confidence: float
+) -> tuple[Integers, Mask]:
+    """Algorithm 2, steps 3 to 5, given the predictions on whole and on shortened titles."""
+    predicted = original.argmax(axis=1)
+    confident = original.max(axis=1) >= confidence
+    certain = predicted == dropped.argmax(axis=1)
+    unsure = ~certain & (original.max(axis=1) <= confidence) & (dropped.max(axis=1) <= confidence)
+    # Footnote 6: a row whose label the model already predicts is left alone.
+    removed = unsure & (predicted != labels)
+    return np.where(confident | certain, predicted, labels), ~removed

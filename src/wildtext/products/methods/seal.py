@@ -1,0 +1,37 @@
+"""SEAL, self-evolution average label (Chen et al., 2021)."""
+
+from collections.abc import Callable
+
+import numpy as np
+from pydantic import PositiveInt
+
+from wildtext.parameters import Parameters
+from wildtext.products.arrays import Floats, one_hot
+from wildtext.products.classifiers.interface import Classifier, Model, Supervisor
+from wildtext.products.data import Products
+
+
+class EpochAverage(Supervisor):
+    """Trains on fixed targets, and averages the predictions made at the epochs' ends."""
+
+    def __init__(self, targets: Floats) -> None:
+        super().__init__(targets)
+        self.average = np.zeros_like(targets)
+        self.epochs = 0
+
+    def after_epoch(self, predict: Callable[[], Floats]) -> None:
+        self.epochs += 1
+        self.average += (predict() - self.average) / self.epochs
+
+
+class Seal(Parameters):
+    # Rounds on soft targets, after the first one on the given labels.
+    rounds: PositiveInt = 3
+
+    def train(self, classifier: Classifier, products: Products, seed: int) -> Model:
+        targets = one_hot(products.labels, products.classes)
+        for round_number in range(self.rounds + 1):
+            supervisor = EpochAverage(targets)
+            model = classifier.train(products.titles, supervisor, seed + round_number)
+            targets = supervisor.average
+        return model

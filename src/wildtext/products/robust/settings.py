@@ -1,0 +1,5 @@
+from wildtext.parameters import Parameters
+
+
+class RobustSettings(Parameters):
+    folds: int = 5

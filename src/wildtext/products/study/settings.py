@@ -1,0 +1,129 @@
+"""What the study is told: its grid of cells, and how each part of a cell works."""
+
+from dataclasses import astuple, dataclass
+from itertools import product
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
+
+from wildtext.parameters import Parameters
+from wildtext.products.classifiers.settings import ClassifierName, ClassifierSettings
+from wildtext.products.data import SplitName
+from wildtext.products.embeddings import DEFAULT_ENCODER
+from wildtext.products.methods.coteaching import CoTeachingPlus
+from wildtext.products.methods.den import DeN
+from wildtext.products.methods.plc import Plc
+from wildtext.products.methods.seal import Seal
+from wildtext.products.robust.settings import RobustSettings
+
+NoiseName = Literal["none", "last_epoch", "multi_epoch", "multi_model", "similarity"]
+MethodName = Literal[
+    "base", "den", "seal", "plc", "ctp", "den+seal", "den+plc", "den+ctp", "robust_fast", "robust"
+]
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One training and its test. The seed sets the split, the noise and the weights."""
+
+    dataset: str
+    split: SplitName
+    classifier: ClassifierName
+    noise: NoiseName
+    rate: float
+    method: MethodName
+    seed: int
+
+    def __str__(self) -> str:
+        return "/".join(map(str, astuple(self)))
+
+
+class Block(Parameters):
+    """Every combination of these lists is a cell. With no `datasets`, all are used."""
+
+    datasets: list[str] | None = None
+    splits: list[SplitName] = Field(default=["random"])
+    classifiers: list[ClassifierName] = Field(default=["ngram"])
+    noises: list[NoiseName] = Field(default=["none"])
+    rates: list[Annotated[float, Field(ge=0, le=1)]] = Field(default=[0.2, 0.4])
+    methods: list[MethodName] = Field(default=["base"])
+    seeds: list[NonNegativeInt] = Field(default=[0])
+
+    @model_validator(mode="after")
+    def _robust_brings_its_own_classifier(self) -> Self:
+        if {"robust", "robust_fast"} & set(self.methods) and self.classifiers != ["ngram"]:
+            raise ValueError("robust has its own linear models, so list it under ngram alone")
+        return self
+
+    def cells(self, all_datasets: list[str]) -> list[Cell]:
+        combinations = product(
+            all_datasets if self.datasets is None else self.datasets,
+            self.splits,
+            self.seeds,
+            self.classifiers,
+            self.noises,
+            self.rates,
+            self.methods,
+        )
+        return [
+            Cell(dataset, split, classifier, noise, 0.0 if noise == "none" else rate, method, seed)
+            for dataset, split, seed, classifier, noise, rate, method in combinations
+        ]
+
+
+class Grid(Parameters):
+    """Named lists of blocks, of which `run` picks some."""
+
+    run: str | list[str]
+    parts: dict[str, list[Block]]
+
+    @property
+    def blocks(self) -> list[Block]:
+        names = [self.run] if isinstance(self.run, str) else self.run
+        if unknown := set(names) - set(self.parts):
+            raise ValueError(f"no part is named {min(unknown)}; there are {', '.join(self.parts)}")
+        return [block for name in names for block in self.parts[name]]
+
+    @model_validator(mode="after")
+    def _has_blocks(self) -> Self:
+        if not self.blocks:
+            raise ValueError("the grid is empty")
+        return self
+
+    def cells(self, all_datasets: list[str]) -> list[Cell]:
+        cells = [cell for block in self.blocks for cell in block.cells(all_datasets)]
+        return list(dict.fromkeys(cells))
+
+
+class DataSettings(Parameters):
+    # Titles to generate, when no source is named.
+    sample_rows: Annotated[int, Field(ge=100)] = 1200
+    min_class_rows: Annotated[int, Field(ge=2)] = 10
+    # The columns of a table that is none of the known sets.
+    text_column: str | None = None
+    label_column: str | None = None
+
+
+class NoiseSettings(Parameters):
+    # The classifier that makes the model-based noises, and how many of it multi-model noise uses.
+    classifier: ClassifierName = "lstm_cnn"
+    models: PositiveInt = 5
+    # Reach the rate in each class. Over all rows, the model-based noises empty the rare classes.
+    each_class: bool = False
+
+
+class MethodSettings(Parameters):
+    den: DeN = DeN()
+    seal: Seal = Seal()
+    plc: Plc = Plc()
+    ctp: CoTeachingPlus = CoTeachingPlus()
+    robust: RobustSettings = RobustSettings()
+
+
+class StudySettings(Parameters):
+    test_share: float = Field(0.1, gt=0, lt=1)
+    # For similarity noise and `robust`. With none, both use n-grams alone.
+    encoder: str | None = DEFAULT_ENCODER
+    classifiers: ClassifierSettings = ClassifierSettings()
+    noise: NoiseSettings = NoiseSettings()
+    methods: MethodSettings = MethodSettings()
