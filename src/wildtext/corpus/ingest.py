@@ -61,9 +61,7 @@ def ingest(
     """Without a registry, the institutions are those that the mentions themselves name."""
     source = find_mentions(mentions, settings.format)
     if registry is None and source.format == "mag":
-        if source.affiliations is None:
-            raise WildtextError(f"{mentions} has no Affiliations.txt; name it in sources.registry")
-        registry = source.affiliations.url
+        registry = source.affiliations()
     known = read_institutions(registry, engine.workspace / "registry")
     keep_unknown = registry is None or settings.unknown_ids == "keep"
 
@@ -173,7 +171,8 @@ def _named_institutions(engine: Engine, scanned: ds.Dataset) -> dict[str, str | 
 def _rejects(engine: Engine, scanned: ds.Dataset, known: Institutions) -> ds.Dataset:
     faulty = [[_from_file(rows, url)] for url, rows in known.faulty.items()]
     sql = f"""
-        SELECT file, reason, text, replace(ids, chr({ord(SEPARATOR)}), '|') AS ids, {_COUNT} AS count
+        SELECT file, reason, text, replace(ids, chr({ord(SEPARATOR)}), '|') AS ids,
+               {_COUNT} AS count
         FROM (SELECT * FROM scanned WHERE kind = '{MALFORMED}' OR kind = '{UNKNOWN_ID}'
               UNION ALL SELECT * FROM institutions) AS faulty
         GROUP BY 1, 2, 3, 4 ORDER BY 1, 2, 3, 4

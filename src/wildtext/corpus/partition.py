@@ -77,7 +77,8 @@ def add_subsets(engine: Engine, splits: ds.Dataset, settings: Partitioning) -> d
                CASE WHEN strings < {settings.few_below} THEN if(split = 'open', 'rare', 'few')
                     WHEN strings <= {settings.many_above} THEN 'medium'
                     ELSE if(split = 'open', 'frequent', 'many') END AS subset
-        FROM splits JOIN (SELECT label, count(*) AS strings FROM splits GROUP BY label) USING (label)
+        FROM splits
+        JOIN (SELECT label, count(*) AS strings FROM splits GROUP BY label) USING (label)
         ORDER BY label, text, split
     """
     return engine.query("partition", sql, splits=splits)

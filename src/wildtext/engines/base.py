@@ -1,4 +1,4 @@
-"""What both engines offer: SQL, and Python functions over Arrow batches, from Parquet to Parquet."""
+"""What both engines offer: SQL and functions over Arrow batches, from Parquet to Parquet."""
 
 import hashlib
 import shutil
@@ -42,7 +42,7 @@ class Engine(ABC):
         items: Sequence[Item],
         schema: pa.Schema,
     ) -> ds.Dataset:
-        """Write one part for each item. A killed run's parts are kept if its items read the same."""
+        """Write one part for each item. A killed run's parts are kept if the items are the same."""
         folder = self.workspace / name
         _start_or_resume(folder, plan=repr(items))
         if not items:

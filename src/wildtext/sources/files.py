@@ -1,5 +1,6 @@
 """Dumps on disk or on S3: find their files, cut them into pieces, and read a piece's lines."""
 
+import codecs
 import gzip
 import zlib
 from collections.abc import Iterator
@@ -18,7 +19,6 @@ PIECE_BYTES = 128 * 2**20
 BLOCK_BYTES = 32 * 2**20
 MAX_LINE_BYTES = 64 * 2**20
 
-_BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 _NOT_DATA = (".", "_", "manifest", "readme", "license", "release_notes")
 
 
@@ -56,15 +56,20 @@ def list_files(source: Path | str) -> list[SourceFile]:
         if filesystem.isfile(path):
             found = {path: filesystem.info(path)}
         else:
-            found = {
-                name: details
-                for root in ([path] if filesystem.isdir(path) else filesystem.glob(path))
-                for name, details in filesystem.find(root, detail=True).items()
-                if _is_data(name, root)
-            }
+            roots = [path] if filesystem.isdir(path) else filter(_is_data, filesystem.glob(path))
+            found = dict(file for root in roots for file in _files_under(filesystem, root))
         if not found:
             raise WildtextError(f"{source} does not exist or holds no data files")
         return [_described(source, name, found[name]) for name in sorted(found)]
+
+
+def list_siblings(url: str) -> list[str]:
+    """The URLs of all that is in the same folder as the file at `url`."""
+    folder = url.rpartition("/")[0]
+    with _naming_failures(url):
+        filesystem, path = _filesystem(folder or "/")
+        names = (PurePosixPath(entry).name for entry in filesystem.ls(path, detail=False))
+        return [f"{folder}/{name}" for name in sorted(names)]
 
 
 def local_copy(url: str, folder: Path) -> Path:
@@ -106,7 +111,7 @@ def is_parquet(url: str) -> bool:
 
 def first_bytes(url: str, size: int = 2**18) -> bytes:
     with open_unpacked(url) as stream:
-        return stream.read(size).removeprefix(_BYTE_ORDER_MARK)
+        return stream.read(size).removeprefix(codecs.BOM_UTF8)
 
 
 def line_pieces(file: SourceFile, piece_bytes: int = PIECE_BYTES) -> list[Piece]:
@@ -134,7 +139,9 @@ def line_blocks(piece: Piece, block_bytes: int = BLOCK_BYTES) -> Iterator[bytes]
                 return
             if not block.endswith(b"\n"):
                 block += _rest_of_line(stream, piece.url)
-            yield block.removeprefix(_BYTE_ORDER_MARK) if at_start else block
+            if at_start and block.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+                raise WildtextError(f"{piece.url} is UTF-16; a dump must be UTF-8, as published")
+            yield block.removeprefix(codecs.BOM_UTF8) if at_start else block
 
 
 def read_lines(url: str) -> Iterator[bytes]:
@@ -157,10 +164,19 @@ def _rest_of_line(stream: IO[bytes], url: str) -> bytes:
     raise WildtextError(f"{url} has a line of more than {MAX_LINE_BYTES // 2**20} MB")
 
 
-def _is_data(name: str, root: str) -> bool:
-    inside = PurePosixPath(name).relative_to(PurePosixPath(root))
-    parts = inside.parts or (PurePosixPath(name).name,)
-    return not name.endswith("/") and not any(part.lower().startswith(_NOT_DATA) for part in parts)
+def _files_under(filesystem: Any, root: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    for name, details in filesystem.find(root, detail=True).items():
+        inside = PurePosixPath(name).relative_to(root).parts
+        if name.endswith("/") or not all(map(_is_data, inside)):
+            continue
+        if details.get("islink") and filesystem.isdir(name) and name != root:
+            yield from _files_under(filesystem, name)
+        else:
+            yield name, details
+
+
+def _is_data(path: str) -> bool:
+    return not PurePosixPath(path).name.lower().startswith(_NOT_DATA)
 
 
 def _filesystem(url: str) -> tuple[Any, str]:

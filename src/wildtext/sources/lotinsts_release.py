@@ -53,7 +53,7 @@ def read_given(piece: Piece) -> Iterator[pa.Table]:
 
 
 def scan_release(piece: Piece) -> Iterator[pa.Table]:
-    """A file's labelled strings. The OSC mix adds only its open set: the rest is the closed test."""
+    """A file's labelled strings. The OSC mix adds its open set: the rest is the closed test."""
     role = pc.field("role")
     in_corpus = role.isin(["train", "valid", "test"]) | ((role == "osc") & pc.field("flag"))
     for given, faulty in _blocks(piece.url):

@@ -20,6 +20,7 @@ from wildtext.sources.files import (
     is_parquet,
     line_pieces,
     list_files,
+    list_siblings,
     local_copy,
 )
 from wildtext.sources.labelled import labelled_batches
@@ -33,11 +34,17 @@ _MAG_AFFILIATIONS = re.compile(r"(?<![a-z])affiliations\.(txt|tsv)", re.IGNORECA
 
 @dataclass(frozen=True)
 class MentionSource:
-    """`affiliations` is MAG's institution file, where it lies among the others."""
-
     format: Format
     files: list[SourceFile]
-    affiliations: SourceFile | None = None
+
+    def affiliations(self) -> str:
+        """The Affiliations.txt that lies beside MAG's mentions."""
+        for url in list_siblings(self.files[0].url):
+            if _MAG_AFFILIATIONS.search(url.rpartition("/")[2]):
+                return url
+        raise WildtextError(
+            f"{self.files[0].url} has no Affiliations.txt beside it; name it in sources.registry"
+        )
 
     def pieces(self) -> list[Piece]:
         """Parts that can be scanned apart: dumps of lines are cut, and other files stay whole."""
@@ -63,9 +70,8 @@ def find_mentions(source: Path | str, format: Format | None = None) -> MentionSo
     if format == "lotinsts":
         raise WildtextError(f"{source} is not the LoT-insts release: it has no train_part.txt")
 
-    affiliations = next((file for file in files if _MAG_AFFILIATIONS.search(file.name)), None)
     if format in (None, "mag") and (named := [f for f in files if _MAG_MENTIONS.search(f.name)]):
-        return MentionSource("mag", named, affiliations)
+        return MentionSource("mag", named)
     filled = [file for file in files if file.size]
     if not filled:
         raise WildtextError(f"the corpus is empty: {source} has no rows")

@@ -3,54 +3,13 @@
 from dataclasses import dataclass
 from random import Random
 
-_ONSETS = [
-    "b",
-    "br",
-    "c",
-    "ch",
-    "d",
-    "dr",
-    "f",
-    "g",
-    "gr",
-    "h",
-    "j",
-    "k",
-    "kl",
-    "l",
-    "m",
-    "n",
-    "p",
-    "pr",
-    "r",
-    "s",
-    "sh",
-    "st",
-    "t",
-    "tr",
-    "v",
-    "w",
-    "z",
-]
-_VOWELS = ["a", "a", "e", "e", "i", "i", "o", "o", "u", "ei", "ou", "é", "ö"]
-_ENDINGS = [
-    "ton",
-    "berg",
-    "ford",
-    "ia",
-    "ville",
-    "mouth",
-    "stad",
-    "ova",
-    "grad",
-    "o",
-    "wick",
-    "holm",
-    "ara",
-    "shire",
-    "heim",
-    "pur",
-]
+_ONSETS = (*"bcdfghjklmnprstvwz", "br", "ch", "dr", "gr", "kl", "pr", "sh", "st", "tr")
+_VOWELS = (*"aaeeiioouéö", "ei", "ou")
+_ENDINGS = (
+    *("ton", "berg", "ford", "ia", "ville", "mouth"),
+    *("stad", "ova", "grad", "o", "wick", "holm"),
+    *("ara", "shire", "heim", "pur"),
+)
 _COUNTRIES = {
     "AU": "Australia",
     "BR": "Brazil",
@@ -64,26 +23,11 @@ _COUNTRIES = {
     "SE": "Sweden",
     "US": "USA",
 }
-_FIELDS = [
-    "Physics",
-    "Chemistry",
-    "Biology",
-    "Mathematics",
-    "Medicine",
-    "Surgery",
-    "Economics",
-    "History",
-    "Geology",
-    "Astronomy",
-    "Engineering",
-    "Pharmacology",
-    "Ecology",
-    "Linguistics",
-    "Neuroscience",
-    "Oncology",
-    "Statistics",
-    "Agriculture",
-]
+_FIELDS = (
+    *("Physics", "Chemistry", "Biology", "Mathematics", "Medicine", "Surgery"),
+    *("Economics", "History", "Geology", "Astronomy", "Engineering", "Pharmacology"),
+    *("Ecology", "Linguistics", "Neuroscience", "Oncology", "Statistics", "Agriculture"),
+)
 _PATTERNS = (
     "University of {city}",
     "{city} State University",
