@@ -236,7 +236,7 @@ def test_a_table_may_have_no_rows(read, content):
         (bytes(range(256)) * 4, "not a table"),
         (b"\xfd7zXZ\x00", "unpack it first"),
     ],
-    ids=lambda value: repr(value[:18]),
+    ids=lambda value: value if isinstance(value, str) and len(value) < 30 else "content",
 )
 def test_a_broken_file_is_refused_in_one_line_that_names_it(read, content, cause):
     with pytest.raises(WildtextError, match=rf"^\S*table.csv: [^\n]*{cause}"):
@@ -250,9 +250,9 @@ def test_a_broken_file_is_refused_in_one_line_that_names_it(read, content, cause
         ("MAX_ROW_CHARACTERS", json.dumps([{"text": "a" * 300_000}]), "record at line 1"),
         ("MAX_COLUMNS", "text" + ",a" * 2000, "columns"),
         ("MAX_WORKBOOK_BYTES", VARIANTS["xlsx"], "unpacks to more"),
-        ("GZIP_ALLOWANCE_BYTES", gzip.compress(b"a\n" * 2_000_000), "times its size"),
+        ("GZIP_ALLOWANCE_BYTES", gzip.compress(b"a\n" * 2_000_000, mtime=0), "times its size"),
     ],
-    ids=lambda value: repr(value[:18]),
+    ids=lambda value: value if isinstance(value, str) and len(value) < 30 else "content",
 )
 def test_each_limit_refuses(read, monkeypatch, limit, content, cause):
     monkeypatch.setattr(f"wildtext.sources.tables.limits.{limit}", 1000)

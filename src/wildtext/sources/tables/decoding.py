@@ -22,7 +22,8 @@ _CONTROL_BYTES = re.compile(rb"[\x00-\x08\x0e-\x19]")
 # alphabet's code page, or of the old Mac and DOS ones.
 _NOT_WESTERN = re.compile(
     rb"[\x80-\x9f\xa1-\xff]{4,}|(?:[\x81-\x9f][\x40-\xff]){3,}"
-    rb"|(?<=[a-z])[\x81-\x84\x86-\x8b\x8d-\x90\x9d\x9f]|(?<=[A-Za-z])[\x81\x82\x9f\xb3\xb9](?=[a-z])"
+    rb"|(?<=[a-z])[\x81-\x84\x88-\x8b\x8d-\x90\x9d\x9f]"
+    rb"|(?<=[A-Za-z])[\x81\x82\x86\x87\x9f\xb3\xb9](?=[a-z])"
 )
 _WINDOWS_1252 = "wildtext-windows-1252"
 

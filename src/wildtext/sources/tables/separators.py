@@ -38,10 +38,11 @@ def find_separator(start: str, wanted: Sequence[Column], called_table: bool) -> 
     lines = _sample(start, NO_SEPARATOR)
     if lines and count_named(lines[0], wanted) and not _second_row_is_header(samples):
         return NO_SEPARATOR
+    asks_for_columns = len(wanted) > 1 or any(column.name for column in wanted)
     evenness = {
         separator: _evenness(rows)
         for separator, rows in samples.items()
-        if _is_table(rows, separator, called_table or any(c.name for c in wanted))
+        if _is_table(rows, separator, (called_table and len(lines) > 1) or asks_for_columns)
     }
     return max(evenness, key=evenness.__getitem__, default=NO_SEPARATOR)
 

@@ -6,7 +6,7 @@ import shutil
 import sys
 import tempfile
 import zlib
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO, cast
@@ -45,8 +45,17 @@ def source_name(source: Source) -> str:
 def open_content(source: Source, cleanup: ExitStack) -> Content:
     content = _look_into(_open(source, cleanup), cleanup)
     if content.start.startswith(b"\x1f\x8b"):
+        _rehearse_unpacking(content.start)
         return _look_into(cast(BinaryIO, io.BufferedReader(_Unpacked(content.stream))), cleanup)
     return content
+
+
+def _rehearse_unpacking(start: bytes) -> None:
+    """Refuse a file that swells from its start now, not after its rows have been worked on."""
+    unpacked = _Unpacked(io.BytesIO(start))
+    with suppress(_CutShort):
+        while unpacked.read(1 << 20):
+            pass
 
 
 def _open(source: Source, cleanup: ExitStack) -> BinaryIO:
@@ -92,6 +101,10 @@ class _Replayed(io.RawIOBase):
         return len(data)
 
 
+class _CutShort(Unreadable):
+    pass
+
+
 class _Unpacked(io.RawIOBase):
     """A gzip stream, refused once it swells beyond reason."""
 
@@ -106,7 +119,7 @@ class _Unpacked(io.RawIOBase):
         try:
             size = self._gzip.readinto(buffer)
         except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-            raise Unreadable("the gzip file is cut short or damaged") from error
+            raise _CutShort("the gzip file is cut short or damaged") from error
         allowed = max(limits.GZIP_ALLOWANCE_BYTES, limits.MAX_GZIP_RATIO * self._packed.bytes_read)
         if self._gzip.tell() > allowed:
             raise Unreadable(

@@ -1,0 +1,90 @@
+"""The `wildtext` command. Each subcommand imports its libraries only when it runs."""
+
+import logging
+import signal
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Annotated, NoReturn
+
+import typer
+
+from wildtext.cli import building, matching, pipelines, products, serving
+from wildtext.cli.options import say
+from wildtext.errors import WildtextError
+
+app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+app.command()(building.fetch)
+app.command()(building.index)
+app.command()(matching.match)
+app.command()(matching.score)
+app.command()(matching.cluster)
+app.command()(serving.serve)
+app.command()(pipelines.run)
+app.command()(pipelines.stale)
+app.add_typer(products.app, name="products")
+
+
+@app.callback(invoke_without_command=True)
+def _start(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Show the version and exit.")] = False,
+) -> None:
+    """Match affiliations to institutions, and find wrong categories in a catalogue.
+
+    To begin: `wildtext fetch ror`, then `wildtext match your-file.csv`.
+    """
+    if version:
+        from importlib import metadata
+
+        typer.echo(f"wildtext {metadata.version('wildtext')}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        typer.echo(context.get_help())
+
+
+def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    """Run the command line, turning every mistake of the user's into one line."""
+    try:
+        with _warnings_shown(), _tidy_when_terminated():
+            status = app(args=arguments, prog_name="wildtext", standalone_mode=False)
+    except WildtextError as error:
+        _fail(str(error))
+    except typer.TyperException as error:
+        message = error.format_message()
+        if message.startswith("Usage:"):
+            say(message)
+            sys.exit(error.exit_code)
+        context = getattr(error, "ctx", None)
+        command = context.command_path if context else "wildtext"
+        _fail(f"{message} (see `{command} --help`)", error.exit_code)
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    sys.exit(status if isinstance(status, int) else 0)
+
+
+def _fail(message: str, status: int = 1) -> NoReturn:
+    say("error: " + " ".join(line.strip() for line in message.splitlines()))
+    sys.exit(status)
+
+
+@contextmanager
+def _warnings_shown() -> Iterator[None]:
+    handler = logging.StreamHandler()
+    handler.setFormatter(logging.Formatter("note: %(message)s"))
+    handler.setLevel(logging.WARNING)
+    logging.getLogger("wildtext").addHandler(handler)
+    try:
+        yield
+    finally:
+        logging.getLogger("wildtext").removeHandler(handler)
+
+
+@contextmanager
+def _tidy_when_terminated() -> Iterator[None]:
+    """Unwind on SIGTERM as on Ctrl-C, so that no draft of an output is left behind."""
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)

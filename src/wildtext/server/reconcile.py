@@ -1,0 +1,158 @@
+"""The W3C Reconciliation Service API 0.2, which OpenRefine speaks."""
+
+from importlib.metadata import version
+from typing import Annotated, Any
+from urllib.parse import parse_qs
+
+from fastapi import APIRouter, HTTPException, Query, Request, Response
+from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
+from pydantic import BaseModel, Field, TypeAdapter
+
+from wildtext.matcher.matcher import HIGH_PRECISION
+from wildtext.matcher.results import Result
+from wildtext.server import limits
+from wildtext.server.pages import render
+from wildtext.server.service import Record, Served, Service, description, display_name
+
+router = APIRouter(prefix="/reconcile")
+
+TYPE = {"id": "organization", "name": "Organization"}
+PROPERTIES = ({"id": "city", "name": "City"}, {"id": "country", "name": "Country"})
+_SUGGESTIONS = 10
+
+
+class Entity(BaseModel):
+    id: str
+    name: str | None = None
+
+
+_Value = str | int | float | bool | Entity | None
+
+
+class Property(BaseModel):
+    pid: str
+    v: _Value | list[_Value]
+
+
+class ReconciliationQuery(BaseModel):
+    """Types are accepted and ignored, as every entity has the same one."""
+
+    query: str | int | float | None = None
+    limit: int = Field(default=10, ge=1)
+    properties: list[Property] = []
+
+    def text(self) -> str:
+        """The query followed by its property values, which then read as an address does."""
+        values = [v for p in self.properties for v in (p.v if isinstance(p.v, list) else [p.v])]
+        parts = [self.query, *(v.name if isinstance(v, Entity) else v for v in values)]
+        return ", ".join(str(part) for part in parts if part)
+
+
+_BATCH = TypeAdapter(dict[str, ReconciliationQuery])
+
+
+@router.get("")
+async def manifest_or_batch(
+    request: Request,
+    service: Served,
+    queries: Annotated[str | None, Query(description="A query batch, as JSON.")] = None,
+) -> JSONResponse:
+    """The service manifest, or with `queries` the answers to a batch."""
+    return JSONResponse(_manifest(request) if queries is None else await _answer(service, queries))
+
+
+@router.post("")
+async def batch(request: Request, service: Served) -> JSONResponse:
+    """Answer the query batch in the URL-encoded form field `queries`."""
+    try:
+        form = parse_qs((await request.body()).decode(), max_num_fields=100)
+    except ValueError as error:
+        raise HTTPException(400, "the body is not a URL-encoded form in UTF-8") from error
+    queries = form.get("queries") or request.query_params.getlist("queries")
+    if not queries:
+        raise HTTPException(400, "send the batch as JSON in a URL-encoded form field 'queries'")
+    return JSONResponse(await _answer(service, queries[0]))
+
+
+@router.get("/suggest/entity")
+def suggest_entity(
+    service: Served,
+    prefix: Annotated[str, Query(max_length=500)] = "",
+    cursor: Annotated[int, Query(ge=0, le=1000)] = 0,
+) -> JSONResponse:
+    """Institutions whose name starts with `prefix`, or whose id it is."""
+    if record := service.find(prefix):
+        records = [record][cursor:]
+    else:
+        found = service.matcher.suggest(prefix, cursor + _SUGGESTIONS) if prefix.strip() else []
+        records = [service.record(match.id) for match in found[cursor:]]
+    return JSONResponse({"result": [_entity(record) | {"notable": [TYPE]} for record in records]})
+
+
+@router.get("/suggest/property")
+async def suggest_property(prefix: str = "") -> JSONResponse:
+    """The columns that help to tell namesakes apart."""
+    return JSONResponse({"result": [p for p in PROPERTIES if p["id"].startswith(prefix.lower())]})
+
+
+@router.get("/preview")
+async def preview(service: Served, id: str) -> HTMLResponse:
+    """A small card that describes one institution."""
+    record = service.record(id)
+    return render("preview.html", record=record, **_entity(record))
+
+
+@router.get("/view")
+async def view(service: Served, id: str) -> Response:
+    """Go to the institution's page in its registry, or to its card if it has none."""
+    page = service.record(id)["id"]
+    is_link = page.startswith(("https://", "http://"))
+    return RedirectResponse(page) if is_link else await preview(service, id)
+
+
+def _manifest(request: Request) -> dict[str, Any]:
+    here = f"{request.base_url}reconcile"
+    return {
+        "versions": ["0.2"],
+        "name": "wildtext institutions",
+        "serviceVersion": version("wildtext"),
+        "identifierSpace": f"{here}/view?id=",
+        "schemaSpace": "https://schema.org/Organization",
+        "documentation": f"{request.base_url}docs",
+        "defaultTypes": [TYPE],
+        "batchSize": limits.MAX_BATCH,
+        "view": {"url": here + "/view?id={{id}}"},
+        "preview": {"url": here + "/preview?id={{id}}", "width": 400, "height": 140},
+        "suggest": {
+            kind: {"service_url": here, "service_path": f"/suggest/{kind}"}
+            for kind in ("entity", "property")
+        },
+    }
+
+
+async def _answer(service: Service, queries: str) -> dict[str, Any]:
+    asked = _BATCH.validate_json(queries)
+    results = await service.match([query.text() for query in asked.values()])
+    return {
+        key: {"result": _candidates(service, query, result)[: query.limit]}
+        for (key, query), result in zip(asked.items(), results, strict=True)
+    }
+
+
+def _candidates(service: Service, query: ReconciliationQuery, result: Result) -> list[Record]:
+    if record := service.find(str(query.query or "")):
+        return [_candidate(record, 1.0, True)]
+    # A cell takes one entity, so a string that names two is left for the user to decide.
+    sure = [m for m in result.matches if m.confidence >= HIGH_PRECISION]
+    return [
+        _candidate(service.record(match.id), match.confidence, sure == [match])
+        for match in sorted(result.matches + result.candidates, key=lambda m: -m.confidence)
+    ]
+
+
+def _candidate(record: Record, confidence: float, match: bool) -> Record:
+    return _entity(record) | {"type": [TYPE], "score": round(100 * confidence, 1), "match": match}
+
+
+def _entity(record: Record) -> Record:
+    return {"id": record["id"], "name": display_name(record), "description": description(record)}

@@ -1,0 +1,78 @@
+import socket
+import threading
+
+import httpx
+import pytest
+
+from wildtext import Match, Result
+from wildtext.matcher.matcher import MAX_CHARACTERS
+from wildtext.server.app import create_app, create_server
+from wildtext.sources.registries.shapes import new_record
+
+OSLO = {"name": "Oslo", "country_code": "NO", "country_name": "Norway"}
+RECORDS = {
+    "alder": new_record("https://ror.org/0aaaaaa01", "Alder University", place=OSLO),
+    "birch": new_record("https://ror.org/0aaaaab02", "Birch Institute"),
+    "closed": new_record("https://ror.org/0aaaaac03", "Closed College", status="inactive"),
+    "marked": new_record("unit/7", "<img src=x onerror=alert(1)> Lab"),
+}
+
+
+class ScriptedMatcher:
+    """Sure of each record whose key is a word of the string, and unsure if a "?" follows it."""
+
+    def __init__(self):
+        self.calls = []
+        self.free = threading.Event()
+        self.free.set()
+
+    def match(self, strings, **options):
+        self.calls.append((strings, options))
+        assert self.free.wait(30)
+        return [self._result(text) for text in strings]
+
+    def record(self, id):
+        return {record["id"]: record for record in RECORDS.values()}[id]
+
+    def suggest(self, prefix, limit):
+        return [self._match(key, 1.0) for key in RECORDS if key.startswith(prefix.lower())][:limit]
+
+    def _result(self, text):
+        if not text.strip() or len(text) > MAX_CHARACTERS:
+            return Result(text, "too_long" if text.strip() else "empty")
+        words = text.replace(",", " ").split()
+        sure = [self._match(word, 0.999) for word in words if word in RECORDS]
+        unsure = [self._match(word[:-1], 0.51) for word in words if word[:-1] in RECORDS]
+        runners_up = (self._match("birch", 0.3),) if unsure else ()
+        return Result(text, "matched" if sure or unsure else "none", (*sure, *unsure), runners_up)
+
+    def _match(self, key, confidence):
+        record = RECORDS[key]
+        return Match(record["id"], record["names"][0]["value"], "NO", confidence, key)
+
+
+@pytest.fixture(scope="session")
+def records():
+    return RECORDS
+
+
+@pytest.fixture(scope="session")
+def matcher():
+    return ScriptedMatcher()
+
+
+@pytest.fixture(scope="session")
+def url(matcher):
+    server = create_server(create_app(matcher))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
+        thread.start()
+        yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+        server.should_exit = True
+        thread.join()
+
+
+@pytest.fixture(scope="session")
+def client(url):
+    with httpx.Client(base_url=url, trust_env=False, timeout=30) as client:
+        yield client
