@@ -10,13 +10,13 @@ from wildtext.training.checkpoints import FILE_NAME, Checkpoints
 from wildtext.training.loop import train
 
 
-def run(toy, dropout=0.0, checkpoints=None, stop_after=None, **changes):
+def run(toy, dropout=0.0, checkpoints=None, fatal_epoch=None, **changes):
     """Train a toy; return it, its history and the epochs that this call finished."""
     model, epochs = toy.Toy(dropout), []
 
     def after_epoch(epoch):
         assert not model.training and not torch.is_grad_enabled()
-        if epoch == stop_after:
+        if epoch == fatal_epoch:
             raise KeyboardInterrupt
         model.epochs_seen += 1
         epochs.append(epoch)
@@ -30,7 +30,7 @@ def run(toy, dropout=0.0, checkpoints=None, stop_after=None, **changes):
 
 def interrupt(toy, checkpoints, dropout=0.0):
     with pytest.raises(KeyboardInterrupt):
-        run(toy, dropout, checkpoints, stop_after=2)
+        run(toy, dropout, checkpoints, fatal_epoch=2)
 
 
 @pytest.mark.parametrize("precision", ["fp32", "bf16"])
@@ -43,6 +43,10 @@ def test_it_learns(toy, precision):
 def test_steps_replace_epochs(toy):
     _, history, epochs = run(toy, steps=12)
     assert (history.steps, epochs) == (12, [0, 1])
+
+
+def test_stopping_early_keeps_the_rates_of_the_whole_schedule(toy):
+    assert run(toy, stop_after=7)[1].losses == run(toy)[1].losses[:7]
 
 
 def test_accumulated_batches_equal_one_large_batch(toy):

@@ -82,7 +82,7 @@ class NaiveBayes(ProbabilityModel):
 
     @cached_property
     def _evidence(self) -> sparse.csr_array:
-        # log(n + a) = log a + log(1 + n / a): the first is alike for all classes, the second sparse.
+        # log(n + a) = log a + log(1 + n / a): all classes share the first; the second is sparse.
         return (self.counts / self.smoothing).log1p()
 
 

@@ -48,12 +48,13 @@ def train(
     plan, planned = _plan(batches, schedule, epoch=0), 0
     per_epoch = math.ceil(len(plan) / schedule.accumulation)
     total = schedule.steps or schedule.epochs * per_epoch
-    steps = range(history.steps, total)
+    last = min(total, schedule.stop_after or total)
+    steps = range(history.steps, last)
     started, saved_at = time.monotonic() - history.seconds, time.monotonic()
     losses = []
 
     bar = progress(None, description, len(steps), "step")
-    bar.disable = not accelerator.is_main_process
+    bar.disable |= not accelerator.is_main_process
     objective.train()
     for step in steps:
         epoch, position = divmod(step, per_epoch)
@@ -64,7 +65,7 @@ def train(
         optimizer.step(schedule.rate_factor(step, total))
 
         history.steps = step + 1
-        if history.steps % math.ceil(total / CURVE_POINTS) == 0 or history.steps == total:
+        if history.steps % math.ceil(last / CURVE_POINTS) == 0 or history.steps == last:
             loss = accelerator.reduce(torch.stack(losses).mean(), "mean").item()
             if not math.isfinite(loss):
                 raise WildtextError(f"{description}: the loss is {loss}; lower the learning rate")

@@ -12,6 +12,7 @@ class Schedule(Parameters):
 
     epochs: PositiveInt = 1
     steps: PositiveInt | None = None  # when set, it replaces `epochs`
+    stop_after: PositiveInt | None = None  # end at this step, at the whole schedule's rates
     batch_size: PositiveInt = 128
     accumulation: PositiveInt = 1
     learning_rate: PositiveFloat = 1e-3
