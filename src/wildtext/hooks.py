@@ -14,13 +14,19 @@ from kedro.io import CatalogProtocol, MemoryDataset
 from kedro.pipeline import Pipeline
 from kedro.pipeline.node import Node
 
-from wildtext.datasets import Model, Report, Source, Workspace
-from wildtext.datasets.provenance import Provenance
+from wildtext.datasets import Report, Source, Workspace
 from wildtext.datasets.stored import Making, Stored
 from wildtext.errors import WildtextError
 from wildtext.recording import current_recorder
 from wildtext.training.processes import is_writer
-from wildtext.workflow.staleness import current_recipe, datasets_of, mismatched_inputs, stored
+from wildtext.workflow.lineage import (
+    current_recipe,
+    datasets_of,
+    find_mismatch,
+    outdated_options,
+    planned_provenance,
+    stored,
+)
 
 if TYPE_CHECKING:
     from wildtext.workflow.tracking import Run
@@ -66,29 +72,17 @@ class ProvenanceHook(_NodeEndHook):
 
     @hook_impl(tryfirst=True)
     def before_node_run(self, node: Node, catalog: CatalogProtocol) -> dict[str, Any]:
-        replaced: dict[str, Any] = {}
-        inputs = stored(node.inputs, catalog)
-        for name, reason in mismatched_inputs(node, catalog).items():
-            if not inputs[name].optional:
-                raise WildtextError(f"{reason}; bring them up to date with: wildtext stale --run")
-            logger.warning("Left out: %s.", reason)
-            replaced[name] = None
+        if mismatch := find_mismatch(node, catalog):
+            raise WildtextError(f"{mismatch}; `wildtext stale --run` brings them up to date")
+        replaced: dict[str, Any] = dict.fromkeys(outdated_options(node, catalog))
+        if replaced:
+            logger.warning("Left out, as made from earlier data: %s", ", ".join(replaced))
 
-        recipe, started = current_recipe(node, catalog), time.monotonic()
+        provenance, started = planned_provenance(node, catalog), time.monotonic()
         resumed_seconds = 0.0
         for name, workspace in datasets_of(Workspace, node.inputs, catalog).items():
             if not workspace.keep:
-                replaced[name], resumed_seconds = workspace.open(recipe)
-        sources = [
-            source.locations() for source in datasets_of(Source, node.inputs, catalog).values()
-        ]
-        sources += [dataset.provenance.sources for dataset in inputs.values()]
-        models = datasets_of(Model, inputs, catalog).values()
-        provenance = Provenance(
-            recipe=recipe,
-            sources=sorted(set().union(*sources)),
-            training_seconds=sum(model.provenance.training_seconds for model in models),
-        )
+                replaced[name], resumed_seconds = workspace.open(provenance.recipe)
         for name, output in datasets_of(Stored, node.outputs, catalog).items():
             output.making = Making(provenance, started - resumed_seconds)
             if not is_writer():
@@ -197,7 +191,7 @@ class ProgressHook(_NodeEndHook):
     @hook_impl
     def after_pipeline_run(self) -> None:
         for report in self._reports:
-            if report.show and (text := report.latest.read_text(encoding="utf-8").strip()):
+            if report.show and (text := report.latest.read_text(encoding="utf-8").rstrip()):
                 print(f"\n{text}", flush=True)
         for report in self._reports:
             if report.latest.suffix == ".html":

@@ -77,11 +77,11 @@ def test_a_workspace_is_handed_back_only_for_the_same_work(toy):
 
 
 def test_baselines_use_the_stored_corpus_unless_there_is_none_or_params_change_it(toy):
-    baselines = {"pipeline_names": ["baselines"]}
-    assert toy.run(params=LONGER, **baselines) == ["clean", "count"]
+    baselines, everything = {"pipeline_names": ["baselines"]}, ["clean", "count", "train", "score"]
+    assert toy.run(params=LONGER, **baselines) == everything
     assert toy.run(params=LONGER, **baselines) == ["count"]
     assert toy.run(**baselines) == ["count"]
-    assert toy.run(params={"rules": {"min_letters": 5}}, **baselines) == ["clean", "count"]
+    assert toy.run(params={"rules": {"min_letters": 5}}, **baselines) == everything
 
 
 def test_code_counts_as_changed_through_imports_but_not_for_prose(tmp_path, monkeypatch):

@@ -19,4 +19,4 @@ def run(context: click.Context, /, **options: Any) -> None:
     try:
         context.invoke(kedro_run, **options)
     except WildtextError as error:
-        raise click.ClickException(str(error)) from error
+        raise click.ClickException(" ".join(str(error).splitlines())) from error

@@ -10,9 +10,14 @@ from wildtext.cli.options import say
 from wildtext.errors import WildtextError
 
 if TYPE_CHECKING:
-    from kedro.framework.session import KedroSession
+    from wildtext.workflow.session import Session
 
-app = typer.Typer()
+_PYPROJECT = """[tool.kedro]
+package_name = "wildtext"
+project_name = "wildtext"
+kedro_init_version = "1.7.0"
+source_dir = "."
+"""
 
 Name = Annotated[
     str, typer.Argument(help="lotinsts, one of its stages, baselines, product_noise...")
@@ -21,14 +26,12 @@ Env = Annotated[str | None, typer.Option(help="sample (the default), real or pap
 Params = Annotated[str, typer.Option(help="Overrides, as key=value,group.key=value.")]
 
 
-@app.command()
 def run(pipeline: Name = "lotinsts", env: Env = None, params: Params = "") -> None:
     """Run a pipeline, with its outputs under data/ in this folder."""
     with _session(env, params) as session:
         session.run(pipeline_names=[pipeline])
 
 
-@app.command()
 def stale(
     pipeline: Name = "lotinsts",
     env: Env = None,
@@ -37,28 +40,29 @@ def stale(
 ) -> None:
     """List the nodes whose parameters, inputs or code have changed since they last ran."""
     with _session(env, params) as session:
-        from wildtext.workflow.session import find_pipeline
-        from wildtext.workflow.staleness import stale_nodes
-
-        found = stale_nodes(find_pipeline(pipeline), session.load_context().catalog)
+        found = session.stale(pipeline)
         for node, reasons in found.items():
             typer.echo(f"{node:{max(map(len, found))}}  {'; '.join(reasons)}")
         if not found:
             say(f"Every node of {pipeline} is up to date.")
         elif rerun:
-            session.run(pipeline_names=[pipeline], only_missing_outputs=True)
+            session.refresh(pipeline)
 
 
-@app.command()
 def init() -> None:
-    """Copy the pipelines' configuration to conf/ in this folder, to edit it."""
-    if Path("conf").exists():
-        raise WildtextError("this folder already has a conf/")
-    shutil.copytree(_packaged_conf(), "conf")
-    say("Wrote conf/, which `wildtext run` and `wildtext stale` now read in this folder.")
+    """Make this folder a project, with a conf/ to edit, where `kedro` commands work too."""
+    files = {Path("pyproject.toml"): _PYPROJECT, Path(".telemetry"): "consent: false\n"}
+    for path in (Path("conf"), *files):
+        if path.exists():
+            raise WildtextError(f"this folder already has {path}; use a new folder")
+    shutil.copytree(_packaged_conf(), "conf", ignore=shutil.ignore_patterns("local"))
+    Path("conf/local").mkdir()
+    for path, text in files.items():
+        path.write_text(text, encoding="utf-8")
+    say("Wrote conf/, pyproject.toml and .telemetry. Next: wildtext run")
 
 
-def _session(env: str | None, params: str) -> "KedroSession":
+def _session(env: str | None, params: str) -> "Session":
     import logging.config
 
     import yaml

@@ -41,7 +41,7 @@ class Model(Stored):
 
     def stamp(self) -> Provenance:
         provenance = super().stamp()
-        provenance.training_seconds += provenance.seconds
+        provenance.training = {**provenance.training, provenance.recipe.node: provenance.seconds}
         return provenance
 
 

@@ -51,8 +51,8 @@ class Provenance(BaseModel):
     digest: str = ""
     rows: int | None = None
     seconds: float = 0.0
-    # The time of every node upstream that made a model, such as pretraining, and of this one.
-    training_seconds: float = 0.0
+    # The seconds of each node that made a model on the way here, such as pretraining.
+    training: dict[str, float] = {}
     # The users' files that this descends from; none means that the data was generated.
     sources: list[str] = []
 

@@ -11,7 +11,11 @@ class ModelScores(Stored):
     """Scores as JSON, loaded with what only the provenance knows: training time and sources."""
 
     def read(self, path: Path) -> Scores:
-        known = Provenance.read(path.parent).model_dump(include={"training_seconds", "sources"})
+        provenance = Provenance.read(path.parent)
+        known = {
+            "training_seconds": sum(provenance.training.values()),
+            "sources": provenance.sources,
+        }
         return Scores.model_validate_json(path.read_bytes()).model_copy(update=known)
 
     def write(self, data: Scores, path: Path) -> None:

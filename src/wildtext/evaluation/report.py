@@ -19,6 +19,8 @@ from wildtext.evaluation.scoring import CLOSED_SUBSETS, Scores
 class Corpus:
     funnel: pd.DataFrame
     table3: pd.DataFrame
+    ingested: pd.DataFrame
+    dropped: pd.DataFrame
     names: Mapping[str, str]
     changes: str | None
 

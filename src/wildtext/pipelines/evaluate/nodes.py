@@ -1,3 +1,4 @@
+from collections import Counter
 from typing import Any
 
 import pandas as pd
@@ -30,7 +31,10 @@ def score(
 
 
 def gather(partition: Dataset, **scores: Scores | None) -> dict[str, Any]:
-    """Takes the partition so that scores on any other one arrive as None, like those never made."""
+    """Scores that were never made, or are outdated, arrive as None.
+
+    Taking the partition ties the results to it, so that no report mixes them with a later one.
+    """
     models = sorted(scores, key=methods.place)
     scored = {model: found for model in models if (found := scores[model])}
     if not scored:
@@ -54,6 +58,8 @@ def report(
     institutions: Dataset,
     funnel: pd.DataFrame,
     table3: pd.DataFrame,
+    ingest_summary: Dataset,
+    dropped: Dataset,
     changes: str | None,
     public_sets: pd.DataFrame | None = None,
 ) -> tuple[Any, Any, str]:
@@ -61,8 +67,25 @@ def report(
     from wildtext.evaluation.report import Corpus, html_report
 
     results = Results.model_validate(gathered)
-    sizes = pc.value_counts(partition.to_table(["label"])["label"]).field("counts")
+    sizes = _counts(partition, "label")["strings"]
     figures = long_tail(sizes, synthetic=not results.sources), open_set_roc(results)
     names = dict(zip(*institutions.to_table(["id", "name"]).to_pydict().values(), strict=True))
-    page = html_report(results, Corpus(funnel, table3, names, changes), *figures, public_sets)
+    corpus = Corpus(
+        funnel=funnel,
+        table3=table3,
+        ingested=ingest_summary.to_table().to_pandas(),
+        dropped=_counts(dropped, "rule"),
+        names=names,
+        changes=changes,
+    )
+    page = html_report(results, corpus, *figures, public_sets)
     return *figures, page
+
+
+def _counts(table: Dataset, column: str) -> pd.DataFrame:
+    """How many rows have each value, the commonest first, read a batch at a time."""
+    counts: Counter[str] = Counter()
+    for batch in table.to_batches([column]):
+        found = pc.value_counts(batch[column]).to_pylist()
+        counts.update({each["values"]: each["counts"] for each in found})
+    return pd.DataFrame(counts.most_common(), columns=[column, "strings"])

@@ -1,13 +1,17 @@
 from kedro.pipeline import Node, Pipeline
 
 from wildtext.pipelines.evaluate import nodes
+from wildtext.pipelines.finetune import pipeline as finetune
 
-MODELS = ("naive_bayes", "char_bert", "char_bert_contrastive", "matcher_strings", "matcher")
 _HELD_OUT = ["partition", "osc_test", "osv_valid", "osv_test"]
+_ABOUT_THE_CORPUS = ["funnel", "table3", "ingest_summary", "dropped", "changes"]
 
 
 def create_pipeline() -> Pipeline:
-    return Pipeline([*map(scoring, MODELS)])
+    made = finetune.create_pipeline().all_outputs()
+    return Pipeline(
+        [scoring(name.removesuffix("_model")) for name in made if name.endswith("_model")]
+    )
 
 
 def scoring(model: str) -> Node:
@@ -42,7 +46,7 @@ def reporting(stages: Pipeline) -> Pipeline:
             ),
             Node(
                 nodes.report,
-                ["results", "partition", "institutions", "funnel", "table3", "changes"],
+                ["results", "partition", "institutions", *_ABOUT_THE_CORPUS],
                 ["figure3", "figure6", "report"],
                 name="report",
             ),
