@@ -42,3 +42,12 @@ class Result:
             "matches": [match.to_dict() for match in self.matches],
             "candidates": [match.to_dict() for match in self.candidates],
         }
+
+
+@dataclass(frozen=True, slots=True)
+class Cluster:
+    """Distinct strings that seem to name one institution, and how many rows hold them."""
+
+    name: str
+    size: int
+    strings: tuple[str, ...]

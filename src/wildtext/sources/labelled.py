@@ -13,7 +13,7 @@ from wildtext.sources.tables import AFFILIATION_NAMES, Column, open_table
 LABELLED = pa.schema({"text": pa.string(), "ids": pa.list_(pa.string()), "count": pa.int64()})
 
 _ID_NAMES = (
-    *("ids", "ror_ids", "ror_id", "ror", "institution_ids", "institution_id"),
+    *("ids", "ror_ids", "ror_id", "match_id", "ror", "institution_ids", "institution_id"),
     *("id", "labels", "label"),
 )
 

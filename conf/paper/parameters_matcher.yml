@@ -1,0 +1,5 @@
+matcher:
+  first_trees: 300
+  second_trees: 600
+  verifier_trees: 300
+  held_out_strings: 40000

@@ -1,0 +1,84 @@
+"""Ragged and grouped data in flat arrays, which memory-map and suit compiled loops."""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, NamedTuple, TypeVar, cast
+
+import numba
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Rows = NDArray[Any]  # an array of records
+Indices = NDArray[np.int64]
+Floats = NDArray[np.float32]
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Item = TypeVar("Item", bound=Hashable)
+
+
+def kernel(function: Function) -> Function:
+    """Compile a loop once a machine, to run without the GIL.
+
+    Numba's cache notices changes to the kernel's own file only, so kernels call none elsewhere.
+    """
+    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+class Ragged(NamedTuple):
+    """A list of lists: list `i` is `rows[offsets[i]:offsets[i + 1]]`."""
+
+    offsets: Indices
+    rows: Rows
+
+
+def ragged(groups: ArrayLike, rows: Rows, size: int) -> Ragged:
+    """Gather `rows` into `size` lists by their group numbers, keeping their order."""
+    groups = np.asarray(groups, np.int64)
+    return Ragged(
+        offsets_of(np.bincount(groups, minlength=size)), rows[np.argsort(groups, kind="stable")]
+    )
+
+
+def records(dtype: np.dtype[Any], size: int, /, **fields: ArrayLike) -> Rows:
+    rows = np.zeros(size, dtype)
+    for name, values in fields.items():
+        rows[name] = values
+    return rows
+
+
+def offsets_of(sizes: ArrayLike) -> Indices:
+    return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
+
+
+def groups_of(offsets: Indices) -> Indices:
+    """The list that each row belongs to."""
+    return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+
+
+def ranges(starts: NDArray[Any], sizes: NDArray[Any]) -> Indices:
+    """`range(start, start + size)` for each pair, end to end."""
+    offsets = offsets_of(sizes)
+    return np.repeat(starts - offsets[:-1], sizes) + np.arange(offsets[-1])
+
+
+def ranks(groups: NDArray[Any], scores: NDArray[Any]) -> Indices:
+    """Each row's place in its group, 0 for the highest score; ties keep their order."""
+    order = np.lexsort((-scores, groups))
+    positions = np.arange(len(order))
+    is_first = np.diff(groups[order], prepend=groups[order[:1]] - 1) != 0
+    places = np.empty(len(order), np.int64)
+    places[order] = positions - np.maximum.accumulate(positions * is_first)
+    return places
+
+
+def positions_in(keys: NDArray[Any], wanted: NDArray[Any]) -> Indices:
+    """Where each wanted value stands in the sorted `keys`, or -1."""
+    if not len(keys):
+        return np.full(len(wanted), -1)
+    places = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
+    return np.where(keys[places] == wanted, places, -1)
+
+
+def factorize(items: Sequence[Item]) -> tuple[list[Item], Indices]:
+    """The distinct items in order of appearance, and each item's position among them."""
+    numbers = {item: number for number, item in enumerate(dict.fromkeys(items))}
+    return list(numbers), np.fromiter(map(numbers.__getitem__, items), np.int64, len(items))

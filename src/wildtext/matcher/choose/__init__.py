@@ -1,0 +1,1 @@
+"""From candidates to confidences: features, and the trees that weigh them."""

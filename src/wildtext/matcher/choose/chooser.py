@@ -1,0 +1,111 @@
+"""Two passes of trees: each candidate on its own merits, then beside its rivals' first scores."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.lib.recfunctions import structured_to_unstructured
+from numpy.typing import NDArray
+
+from wildtext.matcher.arrays import Floats, Indices, groups_of
+from wildtext.matcher.choose.features import Features
+from wildtext.matcher.choose.rivals import rivals
+from wildtext.matcher.choose.trees import Forest, fit_forest, sigmoid
+from wildtext.matcher.settings import MatcherSettings
+
+_SECOND_LOOK_ABOVE = 0.01
+_PLAIN_BELOW, _PLAIN_SHARE = 0.6, 0.2
+
+
+class Chooser(NamedTuple):
+    first: Forest
+    second: Forest
+
+    def confidence(self, features: Features) -> Floats:
+        """The chance that each candidate is among the institutions that its string names."""
+        chance = sigmoid(self.first.log_odds(features.values))
+        open_rows, values = _second_features(features, chance)
+        chance[open_rows] = sigmoid(self.second.log_odds(values))
+        return chance
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """Candidates with their truth. The other arrays have an entry for each string."""
+
+    features: Features
+    truth: NDArray[np.bool_]
+    weight: Floats
+    group: Indices  # versions of one string share a group, and so a fold
+
+
+@dataclass(frozen=True)
+class _Rows:
+    """Training rows for one pass."""
+
+    values: Floats
+    truth: NDArray[np.bool_]
+    weight: Floats
+    fold: Indices
+    options: dict[str, Any]
+
+    def fit(self, without_fold: int = -1) -> Forest:
+        rows = (self.fold != without_fold) & (self.weight > 0)
+        return fit_forest(self.values[rows], self.truth[rows], self.weight[rows], **self.options)
+
+    def out_of_fold(self) -> Floats:
+        chance = np.zeros(len(self.truth), np.float32)
+        for fold in np.unique(self.fold):
+            held_out = self.fold == fold
+            chance[held_out] = sigmoid(self.fit(fold).log_odds(self.values[held_out]))
+        return chance
+
+
+def fit_chooser(lessons: Sequence[Lesson], settings: MatcherSettings, seed: int) -> Chooser:
+    first, second, _ = _both_passes(lessons, settings, seed)
+    return Chooser(first.fit(), second.fit())
+
+
+def cross_validate(lessons: Sequence[Lesson], settings: MatcherSettings, seed: int) -> list[Floats]:
+    """For each lesson, its candidates' confidences from trees that did not see their strings."""
+    _, second, chance = _both_passes(lessons, settings, seed)
+    chance[chance > _SECOND_LOOK_ABOVE] = second.out_of_fold()
+    return _by_lesson(chance, lessons)
+
+
+def _both_passes(
+    lessons: Sequence[Lesson], settings: MatcherSettings, seed: int
+) -> tuple[_Rows, _Rows, Floats]:
+    strings = [groups_of(lesson.features.field.offsets) for lesson in lessons]
+    values = np.concatenate([lesson.features.values for lesson in lessons])
+    truth = np.concatenate([lesson.truth for lesson in lessons])
+    weight = np.concatenate([each.weight[at] for each, at in zip(lessons, strings, strict=True)])
+    group = np.concatenate([each.group[at] for each, at in zip(lessons, strings, strict=True)])
+    fold = group % settings.folds
+
+    # Most candidates are plainly wrong: a sample of those, weighted up, teaches as much.
+    plain = ~truth & (values[:, lessons[0].features.names.index("score")] < _PLAIN_BELOW)
+    sampled = np.random.default_rng(seed).random(len(truth)) < _PLAIN_SHARE
+    thinned = weight * np.where(plain, sampled / _PLAIN_SHARE, 1)
+    options = {"trees": settings.first_trees, "learning_rate": 0.15, "seed": seed}
+    first = _Rows(values, truth, thinned, fold, options)
+
+    # The second pass must learn from first scores as fallible as those of new strings.
+    chance = first.out_of_fold()
+    parts = zip(lessons, _by_lesson(chance, lessons), strict=True)
+    values = np.concatenate([_second_features(each.features, part)[1] for each, part in parts])
+    rows = chance > _SECOND_LOOK_ABOVE
+    options = {"trees": settings.second_trees, "learning_rate": 0.03, "feature_fraction": 0.2}
+    second = _Rows(values, truth[rows], weight[rows], fold[rows], options | {"seed": seed})
+    return first, second, chance
+
+
+def _by_lesson(chance: Floats, lessons: Sequence[Lesson]) -> list[Floats]:
+    return np.split(chance, np.cumsum([len(lesson.truth) for lesson in lessons])[:-1])
+
+
+def _second_features(features: Features, chance: Floats) -> tuple[Indices, Floats]:
+    open_rows = np.flatnonzero(chance > _SECOND_LOOK_ABOVE)
+    standing = structured_to_unstructured(rivals(features.field, chance)[open_rows])
+    return open_rows, np.column_stack([features.values[open_rows], chance[open_rows], standing])

@@ -1,0 +1,109 @@
+"""How each candidate stands against the others for the same string."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from wildtext.matcher.arrays import Floats, Indices, Ragged, Rows, kernel
+from wildtext.matcher.index.schema import Link
+
+# Each is the best score among the other candidates of some kind. Two candidates overlap if their
+# mentions share a token; one without a mention overlaps all.
+_KINDS = (
+    *("any", "same_words", "overlapping", "containing", "contained", "before", "after"),
+    *("parent_apart", "parent_overlapping", "child_apart", "child_overlapping"),
+    *("related_apart", "related_overlapping", "successor", "adjoining", "same_city"),
+)
+RIVALS = np.dtype(
+    [
+        *((kind, "f4") for kind in _KINDS),
+        ("better", "f4"),  # how many score higher
+        ("total_overlapping", "f4"),
+        ("total_apart", "f4"),
+        ("lead", "f4"),  # over the best overlapping one
+        ("outweighed", "f4"),  # the most weight that an overlapping one explains beyond its own
+        ("outnumbered", "f4"),  # the same for renown
+    ]
+)
+STANDING = np.dtype(
+    [
+        *((field, "i4") for field in ("record", "first", "last", "segment")),
+        ("city", "u4"),
+        ("explained", "f4"),
+        ("renown", "f4"),
+    ]
+)
+
+
+class Field(NamedTuple):
+    """The candidates of a batch, and the links among records."""
+
+    offsets: Indices
+    standings: Rows
+    links: Ragged
+
+
+@kernel
+def rivals(field: Field, scores: Floats) -> Rows:
+    found = np.zeros(len(scores), RIVALS)
+    link_offsets, links = field.links
+    for string in range(len(field.offsets) - 1):
+        for one in range(field.offsets[string], field.offsets[string + 1]):
+            own, row = field.standings[one], found[one]
+            link = link_offsets[own.record]
+            for other in range(field.offsets[string], field.offsets[string + 1]):
+                if other == one:
+                    continue
+                rival, score = field.standings[other], scores[other]
+                both = own.first >= 0 and rival.first >= 0
+                apart = both and (rival.last < own.first or rival.first > own.last)
+                row["any"] = max(row["any"], score)
+                row.better += score > scores[one]
+                if apart:
+                    row.total_apart += score
+                    if rival.last < own.first:
+                        row.before = max(row.before, score)
+                    else:
+                        row.after = max(row.after, score)
+                    if rival.segment == own.segment:
+                        row.adjoining = max(row.adjoining, score)
+                    if rival.city == own.city and own.city:
+                        row.same_city = max(row.same_city, score)
+                else:
+                    row.overlapping = max(row.overlapping, score)
+                    row.total_overlapping += score
+                    if score > 0.8 * scores[one]:
+                        row.outweighed = max(row.outweighed, rival.explained - own.explained)
+                        row.outnumbered = max(row.outnumbered, rival.renown - own.renown)
+                    if both and rival.first == own.first and rival.last == own.last:
+                        row.same_words = max(row.same_words, score)
+                    elif both and rival.first <= own.first and rival.last >= own.last:
+                        row.containing = max(row.containing, score)
+                    elif both and rival.first >= own.first and rival.last <= own.last:
+                        row.contained = max(row.contained, score)
+                # Candidates and links are both in order of record, so one pass serves.
+                while link < link_offsets[own.record + 1] and links[link].record <= rival.record:
+                    if links[link].record == rival.record:
+                        _note_link(row, links[link].link, apart, score)
+                    link += 1
+            row.lead = scores[one] - row.overlapping
+    return found
+
+
+@kernel
+def _note_link(row: Rows, link: int, apart: bool, score: float) -> None:
+    if link == Link.SUCCESSOR:
+        row["successor"] = max(row["successor"], score)
+    elif link == Link.RELATED and apart:
+        row["related_apart"] = max(row["related_apart"], score)
+    elif link == Link.RELATED:
+        row["related_overlapping"] = max(row["related_overlapping"], score)
+    elif link == Link.PARENT or link == Link.GRANDPARENT:
+        if apart:
+            row["parent_apart"] = max(row["parent_apart"], score)
+        else:
+            row["parent_overlapping"] = max(row["parent_overlapping"], score)
+    elif apart:
+        row["child_apart"] = max(row["child_apart"], score)
+    else:
+        row["child_overlapping"] = max(row["child_overlapping"], score)

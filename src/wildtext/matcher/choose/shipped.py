@@ -1,0 +1,39 @@
+"""The trained trees that come with the package, and their file format."""
+
+from importlib.resources import files
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from wildtext.matcher.choose.chooser import Chooser
+from wildtext.matcher.choose.trees import Forest
+from wildtext.storage import replacing_file
+
+
+class Trees(NamedTuple):
+    chooser: Chooser
+    verifier: Forest  # says whether two strings name the same institution
+
+
+SHIPPED = Path(str(files(__package__) / "trees.npz"))
+
+
+def load_trees(path: Path = SHIPPED) -> Trees:
+    with np.load(path, allow_pickle=False) as arrays:
+        first, second, verifier = (
+            Forest(*(arrays[f"{name}.{part}"] for part in Forest._fields))
+            for name in ("first", "second", "verifier")
+        )
+    return Trees(Chooser(first, second), verifier)
+
+
+def save_trees(trees: Trees, path: Path) -> None:
+    forests = trees.chooser._asdict() | {"verifier": trees.verifier}
+    arrays = {
+        f"{name}.{part}": array
+        for name, forest in forests.items()
+        for part, array in forest._asdict().items()
+    }
+    with replacing_file(path) as draft, draft.open("wb") as file:
+        np.savez_compressed(file, **arrays)

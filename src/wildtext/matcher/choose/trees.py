@@ -1,0 +1,88 @@
+"""Boosted trees as plain arrays. LightGBM fits them, but takes a second to import."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wildtext.matcher.arrays import Floats, kernel
+
+_BLOCK = 64  # rows that go through each tree together, while it is in the cache
+
+
+class Forest(NamedTuple):
+    """Complete binary trees, one a row. The children of node `i` are `2i + 1` and `2i + 2`."""
+
+    feature: NDArray[np.uint16]
+    threshold: Floats
+    leaf: Floats
+
+    def log_odds(self, features: Floats) -> Floats:
+        return _walk(self.feature, self.threshold, self.leaf, np.ascontiguousarray(features))
+
+
+def sigmoid(log_odds: Floats) -> Floats:
+    return 1 / (1 + np.exp(-log_odds))
+
+
+def fit_forest(
+    features: Floats, truth: NDArray[np.bool_], weight: Floats, trees: int, **settings: Any
+) -> Forest:
+    import lightgbm
+
+    settings = {
+        "objective": "binary",
+        "max_depth": 6,
+        "num_leaves": 31,
+        "learning_rate": 0.08,
+        "min_data_in_leaf": 20,
+        "lambda_l2": 10.0,
+        "feature_fraction": 0.35,
+        "max_bin": 63,
+        "use_missing": False,
+        "deterministic": True,
+        "force_col_wise": True,
+        "num_threads": 1,
+        "verbosity": -1,
+    } | settings
+    data = lightgbm.Dataset(features, truth, weight=weight, params=settings)
+    fitted = lightgbm.train(settings, data, trees).dump_model()["tree_info"]
+    inner = 2 ** settings["max_depth"] - 1
+    forest = Forest(
+        np.zeros((len(fitted), inner), np.uint16),
+        np.zeros((len(fitted), inner), np.float32),
+        np.zeros((len(fitted), inner + 1), np.float32),
+    )
+    for number, tree in enumerate(fitted):
+        _lay_out(tree["tree_structure"], 0, *(part[number] for part in forest))
+    return forest
+
+
+def _lay_out(node: dict[str, Any], at: int, feature: Any, threshold: Any, leaf: Any) -> None:
+    if at >= len(feature):
+        leaf[at - len(feature)] = node["leaf_value"]
+        return
+    if "split_feature" in node:
+        feature[at], threshold[at] = node["split_feature"], node["threshold"]
+    # A shallow leaf is copied down both sides.
+    _lay_out(node.get("left_child", node), 2 * at + 1, feature, threshold, leaf)
+    _lay_out(node.get("right_child", node), 2 * at + 2, feature, threshold, leaf)
+
+
+@kernel
+def _walk(feature: NDArray[np.uint16], threshold: Floats, leaf: Floats, rows: Floats) -> Floats:
+    total = np.zeros(len(rows), np.float32)
+    inner, one = np.uint64(feature.shape[1]), np.uint64(1)
+    nodes = np.zeros(_BLOCK, np.uint64)  # unsigned, which spares a test for negative indices
+    for start in range(0, len(rows), _BLOCK):
+        block, sums = rows[start : start + _BLOCK], total[start : start + _BLOCK]
+        for tree in range(len(feature)):
+            nodes[:] = 0
+            while nodes[0] < inner:
+                for row in range(len(block)):
+                    node = nodes[row]
+                    right = block[row, feature[tree, node]] > threshold[tree, node]
+                    nodes[row] = node + node + one + np.uint64(right)
+            for row in range(len(block)):
+                sums[row] += leaf[tree, nodes[row] - inner]
+    return total

@@ -1,0 +1,1 @@
+"""What is built once from a registry and its examples: words, places, names and profiles."""

@@ -1,0 +1,122 @@
+"""The indexed words, and the terms that a string's word may stand for."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+from rapidfuzz.distance import OSA
+
+from wildtext.matcher.arrays import Floats, Indices
+from wildtext.matcher.text.lexicon import TERMS, term_of
+
+# How far a word counts as a term that it does not spell.
+SYNONYM, PART, ABBREVIATION, MISSPELLING, COGNATE = 0.9, 0.95, 0.85, 0.8, 0.6
+MOST_READINGS = 8  # of each kind
+
+Reading = tuple[int, float]
+
+
+class WordTables(NamedTuple):
+    """Arrays over the sorted words. A term's number is that of the word which spells it."""
+
+    term: NDArray[np.int32]
+    records: NDArray[np.int32]  # how many use the word
+    weight: Floats  # of a term: rare ones weigh more
+    keys: NDArray[np.uint32]  # sorted hashes, each leading to the word in `targets`
+    targets: NDArray[np.int32]
+
+
+class Vocabulary:
+    def __init__(self, words: list[str], tables: WordTables) -> None:
+        self.words = words
+        self.tables = tables
+        self.numbers = {word: number for number, word in enumerate(words)}
+        self.readings = lru_cache(maxsize=1 << 17)(self._readings)
+
+    def _readings(self, word: str) -> tuple[Reading, ...]:
+        """(term, similarity) pairs. The first is the word's own term, which is -1 if unknown."""
+        own = self.numbers.get(term_of(word), -1)
+        if word.isdigit() or not word.isascii():
+            return ((own, 1.0),)
+        number = self.numbers.get(word)
+        used_by = 0 if number is None else int(self.tables.records[number])
+        others = [(target, SYNONYM) for target in self._targets([synonym_key(term_of(word))])]
+        if len(word) > 2 and (word not in TERMS or len(word) <= 4):
+            others += self._completions(word, used_by)
+        if len(word) > 3 and word not in TERMS:
+            others += [(part, PART) for part in self._targets([parts_key(word)])]
+            others += self._respellings(word, used_by)
+        best = {own: 1.0}
+        for target, similarity in others:
+            term = int(self.tables.term[target])
+            best[term] = max(similarity, best.get(term, 0.0))
+        return tuple(best.items())
+
+    def _completions(self, word: str, used_by: int) -> Iterator[Reading]:
+        """Commoner words that this one abbreviates, and words with the same stem."""
+        for target in self._commonest(word, 3 * used_by):
+            yield target, ABBREVIATION if len(self.words[target]) > len(word) + 1 else COGNATE
+        if len(word) >= 6:
+            stem = word[: max(5, len(word) - 3)]
+            for target in self._commonest(stem, 0):
+                if len(self.words[target]) <= len(stem) + 4:
+                    yield target, COGNATE
+
+    def _commonest(self, prefix: str, above: int) -> list[int]:
+        span = self.starting_with(prefix)
+        counts = self.tables.records[span]
+        best = np.argsort(-counts, kind="stable")[:MOST_READINGS]
+        return (span.start + best[counts[best] > above]).tolist()  # type: ignore[no-any-return]
+
+    def _respellings(self, word: str, used_by: int) -> Iterator[Reading]:
+        """Words an edit or two away. A rare word near a common one is probably its misspelling."""
+        if len(word) > 30 or (len(word) == 4 and used_by):
+            return
+        shorter = deletions(word)
+        if len(word) >= 8 and not used_by:
+            shorter |= {twice for once in shorter for twice in deletions(once)}
+        near = [
+            (-int(self.tables.records[target]), target)
+            for target in set(self._targets(shorter))
+            if 0 < OSA.distance(word, self.words[target]) <= 1 + (len(word) >= 8)
+        ]
+        for negated_count, target in sorted(near)[:MOST_READINGS]:
+            yield target, MISSPELLING if -negated_count > 3 * used_by else COGNATE
+
+    def _targets(self, keys: Iterable[str]) -> list[int]:
+        hashes = hash_keys(keys)
+        starts = self.tables.keys.searchsorted(hashes).tolist()
+        ends = self.tables.keys.searchsorted(hashes, "right").tolist()
+        return [
+            target
+            for start, end in zip(starts, ends, strict=True)
+            if start < end
+            for target in self.tables.targets[start:end].tolist()
+        ]
+
+    def starting_with(self, prefix: str) -> slice:
+        return slice(bisect_left(self.words, prefix), bisect_left(self.words, prefix + "~"))
+
+    def terms(self, words: Iterable[str]) -> Indices:
+        return np.array([self.numbers.get(term_of(word), -1) for word in words], np.int64)
+
+
+def deletions(word: str) -> set[str]:
+    """The word and each way to drop one letter. Words one edit apart share one of these."""
+    return {word[:position] + word[position + 1 :] for position in range(len(word) + 1)}
+
+
+def synonym_key(term: str) -> str:
+    return "=" + term
+
+
+def parts_key(joined: str) -> str:
+    return "+" + joined
+
+
+def hash_keys(keys: Iterable[str]) -> NDArray[np.uint32]:
+    return np.array([crc32(key.encode()) for key in keys], np.uint32)

@@ -1,0 +1,52 @@
+"""One batch of strings through the whole matcher: candidates, features, confidences."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from wildtext.matcher.arrays import Floats, Indices
+from wildtext.matcher.choose.chooser import Chooser, Lesson
+from wildtext.matcher.choose.features import describe
+from wildtext.matcher.index.schema import Index
+from wildtext.matcher.search.candidates import Candidates, find_candidates
+from wildtext.matcher.search.queries import Queries, read_queries
+
+
+@dataclass(frozen=True)
+class Ranking:
+    queries: Queries
+    candidates: Candidates
+    confidence: Floats
+
+    def surest_first(self) -> Indices:
+        """The candidates' positions, by string and then by falling confidence."""
+        return np.lexsort((-self.confidence, self.candidates.string))
+
+    def best(self) -> Indices:
+        """The position of each string's surest candidate, or -1 if it has none."""
+        offsets = self.candidates.offsets
+        return np.where(np.diff(offsets) > 0, np.append(self.surest_first(), -1)[offsets[:-1]], -1)
+
+
+def rank(index: Index, chooser: Chooser, strings: Sequence[str]) -> Ranking:
+    queries = read_queries(index, strings)
+    candidates = find_candidates(index, queries)
+    if not len(candidates):
+        return Ranking(queries, candidates, np.zeros(0, np.float32))
+    return Ranking(queries, candidates, chooser.confidence(describe(index, queries, candidates)))
+
+
+def make_lesson(
+    index: Index,
+    strings: Sequence[str],
+    named: Sequence[set[int]],
+    weight: Floats,
+    group: Indices,
+) -> Lesson:
+    """What the chooser can learn from strings and the records that each names."""
+    queries = read_queries(index, strings)
+    candidates = find_candidates(index, queries)
+    pairs = zip(candidates.string.tolist(), candidates.record.tolist(), strict=True)
+    truth = np.array([record in named[string] for string, record in pairs], bool)
+    return Lesson(describe(index, queries, candidates), truth, weight, group)

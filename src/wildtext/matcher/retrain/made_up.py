@@ -1,0 +1,143 @@
+"""Strings of the kinds that the labelled ones lack, made from the registry and from those."""
+
+import re
+from collections.abc import Iterator, Sequence
+from random import Random
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pycountry
+
+from wildtext.matcher.text.lexicon import UNSPACED, Role
+from wildtext.matcher.text.tokens import tokenize
+
+_IS_UNSPACED = re.compile(f"[{UNSPACED}]{{3}}")
+_LEGAL_FORMS = ("Inc.", "Inc", "Ltd", "Ltd.", "GmbH", "LLC", "Corp.", "Corporation", "Co., Ltd.")
+_STREETS = ("{number} {word} Street", "{number} {word} Road", "Via {word} {number}", "PO Box {number}")
+_UNSPACED_UNITS = ("医学部", "工学研究科", "化学系", "物理学院", "経済学部", "计算机学院", "공과대학", "내과")
+_MISREADINGS = {"l": "i", "i": "l", "t": "lf", "e": "c", "u": "n", "n": "u", "o": "ac", "h": "b"}
+
+
+class Inventor:
+    """Writes a registry's institutions as people and publishers might."""
+
+    def __init__(self, registry: pa.Table, examples: Sequence[str], seed: int) -> None:
+        self._random = Random(seed)
+        self._records = registry.drop_columns("record").to_pylist()
+        self._units = _general_units(self._random.sample(examples, min(len(examples), 30_000)))
+        # The well known are written about more often, and the obscure are far more numerous.
+        self._renown = np.cumsum([self._weight(record) for record in self._records]).tolist()
+        self._companies = [record for record in self._records if "company" in record["types"]]
+        self._unspaced = [
+            (record, name)
+            for record in self._records
+            for name in record["labels"] + record["aliases"]
+            if _IS_UNSPACED.match(name)
+        ]
+
+    def strings(self, count: int) -> Iterator[tuple[str, list[str]]]:
+        """Strings with the ids that they name."""
+        kinds = {self._typed: 3, self._addressed: 3, self._company: 2, self._nothing: 1.5}
+        if self._unspaced:
+            kinds[self._without_spaces] = 0.7
+        for kind in self._random.choices(list(kinds), list(kinds.values()), k=count):
+            yield kind()
+
+    def damaged(self, text: str) -> str:
+        """The same string after careless typing, scanning or export."""
+        harm = self._random.choice([str.lower, str.upper, _unpunctuated, self._misread, self._cut])
+        return str(harm(text))  # type: ignore[operator]
+
+    def _typed(self) -> tuple[str, list[str]]:
+        record = self._record()
+        text = self._name(record)
+        if record["acronyms"] and self._random.random() < 0.15:
+            text = f"{text} ({self._random.choice(record['acronyms'])})"
+        return self.damaged(text) if self._random.random() < 0.5 else text, [record["id"]]
+
+    def _addressed(self) -> tuple[str, list[str]]:
+        record = self._record()
+        unit = self._random.choice([self._random.choice(self._units), ""])
+        return _joined(unit, self._name(record), self._address(record)), [record["id"]]
+
+    def _company(self) -> tuple[str, list[str]]:
+        record = self._random.choice(self._companies or self._records)
+        name = self._name(record)
+        if self._random.random() < 0.6:
+            name += self._random.choice([" ", ", "]) + self._random.choice(_LEGAL_FORMS)
+        name = name.upper() if self._random.random() < 0.2 else name
+        return _joined(name, record["city"], record["country"]), [record["id"]]
+
+    def _without_spaces(self) -> tuple[str, list[str]]:
+        record, name = self._random.choice(self._unspaced)
+        return name + "".join(self._random.sample(_UNSPACED_UNITS, self._random.randrange(3))), [
+            record["id"]
+        ]
+
+    def _nothing(self) -> tuple[str, list[str]]:
+        unit, address = self._random.choice(self._units), self._address(self._record())
+        return self._random.choice([unit, unit, address or unit]), []
+
+    def _record(self) -> dict[str, Any]:
+        return dict(self._random.choices(self._records, cum_weights=self._renown)[0])
+
+    def _name(self, record: dict[str, Any]) -> str:
+        names = [record["name"]] * 3 + record["labels"] * 2 + record["aliases"]
+        return re.sub(r" \([^()]*\)$", "", self._random.choice(names))
+
+    def _address(self, record: dict[str, Any]) -> str:
+        country = pycountry.countries.get(alpha_2=record["country"])
+        street = self._random.choice(_STREETS).format(
+            number=self._random.randrange(1, 900), word=self._record()["name"].split()[0]
+        )
+        parts = [
+            (street, 0.2),
+            (record["city"], 0.9),
+            (record["region"], 0.2),
+            (getattr(country, "common_name", getattr(country, "name", "")), 0.8),
+        ]
+        return _joined(*(part for part, chance in parts if self._random.random() < chance))
+
+    def _misread(self, text: str) -> str:
+        letters = list(text)
+        risky = [at for at, letter in enumerate(letters) if letter in _MISREADINGS]
+        for at in self._random.sample(risky, min(len(risky), 1 + len(text) // 25)):
+            letters[at] = self._random.choice(_MISREADINGS[letters[at]])
+        return "".join(letters)
+
+    def _cut(self, text: str) -> str:
+        """General words cut short, as abstracting services write them."""
+        tokens = tokenize([text])
+        text = tokens.texts[0]
+        for row in tokens.rows[::-1]:
+            is_general = row["role"] in (Role.HEAD, Role.UNIT, Role.SUBJECT)
+            if is_general and row["end"] - row["start"] > 7 and not row["unspaced"]:
+                text = text[: row["start"] + self._random.randint(4, 6)] + text[row["end"] :]
+        return text
+
+    @staticmethod
+    def _weight(record: dict[str, Any]) -> float:
+        links = len(record["children"]) + len(record["related"])
+        busy = 1 + 2 * ("education" in record["types"]) + ("healthcare" in record["types"])
+        return float(busy * np.sqrt(1 + links) * (1 if record["status"] == "active" else 0.3))
+
+
+def _general_units(examples: list[str]) -> list[str]:
+    """Segments such as "Department of Surgery", which name a part of no institution in particular."""
+    tokens = tokenize(examples)
+    roles, segment = tokens.rows["role"], tokens.segments
+    first = np.flatnonzero(np.diff(segment, prepend=-1))
+    last = np.append(first[1:], len(roles)) - 1
+    telling = np.bincount(segment, np.isin(roles, (Role.HEAD, Role.PLACE, Role.NUMBER)))
+    general = (roles[first] == Role.UNIT) & (telling == 0) & (last > first) & (last - first < 4)
+    general &= np.bincount(segment, tokens.rows["upper"]) == 0
+    return sorted(set(tokens.quotes(first[general], last[general]))) or ["Department of Physics"]
+
+
+def _unpunctuated(text: str) -> str:
+    return re.sub(r"\s*[,;]\s*", " ", text)
+
+
+def _joined(*parts: str) -> str:
+    return ", ".join(part for part in parts if part)

@@ -1,0 +1,1 @@
+"""From a batch of strings to candidate records and the evidence for each."""

@@ -1,0 +1,66 @@
+"""A matcher's folder.
+
+It holds what the model was built from as well as the index, so that a later release with another
+index can rebuild it.
+"""
+
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyarrow as pa
+
+from wildtext import storage
+from wildtext.errors import WildtextError
+from wildtext.matcher.choose.shipped import Trees, load_trees, save_trees
+from wildtext.matcher.index.files import load_index, save_index
+from wildtext.matcher.index.schema import Index
+
+KIND, FORMAT_VERSION = "matcher", 1
+
+
+@dataclass(frozen=True)
+class Parts:
+    registry: pa.Table
+    examples: pa.Table
+    index: Index
+    trees: Trees
+    summary: dict[str, int]
+
+
+def save_parts(parts: Parts, folder: Path) -> None:
+    storage.check_model_target(folder)
+    with storage.replacing_folder(folder) as draft:
+        for name, table in (("registry", parts.registry), ("examples", parts.examples)):
+            with pa.ipc.new_file(draft / f"{name}.arrow", table.schema) as writer:
+                writer.write_table(table)
+        save_index(parts.index, draft / "index")
+        save_trees(parts.trees, draft / "trees.npz")
+        storage.write_manifest(draft, KIND, FORMAT_VERSION, summary=parts.summary)
+
+
+def load_parts(folder: Path, is_default: bool = False) -> Parts:
+    storage.restore_folder(folder)
+    if is_default and not folder.exists():
+        raise WildtextError(
+            "there is no model yet; run `wildtext fetch ror`, or name a model with --model"
+        )
+    folder = _latest_version(folder)
+    manifest = storage.read_manifest(folder, KIND, FORMAT_VERSION)
+    try:
+        registry, examples = (
+            pa.ipc.open_file(pa.memory_map(str(folder / f"{name}.arrow"))).read_all()
+            for name in ("registry", "examples")
+        )
+        index, trees = load_index(folder / "index"), load_trees(folder / "trees.npz")
+        return Parts(registry, examples, index, trees, manifest["summary"])
+    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
+        raise WildtextError(f"{folder} is damaged ({error}); build the model again") from error
+
+
+def _latest_version(folder: Path) -> Path:
+    """A pipeline keeps each version of a model in a folder of its own; its parent names the last."""
+    if (folder / storage.MANIFEST).exists():
+        return folder
+    versions = sorted(folder.glob(f"[0-9]*/{folder.name}/{storage.MANIFEST}"))
+    return versions[-1].parent if versions else folder

@@ -1,0 +1,1 @@
+"""From raw strings to tokens: repair, folding, and the lexicon of general words."""

@@ -1,0 +1,93 @@
+"""Words folded to one spelling, and the terms that they stand for."""
+
+import re
+import tomllib
+from enum import IntEnum
+from functools import lru_cache
+from importlib.resources import files
+
+from anyascii import anyascii
+
+# Scripts written without spaces, which are read a character at a time: Thai, kana, Han, Hangul.
+UNSPACED = "\u0e00-\u0e7f\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7af"
+
+
+class Role(IntEnum):
+    """What a word does in an affiliation."""
+
+    PROPER = 0
+    HEAD = 1  # the kind of institution: university, hospital
+    COMPANY = 2  # a legal form
+    UNIT = 3  # a part of an institution: department, faculty
+    SUBJECT = 4  # a field or a common qualifier
+    ADDRESS = 5
+    NUMBER = 6
+    PLACE = 7
+
+
+_SOURCE = tomllib.loads(files(__package__).joinpath("lexicon.toml").read_text(encoding="utf-8"))
+_VARIANTS = str.maketrans({old: new for old, new in _SOURCE["variant"]["characters"].split()})
+_IS_UNSPACED = re.compile(f"[{UNSPACED}]")
+_NOT_ALPHANUMERIC = re.compile("[^a-z0-9]")
+_RUN_TOGETHER = re.compile(r"(?<=[a-z]{3})(?=[A-Z][a-z]{2}|[A-Z]{2})|(?<=^[a-z])(?=[A-Z][a-z]{4})")
+_ONE_LETTER_NUMERALS = {"I": "1", "V": "5", "X": "10"}
+
+
+def fold(word: str) -> str:
+    """Lower-case ASCII, but for unspaced scripts, whose readings would merge distinct characters."""
+    if _IS_UNSPACED.match(word):
+        return word.translate(_VARIANTS)
+    return _NOT_ALPHANUMERIC.sub("", anyascii(word).lower())
+
+
+_ROLES = {
+    term: role
+    for role in Role
+    for term in _SOURCE.get(role.name.lower(), ())  # PROPER and PLACE have no section
+}
+_WRITTEN = {
+    word: term
+    for term, role in _ROLES.items()
+    for word in (term, *_SOURCE[role.name.lower()][term].split())
+}
+TERMS = {fold(word): term for word, term in _WRITTEN.items()}
+LINKING = frozenset(map(fold, _SOURCE["stop"]["linking"].split()))
+JOINING = frozenset(map(fold, _SOURCE["stop"]["joining"].split()))
+_COMPOUNDS = {fold(word): tuple(parts.split()) for word, parts in _SOURCE["compound"].items()}
+UNSPACED_WORDS = sorted(
+    filter(_IS_UNSPACED.match, [*_WRITTEN, *_SOURCE["compound"]]), key=len, reverse=True
+)
+# Germanic and Finnic compounds end in the kind of institution: "Forschungs|zentrum".
+_COMPOUND = re.compile(
+    r"(.{4,}?)s?(universitat|universitet|institut|institutet|instituut|klinikum|klinik|krankenhaus"
+    r"|spital|zentrum|centrum|hochschule|ziekenhuis|sjukhuset|sjukhus|sykehus|sairaala|akademie)"
+)
+
+
+def words_in(written: str) -> tuple[str, ...]:
+    """The folded words that one run of letters holds: usually one."""
+    if written in _ONE_LETTER_NUMERALS:
+        return (_ONE_LETTER_NUMERALS[written],)
+    words: list[str] = []
+    for word in map(fold, _RUN_TOGETHER.split(written)):
+        if word in _COMPOUNDS:
+            words += _COMPOUNDS[word]
+        elif len(word) > 9 and word not in TERMS and (compound := _COMPOUND.fullmatch(word)):
+            words += compound.groups()
+        elif word:
+            words.append(word)
+    return tuple(words)
+
+
+def term_of(word: str) -> str:
+    """The term that a folded word is indexed under: its translation, or its singular."""
+    if word in TERMS:
+        return TERMS[word]
+    if len(word) > 4 and word[-1] == "s" and word[-2] != "s":
+        return TERMS.get(word[:-1], word[:-1])
+    return word
+
+
+@lru_cache(maxsize=1 << 17)
+def role_of(word: str) -> Role:
+    return Role.NUMBER if word.isdigit() else _ROLES.get(term_of(word), Role.PROPER)

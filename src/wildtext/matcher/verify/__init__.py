@@ -1,0 +1,1 @@
+"""Whether two strings name the same institution, known or not; and clusters of such strings."""

@@ -1,0 +1,87 @@
+"""Group strings that name the same institution, by average linkage on the verifier's chances."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+
+from wildtext.matcher.arrays import Indices, ragged
+from wildtext.matcher.choose.shipped import Trees
+from wildtext.matcher.choose.trees import Forest
+from wildtext.matcher.index.schema import Index
+from wildtext.matcher.results import Cluster
+from wildtext.matcher.verify.portraits import Portraits, portray
+from wildtext.matcher.verify.verifier import neighbours, outlines, same_institution
+from wildtext.progress import progress
+
+_MERGE_ABOVE = 0.5
+_NEIGHBOURS = 6
+_MOST_PAIRS = 8  # sampled to compare two clusters
+_MOST_ROUNDS = 60  # each can halve the number of clusters
+
+
+def cluster_strings(index: Index, trees: Trees, strings: Sequence[str]) -> list[Cluster]:
+    """Every string lands in one cluster, perhaps alone. The largest come first."""
+    counts = Counter(strings)
+    distinct = sorted(counts)
+    if not distinct:
+        return []
+    portraits = portray(index, trees.chooser, distinct)
+    members: dict[int, list[int]] = {}
+    for string, label in enumerate(_agglomerate(portraits, trees.verifier).tolist()):
+        members.setdefault(label, []).append(string)
+    clusters = []
+    for own in members.values():
+        names: Counter[str] = Counter()
+        for string in own:
+            names[portraits.cores[string] or distinct[string]] += counts[distinct[string]]
+        texts = sorted((distinct[string] for string in own), key=lambda text: -counts[text])
+        name = max(names, key=lambda name: (names[name], not name.isupper(), len(name)))
+        clusters.append(Cluster(name, names.total(), tuple(texts)))
+    return sorted(clusters, key=lambda cluster: (-cluster.size, cluster.name))
+
+
+def _agglomerate(portraits: Portraits, verifier: Forest) -> Indices:
+    """In each round, every cluster may merge with one neighbour, the surest pairs first."""
+    size = len(portraits.cores)
+    # "Department of Physics" names no institution, however often it occurs.
+    specific = np.diff((portraits.vectors["proper"] + portraits.vectors["places"]).indptr) > 0
+    vectors, random = outlines(portraits), np.random.default_rng(0)
+    label, unsettled = np.arange(size), np.flatnonzero(specific)
+    for _ in progress(iter(range(_MOST_ROUNDS)), "clustering", unit=" rounds"):
+        if not len(unsettled):
+            break
+        belongs = sparse.csr_array(
+            (specific * np.float32(1), (label, np.arange(size))), (size, size)
+        )
+        left, right = neighbours(belongs @ vectors, _NEIGHBOURS, among=unsettled)
+        chance = _linkage(portraits, verifier, label, (left, right), random)
+        likely = np.argsort(-chance, kind="stable")[: (chance > _MERGE_ABOVE).sum()]
+        renamed, busy = np.arange(size), set()
+        for one, other in zip(left[likely].tolist(), right[likely].tolist(), strict=True):
+            if one not in busy and other not in busy:
+                renamed[other] = one
+                busy |= {one, other}
+        label = renamed[label]
+        unsettled = np.unique(renamed[np.concatenate([left[likely], right[likely]])])
+    return label
+
+
+def _linkage(
+    portraits: Portraits,
+    verifier: Forest,
+    label: Indices,
+    pairs: tuple[Indices, Indices],
+    random: np.random.Generator,
+) -> np.ndarray:
+    """The mean chance over a sample of the pairs of strings between each pair of clusters."""
+    offsets, members = ragged(label, np.arange(len(label)), len(label))
+    sizes = np.diff(offsets)
+    samples = np.minimum(sizes[pairs[0]] * sizes[pairs[1]], _MOST_PAIRS)
+    pair = np.repeat(np.arange(len(samples)), samples)
+    left, right = (
+        members[offsets[side[pair]] + random.integers(sizes[side[pair]])] for side in pairs
+    )
+    chance = same_institution(verifier, portraits, left, right)
+    return np.bincount(pair, chance, len(samples)) / samples

@@ -1,0 +1,100 @@
+"""The chance that two strings name the same institution: the paper's open-set verification."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import sparse
+from sparse_dot_topn import sp_matmul_topn
+
+from wildtext.matcher.arrays import Floats, Indices, Rows, groups_of
+from wildtext.matcher.choose.trees import Forest, fit_forest, sigmoid
+from wildtext.matcher.verify.portraits import Portraits
+
+_CHUNK = 100_000  # pairs
+_MOST_HOLDERS = 1000  # a feature of more rows than this does not make them neighbours
+
+
+def same_institution(
+    verifier: Forest, portraits: Portraits, left: Indices, right: Indices
+) -> Floats:
+    chances = [
+        sigmoid(verifier.log_odds(_features(portraits, left[part], right[part])))
+        for part in (slice(at, at + _CHUNK) for at in range(0, len(left), _CHUNK))
+    ]
+    return np.concatenate([np.zeros(0, np.float32), *chances])
+
+
+def fit_verifier(portraits: Portraits, labels: Indices, trees: int, seed: int) -> Forest:
+    """Learn from neighbours, which are the hard pairs, and from random pairs of both kinds."""
+    random = np.random.default_rng(seed)
+    near = neighbours(outlines(portraits), 6)
+    by_class = np.lexsort((random.random(len(labels)), labels))
+    left = np.concatenate([near[0], by_class[:-1], np.arange(len(labels))])
+    right = np.concatenate([near[1], by_class[1:], random.permutation(len(labels))])
+    same = labels[left] == labels[right]
+    weight = np.ones(len(same), np.float32)
+    return fit_forest(_features(portraits, left, right), same, weight, trees, seed=seed)
+
+
+def outlines(portraits: Portraits) -> sparse.csr_array:
+    """One vector a string, in which strings of one institution tend to lie close."""
+    shares = {"core": 1.0, "core_letters": 0.5, "words": 0.7, "acronyms": 0.3}
+    joined = sum(share * unit_rows(portraits.vectors[kind]) for kind, share in shares.items())
+    used, columns = np.unique(joined.indices, return_inverse=True)  # type: ignore[union-attr]
+    return sparse.csr_array(
+        (joined.data, columns, joined.indptr),  # type: ignore[union-attr]
+        (len(portraits.cores), max(len(used), 1)),
+    )
+
+
+def neighbours(
+    vectors: sparse.csr_array, count: int, among: Indices | None = None
+) -> tuple[Indices, Indices]:
+    """Each row's (or each of `among`'s) most similar rows, as pairs with the smaller first."""
+    vectors = unit_rows(vectors)
+    vectors.data *= np.bincount(vectors.indices)[vectors.indices] <= _MOST_HOLDERS
+    vectors.eliminate_zeros()
+    rows = np.arange(vectors.shape[0]) if among is None else among
+    matrix = sparse.csr_matrix(vectors)
+    found = sp_matmul_topn(matrix[rows], matrix.T.tocsr(), count + 1, threshold=0.02).tocoo()
+    pairs = np.sort([rows[found.row], found.col], axis=0).astype(np.int64)
+    left, right = np.divmod(np.unique(pairs[0] * matrix.shape[0] + pairs[1]), matrix.shape[0])
+    return left[left != right], right[left != right]
+
+
+def unit_rows(vectors: sparse.csr_array) -> sparse.csr_array:
+    scaled = vectors.astype(np.float32)
+    scaled.data /= np.sqrt(_row_sums(vectors, vectors.data**2) + 1e-9)[groups_of(vectors.indptr)]
+    return scaled
+
+
+def _row_sums(vectors: sparse.csr_array, values: Floats) -> Rows:
+    return np.bincount(groups_of(vectors.indptr), values, vectors.shape[0])
+
+
+def _features(portraits: Portraits, left: Indices, right: Indices) -> Floats:
+    return np.column_stack(list(_columns(portraits, left, right))).astype(np.float32)
+
+
+def _columns(portraits: Portraits, left: Indices, right: Indices) -> Iterator[Rows]:
+    """Every column is the same with `left` and `right` exchanged."""
+    sides = {kind: (rows[left], rows[right]) for kind, rows in portraits.vectors.items()}
+
+    def total(vectors: sparse.csr_array) -> Rows:
+        return _row_sums(vectors, vectors.data)
+
+    for one, other in sides.values():
+        shared, sizes = total(one.minimum(other)), np.sort([total(one), total(other)], axis=0)
+        yield from (shared, *(sizes - shared), *(shared / (sizes + 1e-6)))
+    # One string's core may be a lesser part of the other.
+    for kind in ("core", "core_specific"):
+        pairs = zip(sides[kind], reversed(sides["words"]), strict=True)
+        found = [total(core.minimum(whole)) / (total(core) + 1e-6) for core, whole in pairs]
+        yield from np.sort(found, axis=0)
+    yield from np.sort([portraits.sureness[left], portraits.sureness[right]], axis=0)
+
+    one, other = portraits.cities[left], portraits.cities[right]
+    placed = (one["city"] != 0) & (other["city"] != 0)
+    degrees = np.hypot(one["lat"] - other["lat"], one["lng"] - other["lng"])
+    yield np.where(placed, np.nan_to_num(degrees, nan=-1), -1)
+    yield np.where(placed, one["country"] == other["country"], -1)

@@ -1,0 +1,30 @@
+"""Score the everyday matcher on labelled sets from outside the corpus."""
+
+from dataclasses import asdict, fields
+from typing import Any
+
+import pandas as pd
+from kedro.pipeline import Node
+
+
+def public_set_nodes() -> list[Node]:
+    return [
+        Node(
+            score_public_sets,
+            ["matcher", "public_set_files"],
+            "public_sets",
+            name="score_public_sets",
+        )
+    ]
+
+
+def score_public_sets(matcher: Any, files: dict[str, str] | None) -> pd.DataFrame:
+    from wildtext.matcher.scoring import Score, score
+    from wildtext.sources.labelled import read_labelled
+
+    rows = [
+        {"set": name, **asdict(score(matcher, read_labelled(path)))}
+        for name, path in (files or {}).items()
+        if path is not None
+    ]
+    return pd.DataFrame(rows, columns=["set", *(field.name for field in fields(Score))])
