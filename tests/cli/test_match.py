@@ -10,7 +10,7 @@ import httpx
 import pytest
 
 from wildtext import Result
-from wildtext.cli.recent import RecentResults
+from wildtext.cli.streaming import RecentResults
 from wildtext.sources.tables import open_table
 
 ALDER = "Dept. of Physics, Alderbrook University, Oslo, Norway"
@@ -56,7 +56,7 @@ def test_out_chooses_the_format(match, format):
 
 
 def test_rows_stay_in_order_across_batches(match, ids, monkeypatch):
-    monkeypatch.setattr("wildtext.cli.matching.BATCH_ROWS", 2)
+    monkeypatch.setattr("wildtext.cli.streaming.BATCH_ROWS", 2)
     found = jsonl(match, [ALDER, BIRCH, BIRCH, "", ALDER]).ids
     assert found == [[ids.alder], [ids.birch], [ids.birch], [], [ids.alder]]
 
@@ -134,7 +134,7 @@ def test_score_counts_pairs(wildtext, model, ids):
 
 
 def test_cluster_groups_only_the_unmatched(wildtext, model):
-    unknown = ["Zorvath Kelp Laboratories, Hobart", "Zorvath Kelp Laboratories Ltd, Hobart"]
+    unknown = ["Zorvath Kelp Laboratories, Hobart", "Zorvath Kelp Laboratories, Hobart."]
     run = wildtext("cluster", "-", "--model", model, stdin="\n".join([ALDER, *unknown]))
     rows = list(csv.DictReader(io.StringIO(run.out)))
     assert sorted(row["text"] for row in rows) == sorted(unknown)

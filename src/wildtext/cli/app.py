@@ -13,7 +13,12 @@ from wildtext.cli import building, matching, pipelines, products, serving
 from wildtext.cli.options import say
 from wildtext.errors import WildtextError
 
-app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+app = typer.Typer(
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 100},
+)
 app.command()(building.fetch)
 app.command()(building.index)
 app.command()(matching.match)

@@ -22,7 +22,7 @@ class Download(StrEnum):
 
 
 def fetch(
-    what: Annotated[Download, typer.Argument(metavar="ror|benchmark|pricerunner")],
+    what: Annotated[Download, typer.Argument(metavar="WHAT")],
     out: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="For ror, the model's folder; else the file's folder."),
@@ -35,7 +35,7 @@ def fetch(
         ),
     ] = None,
 ) -> None:
-    """Download public data; `fetch ror` also builds the default matcher.
+    """Download ROR and build the default matcher, or sample data.
 
     `benchmark` is the labelled set for `wildtext score`; `pricerunner` is a catalogue for
     `wildtext products`. Both are saved in the current folder, and their path is printed.

@@ -3,7 +3,6 @@
 import dataclasses
 import json
 import sys
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -18,9 +17,6 @@ from wildtext.errors import WildtextError
 
 if TYPE_CHECKING:
     from wildtext.sources.tables import Table
-
-BATCH_ROWS = 8192
-_JSON_FORMATS = ("json", "jsonl")
 
 
 def match(
@@ -44,17 +40,12 @@ def match(
     delimiter: options.Delimiter = None,
 ) -> None:
     """Find the institutions that each affiliation names."""
-    from wildtext.cli.recent import RecentResults
-    from wildtext.progress import progress
-    from wildtext.sources.match_tables import ADDED_COLUMNS, result_cells
-    from wildtext.sources.tables import check_output, output_format, table_writer
+    from wildtext.cli.streaming import write_matches
+    from wildtext.sources.tables import check_output
 
     check_output(out, format, [source, corrections or source])
-    as_json = output_format(out, format) in _JSON_FORMATS
     reading = {"header": header, "sheet": sheet, "encoding": encoding, "delimiter": delimiter}
-    statuses: Counter[str] = Counter()
     with _affiliations(source, column, reading) as table:
-        text = table.position["text"]
         matcher = options.load_matcher(model)
         answer = partial(
             matcher.match,
@@ -63,21 +54,7 @@ def match(
             add_parents=add_parents,
             follow_successors=follow_successors,
         )
-        recent = RecentResults(answer)
-        kept = [] if as_json else table.columns
-        added = ("text", "status", "matches", "candidates") if as_json else ADDED_COLUMNS
-        with (
-            table_writer(out, kept, added=added, format=format) as write,
-            progress(None, "Matching", unit=" rows") as bar,
-        ):
-            for rows in table.batches(BATCH_ROWS):
-                results = recent([row[text] for row in rows])
-                if as_json:
-                    write(list(result.to_dict().values()) for result in results)
-                else:
-                    write([*row, *result_cells(r)] for row, r in zip(rows, results, strict=True))
-                statuses.update(result.status for result in results)
-                bar.update(len(rows))
+        statuses = write_matches(table, answer, out, format)
     counts = "".join(f", {count:,} {status}" for status, count in sorted(statuses.items()))
     say(f"{statuses.total():,} row(s){counts}" + (f"; wrote {out}" if out else ""))
 
@@ -124,7 +101,7 @@ def cluster(
     delimiter: options.Delimiter = None,
 ) -> None:
     """Group unmatched strings that name the same unknown institution."""
-    from wildtext.sources.tables import check_output, output_format, table_writer
+    from wildtext.sources.tables import check_output, table_writer, writes_json
 
     check_output(out, format, [source])
     reading = {"header": header, "sheet": sheet, "encoding": encoding, "delimiter": delimiter}
@@ -132,7 +109,7 @@ def cluster(
         matcher = options.load_matcher(model)
         texts = [sys.intern(row[table.position["text"]]) for row in table]
     groups = list(enumerate(matcher.cluster(texts), 1))
-    if output_format(out, format) in _JSON_FORMATS:
+    if writes_json(out, format):
         last, rows = "strings", [[n, c.name, c.size, list(c.strings)] for n, c in groups]
     else:
         last, rows = "text", [[n, c.name, c.size, text] for n, c in groups for text in c.strings]

@@ -70,13 +70,16 @@ def download_json(url: str) -> Any:
 def _copy(response: httpx.Response, write: Callable[[bytes], Any], limit: int, name: str) -> None:
     length = response.headers.get("content-length", "")
     promised = int(length) if length.isdecimal() else 0
+    too_large = WildtextError(f"{response.url} is larger than {limit:,} bytes")
+    if promised > limit:
+        raise too_large
     copied = 0
     with progress(None, name, total=promised or None, unit="B") as bar:
         bar.unit_scale = True
         for chunk in response.iter_bytes():
             copied += len(chunk)
-            if max(copied, promised) > limit:
-                raise WildtextError(f"{response.url} is larger than {limit:,} bytes")
+            if copied > limit:
+                raise too_large
             write(chunk)
             bar.update(response.num_bytes_downloaded - bar.n)
 

@@ -5,7 +5,8 @@ from typing import Any
 
 from wildtext.errors import WildtextError
 from wildtext.matcher.results import Result
-from wildtext.sources.tables import AFFILIATION_NAMES, Column
+from wildtext.sources.registries.ids import split_ids
+from wildtext.sources.tables import AFFILIATION_NAMES, Column, open_table
 from wildtext.sources.tables.sinks import defuse
 
 ADDED_COLUMNS = (
@@ -18,6 +19,7 @@ ADDED_COLUMNS = (
     "match_evidence",
     "candidates",
 )
+_CORRECTED_IDS = ("match_id", "ids", "ror_ids", "ror_id", "ror", "institution_id", "id", "label")
 
 
 def affiliation_column(name: str | None) -> Column:
@@ -42,21 +44,19 @@ def result_cells(result: Result) -> tuple[Any, ...]:
 
 
 def read_corrections(path: Path, text_column: str | None = None) -> dict[str, list[str]]:
-    """The ids that a person gave each string. An empty cell or "none" means no institution."""
-    from wildtext.sources.labelled import read_labelled
+    """The ids that a person gave each string. An empty cell or "none" means no institution.
 
-    try:
-        table = read_labelled(path, text_column=text_column)
-    except WildtextError:
-        if text_column is None:
-            raise
-        # A corrected copy of the output has the input's column; a file of its own need not.
-        table = read_labelled(path)
+    An edited copy of the output serves too; `text_column` is the column that was matched.
+    """
+    matched = [text_column, f"column_{text_column}"] if text_column else []
+    texts = Column("text", usual=[*matched, *AFFILIATION_NAMES], guess=True)
     corrections: dict[str, list[str]] = {}
-    for text, written in zip(table["text"].to_pylist(), table["ids"].to_pylist(), strict=True):
-        ids = [id for id in written if id.lower() != "none"]
-        if text.strip() and set(corrections.setdefault(text, ids)) != set(ids):
-            raise WildtextError(f"{path} corrects {text[:60]!r} in two different ways")
+    with open_table(path, texts, Column("ids", usual=_CORRECTED_IDS)) as table:
+        for row in table:
+            text = row[table.position["text"]]
+            ids = [id for id in split_ids(row[table.position["ids"]]) if id.lower() != "none"]
+            if text.strip() and set(corrections.setdefault(text, ids)) != set(ids):
+                raise WildtextError(f"{path} corrects {text[:60]!r} in two different ways")
     # The writer puts an apostrophe before text that looks like a formula.
     defused = {text[1:]: ids for text, ids in corrections.items() if defuse(text[1:]) == text}
     return defused | corrections

@@ -7,7 +7,7 @@ import pytest
 from wildtext import WildtextError
 from wildtext.sources.tables import check_output, open_table, table_writer
 
-FORMULAS = ["=1+1", "+A1", "-A1", "@SUM(A1)", "\t=1", " =1", "-1+1"]
+FORMULAS = ["=1+1", "+A1", "-A1", "@SUM(A1)", "\t=1", "\r=1", " =1", "-1+1"]
 FORMATS = ["csv", "tsv", "xlsx", "json", "jsonl", "parquet", "csv.gz"]
 
 

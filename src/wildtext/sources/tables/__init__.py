@@ -2,7 +2,7 @@
 
 from wildtext.sources.tables.columns import AFFILIATION_NAMES, Column
 from wildtext.sources.tables.reader import Table, open_table, read_columns
-from wildtext.sources.tables.writer import check_output, output_format, table_writer
+from wildtext.sources.tables.writer import check_output, table_writer, writes_json
 
 __all__ = [
     "AFFILIATION_NAMES",
@@ -10,7 +10,7 @@ __all__ = [
     "Table",
     "check_output",
     "open_table",
-    "output_format",
     "read_columns",
     "table_writer",
+    "writes_json",
 ]

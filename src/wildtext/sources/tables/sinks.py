@@ -1,7 +1,6 @@
 """Each output format, as a context that takes batches of rows."""
 
 import csv
-import io
 import json
 import logging
 import re
@@ -9,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from functools import partial
+from types import SimpleNamespace
 from typing import Any, BinaryIO
 
 from wildtext.errors import WildtextError
@@ -36,9 +36,11 @@ def defuse(cell: Any) -> Any:
 @contextmanager
 def delimited_sink(stream: BinaryIO, columns: Sequence[str], separator: str) -> Iterator[Write]:
     def write(rows: Rows) -> None:
-        text = io.StringIO()
-        csv.writer(text, delimiter=separator).writerows(map(defuse, row) for row in rows)
-        stream.write(text.getvalue().encode())
+        # Lines end in a bare newline, but only with CRLF does csv quote a cell that holds a CR.
+        lines: list[str] = []
+        writer = csv.writer(SimpleNamespace(write=lines.append), delimiter=separator)
+        writer.writerows(map(defuse, row) for row in rows)
+        stream.write("".join([f"{line[:-2]}\n" for line in lines]).encode())
 
     write([columns])
     yield write

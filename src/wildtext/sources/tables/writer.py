@@ -34,6 +34,11 @@ def output_format(out: Path | None, format: str | None = None) -> str:
     return chosen
 
 
+def writes_json(out: Path | None, format: str | None = None) -> bool:
+    """Whether cells may be lists and objects."""
+    return output_format(out, format) in ("json", "jsonl")
+
+
 def check_output(
     out: Path | None, format: str | None = None, inputs: Sequence[Path | str] = ()
 ) -> None:
