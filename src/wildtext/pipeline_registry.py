@@ -1,6 +1,5 @@
 """The pipelines that `kedro run --pipeline=NAME` knows."""
 
-import sys
 from importlib import import_module
 
 from kedro.pipeline import Pipeline
@@ -32,11 +31,7 @@ def register_pipelines() -> dict[str, Pipeline]:
 
 
 def _stage(name: str) -> Pipeline:
-    try:
-        return _named(name, import_module(f"wildtext.pipelines.{name}.pipeline").create_pipeline())
-    except Exception as error:
-        print(f"stage {name} not loaded: {error!r}", file=sys.stderr)
-        return Pipeline([])
+    return _named(name, import_module(f"wildtext.pipelines.{name}.pipeline").create_pipeline())
 
 
 def _named(stage: str, pipeline: Pipeline) -> Pipeline:

@@ -30,6 +30,7 @@ TINY = {
     "pretraining": {"schedule": {"steps": 4}},
     "classifier": {"schedule": {"steps": 60, "batch_size": 32, "checkpoint_seconds": 0}},
     "contrastive": {"schedule": {"steps": 4}},
+    "matcher": {"first_trees": 10, "second_trees": 20, "verifier_trees": 10},
     "evaluation": {"resamples": 20},
 }
 MODELS = {"naive_bayes", "char_bert", "char_bert_contrastive", "matcher_strings", "matcher"}

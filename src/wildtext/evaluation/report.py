@@ -30,7 +30,7 @@ def html_report(
     corpus: Corpus,
     figure3: Figure,
     figure6: Figure,
-    public_sets: pd.DataFrame | None,
+    public_sets: pd.DataFrame,
 ) -> str:
     rows = [_row(results, model) for model in results.scores]
     return render(
@@ -47,7 +47,7 @@ def html_report(
         corpus=corpus,
         figure3=figure3,
         figure6=figure6,
-        public_sets=None if public_sets is None or public_sets.empty else public_sets,
+        public_sets=public_sets,
         mistakes={
             method(model).title: _mistakes(scores, corpus.names)
             for model, scores in results.scores.items()

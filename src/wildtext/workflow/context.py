@@ -58,7 +58,7 @@ def check_parameters(
 
 
 def _parameter_types(node: Node) -> Iterator[tuple[str, Any]]:
-    arguments = inspect.signature(node.func, eval_str=True).parameters.values()
+    arguments = inspect.signature(node.func).parameters.values()
     for name, argument in zip(node.inputs, arguments, strict=False):
         if name.startswith(PREFIX):
             untyped = argument.annotation is argument.empty

@@ -61,7 +61,7 @@ def report(
     ingest_summary: Dataset,
     dropped: Dataset,
     changes: str | None,
-    public_sets: pd.DataFrame | None = None,
+    public_sets: pd.DataFrame,
 ) -> tuple[Any, Any, str]:
     from wildtext.evaluation.figures import long_tail, open_set_roc
     from wildtext.evaluation.report import Corpus, html_report

@@ -1,6 +1,7 @@
 from kedro.pipeline import Node, Pipeline
 
 from wildtext.pipelines.evaluate import nodes
+from wildtext.pipelines.evaluate.public_sets import public_set_nodes
 from wildtext.pipelines.finetune import pipeline as finetune
 
 _HELD_OUT = ["partition", "osc_test", "osv_valid", "osv_test"]
@@ -9,9 +10,8 @@ _ABOUT_THE_CORPUS = ["funnel", "table3", "ingest_summary", "dropped", "changes"]
 
 def create_pipeline() -> Pipeline:
     made = finetune.create_pipeline().all_outputs()
-    return Pipeline(
-        [scoring(name.removesuffix("_model")) for name in made if name.endswith("_model")]
-    )
+    models = [name.removesuffix("_model") for name in made if name.endswith("_model")]
+    return Pipeline([*map(scoring, models), *public_set_nodes()])
 
 
 def scoring(model: str) -> Node:
@@ -46,7 +46,7 @@ def reporting(stages: Pipeline) -> Pipeline:
             ),
             Node(
                 nodes.report,
-                ["results", "partition", "institutions", *_ABOUT_THE_CORPUS],
+                ["results", "partition", "institutions", *_ABOUT_THE_CORPUS, "public_sets"],
                 ["figure3", "figure6", "report"],
                 name="report",
             ),
