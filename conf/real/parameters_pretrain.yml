@@ -6,3 +6,4 @@ char_bert:
   feed_forward: 256
   stem:
     buckets: 131072
+    stride: 8

@@ -1,5 +1,6 @@
 from kedro.pipeline import Node, Pipeline
 
+from wildtext.pipelines.finetune.matcher_nodes import matcher_nodes
 from wildtext.pipelines.finetune.nodes import fit_char_bert, fit_contrastive, fit_naive_bayes
 
 
@@ -37,5 +38,6 @@ def create_pipeline() -> Pipeline:
                 "naive_bayes_model",
                 name="fit_naive_bayes",
             ),
+            *matcher_nodes(),
         ]
     )
