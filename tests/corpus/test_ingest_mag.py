@@ -101,7 +101,7 @@ def test_malformed_rows_go_to_rejects_with_file_and_reason(engine, rows, tmp_pat
     file = str(tmp_path / "PaperAuthorAffiliations.txt")
     assert set(rows(found.rejects, "file reason text")) == {
         (file, "3 columns, where the file has 6", "1\t2\t7"),
-        (file, "AffiliationId is not a number", "1\t2\tx7\t1\tKim\tOak"),
+        (file, "AffiliationId is not a number", "Oak"),
         (file, "not UTF-8", "1\t2\t7\t1\tKim\tCaf\\xe9"),
         (file, "an id is not in the registry", "Fir"),
         (
@@ -177,7 +177,8 @@ def test_missing_and_swapped_files_get_one_line(engine, tmp_path):
         )
     ),
     st.lists(
-        st.binary(min_size=1).filter(lambda junk: junk.strip() and b"\n" not in junk), max_size=3
+        st.binary(min_size=1).filter(lambda junk: junk.strip(b"\r") and b"\n" not in junk),
+        max_size=3,
     ),
 )
 def test_any_string_comes_through_and_every_row_is_counted(

@@ -7,11 +7,15 @@ from pathlib import Path
 import duckdb
 import joblib
 import pyarrow.dataset as ds
+from pydantic import ByteSize, TypeAdapter
 
 from wildtext.engines.base import ROW_GROUP_ROWS, Engine, Task, open_parts, part_path
 from wildtext.errors import WildtextError
 from wildtext.progress import progress
 from wildtext.storage import replacing_folder
+
+# With less than this for each thread, DuckDB runs out of memory instead of spilling.
+_BYTES_A_THREAD = 250_000_000
 
 
 class LocalEngine(Engine):
@@ -33,7 +37,7 @@ class LocalEngine(Engine):
             except duckdb.OutOfMemoryException as error:
                 raise WildtextError(
                     f"{name} does not fit in {self.memory_limit} and the free disk; raise "
-                    "compute.memory_limit, lower compute.workers, or free some disk"
+                    "compute.memory_limit or free some disk"
                 ) from error
         return open_parts(self.workspace / name)
 
@@ -51,10 +55,11 @@ class LocalEngine(Engine):
 
     def _connect(self) -> duckdb.DuckDBPyConnection:
         self.workspace.mkdir(parents=True, exist_ok=True)
+        limit = TypeAdapter(ByteSize).validate_python(self.memory_limit)
         connection = duckdb.connect(
             config={
                 "memory_limit": self.memory_limit,
-                "threads": self.workers,
+                "threads": max(1, min(self.workers, limit // _BYTES_A_THREAD)),
                 "temp_directory": str(self.workspace / "spill"),
                 "preserve_insertion_order": False,
             }

@@ -16,7 +16,7 @@ import pyarrow.parquet as pq
 from wildtext.errors import WildtextError, import_extra
 
 PIECE_BYTES = 128 * 2**20
-BLOCK_BYTES = 32 * 2**20
+BLOCK_BYTES = 24 * 2**20
 MAX_LINE_BYTES = 64 * 2**20
 
 _NOT_DATA = (".", "_", "manifest", "readme", "license", "release_notes")

@@ -96,24 +96,24 @@ def mention_width(start: bytes) -> int | None:
 def scan_mentions(piece: Piece) -> Iterator[pa.Table]:
     """Count the (string, id) rows in a piece of PaperAuthorAffiliations.txt."""
     width = mention_width(first_bytes(piece.url)) or _MENTION_WIDTHS[-1]
+    # Count first, so that the checks run once for each distinct row.
     sql = f"""
-        WITH parsed AS (
-            SELECT line, fields[3] AS id, rtrim(fields[-1], e'\\r\\n') AS string,
-                   CASE WHEN len(fields) != {width}
-                        THEN len(fields) || ' columns, where the file has {width}'
-                        WHEN id != '' AND try_cast(id AS UBIGINT) IS NULL
-                        THEN 'AffiliationId is not a number' END AS reason,
-                   CASE WHEN reason IS NOT NULL THEN '{scanning.MALFORMED}'
-                        WHEN string = '' THEN '{scanning.NO_STRING}'
-                        WHEN id = '' THEN '{scanning.NO_ID}'
-                        ELSE '{scanning.LABELLED}' END AS kind
-            FROM (SELECT line, string_split(line, e'\\t') AS fields FROM lines)
-            WHERE len(fields) > 1 OR trim(line, e' \\r\\n') != '')
-        SELECT kind, reason, count(*) AS count,
-               CASE kind WHEN '{scanning.LABELLED}' THEN string
-                         WHEN '{scanning.MALFORMED}'
-                         THEN left(rtrim(line, e'\\r\\n'), {scanning.SHOWN_CHARACTERS}) END AS text,
-               CASE kind WHEN '{scanning.LABELLED}' THEN id END AS ids
-        FROM parsed GROUP BY ALL
+        WITH counted AS (
+            SELECT len(fields) AS width, fields[3] AS id, fields[-1] AS string,
+                   if(width != {width}, left(line, {scanning.SHOWN_CHARACTERS}), NULL) AS start,
+                   count(*) AS count
+            FROM (SELECT line, string_split(line, chr(9)) AS fields FROM lines WHERE line != '')
+            GROUP BY ALL)
+        SELECT CASE WHEN width != {width} THEN width || ' columns, where the file has {width}'
+                    WHEN id != '' AND try_cast(id AS UBIGINT) IS NULL
+                    THEN 'AffiliationId is not a number' END AS reason,
+               CASE WHEN reason IS NOT NULL THEN '{scanning.MALFORMED}'
+                    WHEN string = '' THEN '{scanning.NO_STRING}'
+                    WHEN id = '' THEN '{scanning.NO_ID}'
+                    ELSE '{scanning.LABELLED}' END AS kind,
+               CASE WHEN width != {width} THEN start WHEN id != '' THEN string END AS text,
+               CASE WHEN width = {width} THEN id END AS ids,
+               count
+        FROM counted
     """
     return scanning.scan_lines(piece, sql)

@@ -51,8 +51,9 @@ def scan_works(piece: Piece, by_ror: bool) -> Iterator[pa.Table]:
         nested = pa.types.is_nested(parquet.schema_arrow.field("authorships").type)
         authorships = "to_json(authorships)::VARCHAR" if nested else "authorships"
         line = f"""'{{"authorships":' || coalesce({authorships}, '[]') || '}}'"""
-        for batch in parquet.iter_batches(_WORKS_A_BLOCK, columns=["authorships"]):
-            yield scanning.scan_block(pa.table(batch), _scan_sql(line, by_ror))
+        with scanning.block_scanner(_scan_sql(line, by_ror)) as scan:
+            for batch in parquet.iter_batches(_WORKS_A_BLOCK, columns=["authorships"]):
+                yield scan(pa.table(batch))
 
 
 def _scan_sql(line: str, by_ror: bool) -> str:
@@ -60,7 +61,7 @@ def _scan_sql(line: str, by_ror: bool) -> str:
     key = "coalesce(nullif(known.ror, ''), known.id)" if by_ror else "known.id"
     return f"""
         WITH works AS MATERIALIZED (
-            SELECT left(rtrim(work, e'\\r\\n'), {scanning.SHOWN_CHARACTERS}) AS start,
+            SELECT left(work, {scanning.SHOWN_CHARACTERS}) AS start,
                    try(json_transform(work, '{_WORK}')) AS parsed
             FROM (SELECT {line} AS work FROM lines) WHERE regexp_matches(work, '\\S')),
         authors AS (SELECT unnest(parsed.authorships, max_depth := 2) FROM works),

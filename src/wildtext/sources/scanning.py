@@ -1,9 +1,11 @@
 """What every reader of mentions yields, and the DuckDB scan that the dumps' readers share."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from wildtext.sources.files import Piece, line_blocks
 
@@ -46,20 +48,27 @@ def malformed(rows: Iterable[tuple[bytes, str]]) -> pa.Table:
 
 def scan_lines(piece: Piece, sql: str) -> Iterator[pa.Table]:
     """Run `sql` on each block of a piece, which it knows as the table `lines`, column `line`."""
-    for block in line_blocks(piece):
-        lines, undecodable = _split_lines(block)
-        if undecodable:
-            yield malformed((line, NOT_UTF8) for line in undecodable)
-        yield scan_block(pa.table({"line": lines}), sql)
+    with block_scanner(sql) as scan:
+        for block in line_blocks(piece):
+            lines, undecodable = _split_lines(block)
+            if undecodable:
+                yield malformed((line, NOT_UTF8) for line in undecodable)
+            # Arrow trims twenty times faster than DuckDB does.
+            yield scan(pa.table({"line": pc.ascii_rtrim(lines, "\r\n")}))
 
 
-def scan_block(rows: pa.Table, sql: str) -> pa.Table:
-    """One block, on one thread: the engine runs many at once."""
+@contextmanager
+def block_scanner(sql: str) -> Iterator[Callable[[pa.Table], pa.Table]]:
+    """A function that runs `sql` on one block, on one thread: the engine runs many at once."""
     import duckdb  # The matcher reads registries from this package, and should start fast.
 
     with duckdb.connect(config={"threads": 1}) as connection:
-        connection.register("lines", rows)
-        return connection.sql(sql).to_arrow_table().select(SCANNED.names).cast(SCANNED)
+
+        def scan(lines: pa.Table) -> pa.Table:
+            connection.register("lines", lines)
+            return connection.sql(sql).to_arrow_table().select(SCANNED.names).cast(SCANNED)
+
+        yield scan
 
 
 def _split_lines(block: bytes) -> tuple[pa.Array, list[bytes]]:
