@@ -55,6 +55,7 @@ def test_doubtful_rows_come_first_and_choices_reach_both_downloads(page, records
     expect(rows.locator(".text")).to_have_text(["alder? é", "closed?", "=who knows", "at alder"])
     expect(rows.last.locator("mark")).to_have_text("alder")
     expect(rows.first.locator(".confidence")).to_have_text(["51%", "30%"])
+    expect(rows.last.locator(".country")).to_have_text("Oslo, Norway")
 
     rows.first.get_by_label("Alder University").uncheck()
     rows.first.get_by_label("Birch Institute").check()

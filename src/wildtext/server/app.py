@@ -46,7 +46,7 @@ _MATCH_BODY = {"content": {"application/json": {"schema": MatchRequest.model_jso
 
 @router.post("/match", response_model=MatchResponse, openapi_extra={"requestBody": _MATCH_BODY})
 async def match(request: Request, service: Served) -> JSONResponse:
-    """Match a batch. Each of `results` is a line of `wildtext match --format jsonl`."""
+    """Match a batch. The answer lists one result a string, as in JSON Lines output."""
     # Parsed here, not by FastAPI, for pydantic's bound on nesting and any content type.
     asked = MatchRequest.model_validate_json(await request.body())
     options = asked.model_dump(exclude={"strings"}, exclude_defaults=True)

@@ -13,7 +13,7 @@ from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, Header, HTTPException, Request, Response
 from fastapi.responses import HTMLResponse, JSONResponse
-from pydantic import BaseModel, TypeAdapter
+from pydantic import BaseModel, Field, TypeAdapter
 from starlette.concurrency import run_in_threadpool
 
 from wildtext.errors import WildtextError
@@ -21,6 +21,7 @@ from wildtext.matcher.matcher import HIGH_PRECISION
 from wildtext.matcher.results import Result
 from wildtext.server import limits
 from wildtext.server.pages import render
+from wildtext.server.service import Served, description
 from wildtext.sources.match_tables import ADDED_COLUMNS, affiliation_column, result_cells
 from wildtext.sources.tables import open_table, table_writer
 
@@ -32,6 +33,7 @@ async def _from_our_page(sec_fetch_site: Annotated[str, Header()] = "same-origin
 
 router = APIRouter(include_in_schema=False)
 _OWN = [Depends(_from_our_page)]
+_IDS: TypeAdapter[list[str]] = TypeAdapter(Annotated[list[str], Field(max_length=5000)])
 _CORRECTIONS = TypeAdapter(list[tuple[str, list[str]]])
 
 
@@ -50,6 +52,14 @@ async def read_table(request: Request, name: str = "the pasted text") -> JSONRes
     file = io.BytesIO(await request.body())
     file.name = name
     return await run_in_threadpool(_read, file)
+
+
+@router.post("/page/places", dependencies=_OWN)
+async def places(request: Request, service: Served) -> JSONResponse:
+    """Where each institution is, since namesakes often share a country."""
+    ids = _IDS.validate_json(await request.body())
+    found = await run_in_threadpool(lambda: {id: description(service.record(id)) for id in ids})
+    return JSONResponse(found)
 
 
 @router.post("/page/result", dependencies=_OWN)

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, HTTPException, Query
+from fastapi import APIRouter, HTTPException, Path, Query
 from fastapi.responses import JSONResponse, PlainTextResponse
 
 from wildtext.matcher.matcher import HIGH_PRECISION, MAX_CHARACTERS
@@ -51,7 +51,9 @@ async def match_affiliation(
 
 
 @router.get("/organizations/{id:path}")
-async def get_organization(service: Served, id: str) -> JSONResponse:
+async def get_organization(
+    service: Served, id: Annotated[str, Path(description="With or without its URL prefix.")]
+) -> JSONResponse:
     """One record of the registry, in ROR's v2 shape."""
     return JSONResponse(service.record(id))
 

@@ -31,6 +31,15 @@ export async function suggest(prefix) {
   return (await response.json()).result;
 }
 
+export async function places(ids) {
+  return (await post("page/places", JSON.stringify(ids))).json();
+}
+
+export async function country(id) {
+  const record = await (await call(`v2/organizations/${encodeURIComponent(id)}`)).json();
+  return record.locations?.[0]?.geonames_details?.country_code ?? "";
+}
+
 export async function save(url, content, name) {
   const link = document.createElement("a");
   link.href = URL.createObjectURL(await (await post(url, JSON.stringify(content))).blob());

@@ -1,7 +1,7 @@
 // The review page: read the input, match it, list it, save it.
 
 import * as api from "./api.js";
-import { Item, rowElement } from "./row.js";
+import { Item, rowElement, showPlaces } from "./row.js";
 
 const BATCH = Number(document.body.dataset.batch);
 const MAX_BYTES = Number(document.body.dataset.bytes);
@@ -104,8 +104,9 @@ function showMore() {
     unsaved = true;
     summarise();
   };
-  const next = listed.slice(shown, shown + ROWS_SHOWN);
-  element("rows").append(...next.map((item) => rowElement(item, onDecision)));
+  const rows = listed.slice(shown, shown + ROWS_SHOWN).map((item) => rowElement(item, onDecision));
+  element("rows").append(...rows);
+  showPlaces(rows).catch((error) => tell(error.message, true));
   element("more").hidden = shown + ROWS_SHOWN >= listed.length;
 }
 

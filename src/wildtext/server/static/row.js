@@ -1,6 +1,6 @@
 // One distinct string under review. Users' text only ever reaches the page as text nodes.
 
-import { suggest } from "./api.js";
+import { country, places, suggest } from "./api.js";
 
 const SURE = Number(document.body.dataset.sure);
 const RUNNER_UP_WORTH_A_LOOK = 0.2;
@@ -88,13 +88,14 @@ export function rowElement(item, onDecision) {
   function suggestionElement({ id, name, description }) {
     const button = document.createElement("button");
     button.textContent = description ? `${name} (${description})` : name;
-    button.onclick = () => {
-      if (!item.options.some((option) => option.id === id)) {
-        item.options.push({ id, name, country: description, confidence: null, evidence: "" });
-        addOption(item.options.at(-1));
-      }
+    button.onclick = async () => {
       part("search").value = "";
       part("found").replaceChildren();
+      const option = { id, name, country: await country(id), confidence: null, evidence: "" };
+      if (!item.options.some((other) => other.id === id)) {
+        item.options.push(option);
+        addOption(option);
+      }
       decide([...new Set([...item.chosen, id])]);
     };
     return button;
@@ -117,6 +118,14 @@ export function rowElement(item, onDecision) {
   return row;
 }
 
+// Replaces each option's country code by its city and country.
+export async function showPlaces(rows) {
+  const options = rows.flatMap((row) => [...row.querySelectorAll(".option")]);
+  const idOf = (option) => option.querySelector("input").value;
+  const found = await places([...new Set(options.map(idOf))]);
+  for (const option of options) option.querySelector(".country").textContent = found[idOf(option)];
+}
+
 function optionElement({ id, name, country, confidence, evidence }) {
   const option = clone("option");
   const part = (selector) => option.querySelector(selector);
@@ -125,7 +134,7 @@ function optionElement({ id, name, country, confidence, evidence }) {
   part(".country").textContent = country;
   part(".id").textContent = id.replace(/^https:\/\//, "");
   part(".id").href = `reconcile/view?${new URLSearchParams({ id })}`;
-  part(".evidence").textContent = evidence;
+  part(".evidence").textContent = evidence === name ? "" : evidence;
   part("meter").value = confidence ?? 0;
   part(".confidence").textContent = confidence === null ? "" : `${Math.floor(100 * confidence)}%`;
   return option;

@@ -51,6 +51,8 @@ class Table:
             raise Unreadable(f"it has more than {limits.MAX_COLUMNS:,} columns")
         if not following:
             names = _without_unused_columns(names, head)
+        if not self.has_header and len(names) == 1 and wanted:
+            names = [wanted[0].role]
         self.columns = unique_names(names or [""])
 
         width = len(self.columns)
