@@ -1,7 +1,7 @@
 """Sentence embeddings of titles, through sentence-transformers."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -19,9 +19,13 @@ Embed = Callable[[Sequence[str]], Floats]
 _BLOCK = 512
 
 
+def embedder(encoder: str | None) -> Embed | None:
+    return partial(embed, encoder=str(encoder)) if encoder else None
+
+
 def embed(titles: Sequence[str], encoder: str) -> Floats:
     """Unit vectors in half precision. `encoder` is a Hugging Face name or a folder."""
-    model = _load(encoder)
+    model = load_encoder(encoder)
     texts, places = distinct([" ".join(title[:MAX_CHARACTERS].split()) for title in titles])
     by_length = np.argsort([len(text) for text in texts], kind="stable")
     vectors = np.empty((len(texts), model.get_embedding_dimension()), dtype=np.float16)
@@ -36,7 +40,7 @@ def embed(titles: Sequence[str], encoder: str) -> Floats:
 
 
 @cache
-def _load(encoder: str) -> Any:
+def load_encoder(encoder: str) -> Any:
     # The import takes seconds, and the fast setting never needs it.
     from sentence_transformers import SentenceTransformer
     from transformers.utils import logging
@@ -46,6 +50,4 @@ def _load(encoder: str) -> Any:
         return SentenceTransformer(encoder, model_kwargs={"use_safetensors": True})
     except (OSError, ValueError) as error:
         reason = str(error).strip().splitlines()[0]
-        raise WildtextError(
-            f"cannot load the encoder {encoder} ({reason}); the fast setting needs none"
-        ) from error
+        raise WildtextError(f"cannot load the encoder {encoder}: {reason}") from error

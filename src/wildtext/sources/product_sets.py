@@ -14,8 +14,8 @@ CATEGORY_NAMES = ("category", "category label", "category name", "label", "categ
 Labelled = tuple[list[str], list[str]]
 
 
-def title_column(name: str | None, option: str) -> Column:
-    return Column("title", name, usual=TITLE_NAMES, option=option)
+def title_column(name: str | None, option: str, guess: bool = False) -> Column:
+    return Column("title", name, usual=TITLE_NAMES, option=option, guess=guess)
 
 
 def category_column(name: str | None, option: str) -> Column:

@@ -49,7 +49,7 @@ class Vocabulary:
     def tokenize(self, titles: Sequence[str]) -> Tokens:
         split = [words(title)[: self.settings.max_words] or [""] for title in titles]
         found, places = distinct([word for title in split for word in title])
-        numbers = np.array([self.words.get(word, _BLANK) for word in found])
+        numbers = np.array([self.words.get(word, _BLANK) for word in found], dtype=np.int32)
         spellings = np.zeros((len(found), self.settings.max_word_length), dtype=np.int32)
         for spelling, word in zip(spellings, found, strict=True):
             letters = [self.characters.get(letter, _BLANK) for letter in word[: len(spelling)]]
@@ -57,10 +57,10 @@ class Vocabulary:
 
         lengths = np.array([len(title) for title in split])
         filled = np.arange(lengths.max()) < lengths[:, None]
-        word_numbers = np.zeros(filled.shape, dtype=np.int32)
-        characters = np.zeros((*filled.shape, spellings.shape[1]), dtype=np.int32)
-        word_numbers[filled], characters[filled] = numbers[places], spellings[places]
-        return Tokens({"words": word_numbers, "characters": characters}, lengths)
+        forms = np.zeros(filled.shape, dtype=np.int32)
+        forms[filled] = places
+        arrays = {"forms": forms, "words": numbers[forms] * filled, "characters": spellings[forms]}
+        return Tokens(arrays, lengths)
 
 
 class CharacterCnn(nn.Module):
@@ -74,10 +74,14 @@ class CharacterCnn(nn.Module):
             for size in settings.filter_sizes
         )
 
-    def forward(self, characters: torch.Tensor) -> torch.Tensor:
-        embedded = self.embedding(characters.flatten(0, 1)).transpose(1, 2)
+    def forward(self, batch: Batch) -> torch.Tensor:
+        # Most words of a batch are repeats, so each distinct form is read once.
+        forms, places = batch["forms"].unique(return_inverse=True)
+        spellings = batch["characters"].new_empty(len(forms), batch["characters"].shape[2])
+        spellings[places] = batch["characters"]
+        embedded = self.embedding(spellings).transpose(1, 2)
         strongest = torch.cat([head(embedded).max(dim=2).values for head in self.heads], dim=1)
-        return strongest.tanh().unflatten(0, characters.shape[:2])
+        return nn.functional.embedding(places, strongest.tanh())
 
 
 class LstmCnn(nn.Module):
@@ -104,7 +108,7 @@ class LstmCnn(nn.Module):
         self.head = nn.Linear(2 * settings.hidden_size, classes)
 
     def forward(self, batch: Batch) -> torch.Tensor:
-        inputs = torch.cat([self.words(batch["words"]), self.spelling(batch["characters"])], dim=2)
+        inputs = torch.cat([self.words(batch["words"]), self.spelling(batch)], dim=2)
         inputs = self.dropout(inputs)
         last = batch["lengths"][:, None, None] - 1
         positions = torch.arange(inputs.shape[1], device=inputs.device)[:, None]

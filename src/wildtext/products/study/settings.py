@@ -16,6 +16,9 @@ from wildtext.products.methods.plc import Plc
 from wildtext.products.methods.seal import Seal
 from wildtext.products.robust.settings import RobustSettings
 
+# The name of the generated data set.
+SAMPLE = "sample"
+
 NoiseName = Literal["none", "last_epoch", "multi_epoch", "multi_model", "similarity"]
 MethodName = Literal[
     "base", "den", "seal", "plc", "ctp", "den+seal", "den+plc", "den+ctp", "robust_fast", "robust"

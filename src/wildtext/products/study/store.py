@@ -25,8 +25,9 @@ class Store:
     folder: Path
 
     def path(self, kind: str, identity: Any) -> Path:
-        described = json.dumps(to_jsonable_python([FORMAT_VERSION, identity]), sort_keys=True)
-        digest = hashlib.sha256(described.encode()).hexdigest()[:24]
+        # A new optional parameter that is not set leaves finished work valid.
+        described = to_jsonable_python([FORMAT_VERSION, identity], exclude_none=True)
+        digest = hashlib.sha256(json.dumps(described, sort_keys=True).encode()).hexdigest()[:24]
         return self.folder / kind / f"{digest}.safetensors"
 
     def find(self, kind: str, identity: Any) -> Arrays | None:

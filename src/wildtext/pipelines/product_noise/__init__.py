@@ -1,0 +1,1 @@
+"""The study of product titles with noisy labels."""

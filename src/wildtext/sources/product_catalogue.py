@@ -1,0 +1,42 @@
+"""A user's table of products, read whole, because an audit gives back every row in a new order."""
+
+from pathlib import Path
+from typing import Any
+
+from wildtext.errors import WildtextError
+from wildtext.products.catalogue import Catalogue, check_row_count, cut_path
+from wildtext.sources.product_sets import CATEGORY_NAMES, category_column, title_column
+from wildtext.sources.tables import Column, Table, open_table, read_columns
+
+
+def read_catalogue(
+    source: Path | str,
+    text: str | None,
+    label: str | None,
+    depth: int | None = None,
+    categories: Path | None = None,
+    **layout: Any,
+) -> tuple[Table, list[list[str]], Catalogue]:
+    """The table's description, its rows, and the catalogue in two of its columns."""
+    wanted = title_column(text, "--text"), category_column(label, "--label")
+    rows: list[list[str]] = []
+    with open_table(source, *wanted, **layout) as table:
+        title_at, label_at = table.position["title"], table.position["category"]
+        if title_at == label_at:
+            raise WildtextError("--text and --label name the same column")
+        for batch in table.batches(65_536):
+            rows += batch
+            check_row_count(len(rows))
+    labels = [row[label_at] for row in rows]
+    listed = _read_categories(categories) if categories else []
+    if depth:
+        labels, listed = ([cut_path(path, depth) for path in paths] for paths in (labels, listed))
+    try:
+        return table, rows, Catalogue.check([row[title_at] for row in rows], labels, listed)
+    except WildtextError as error:
+        raise WildtextError(f"{table.name}: {error}") from error
+
+
+def _read_categories(path: Path) -> list[str]:
+    column = Column("category", usual=CATEGORY_NAMES, guess=True)
+    return read_columns(path, column)["category"].to_pylist()
