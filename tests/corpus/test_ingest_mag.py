@@ -115,7 +115,7 @@ def test_malformed_rows_go_to_rejects_with_file_and_reason(engine, rows, tmp_pat
 
 def test_too_many_rejects_stop_the_run_and_say_why(engine, rows, tmp_path):
     dump(tmp_path, mentions([*MENTIONS, (99, "Fir"), (99, "Fir")]))
-    with pytest.raises(WildtextError, match=r"2 of 8 rows .* not in the registry .*'99'.*=keep"):
+    with pytest.raises(WildtextError, match=r"2 of 8 rows .* not in the registry.*'99'.*=keep"):
         ingest(engine, tmp_path, None, Ingest(max_reject_share=0.24))
     assert ingest(engine, tmp_path, None, Ingest(max_reject_share=0.25)).rejects.count_rows() == 1
 
@@ -146,11 +146,12 @@ def test_a_glob_of_parts_in_two_layouts(engine, rows, tmp_path):
     ("content", "message"),
     [
         (b"", "the corpus is empty"),
-        (mentions([("", "Ash")]), "the corpus is empty: none of the 1 rows"),
+        (mentions([("", "Ash")]), "the corpus is empty: no row of"),
         (gzip.compress(mentions() * 50)[:-20], "damaged or cut short"),
         (mentions().decode().encode("utf-16"), "UTF-16"),
+        (mentions().replace(b"\n", b"\r") * 2, "CR alone"),
     ],
-    ids=["empty", "unlabelled", "cut short", "utf-16"],
+    ids=["empty", "unlabelled", "cut short", "utf-16", "cr"],
 )
 def test_a_useless_dump_gets_one_line(engine, tmp_path, content, message):
     with pytest.raises(WildtextError, match=message) as error:

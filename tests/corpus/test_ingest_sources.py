@@ -103,6 +103,19 @@ def test_broken_works_are_rejects(engine, rows, tmp_path):
     assert rows(found.mentions, "count") == [(2,), (2,)]
 
 
+def test_an_array_of_works_is_not_taken_for_a_table(engine, tmp_path):
+    (tmp_path / "works.json").write_text(json.dumps([{"id": "W1", "authorships": OLD_AUTHORS}]))
+    with pytest.raises(WildtextError, match="one to a line"):
+        ingest(engine, tmp_path / "works.json", None, Ingest())
+
+
+def test_a_table_in_the_shape_of_mags_is_told_by_its_header(engine, rows, tmp_path):
+    table = "paper\tauthor\tinstitution_id\torder\taffiliation\n" + "1\t2\telm\t1\tElm U\n" * 3
+    (tmp_path / "labels.tsv").write_text(table)
+    found = ingest(engine, tmp_path / "labels.tsv", None, Ingest())
+    assert rows(found.mentions, "text id count") == [("Elm U", "elm", 3)]
+
+
 def test_a_labelled_table_keeps_rors_namesakes_apart(engine, rows, tmp_path):
     other = "https://ror.org/0bbbbbb22"
     names = [{"value": "Elm University", "types": ["ror_display"]}]

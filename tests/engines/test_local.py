@@ -46,7 +46,7 @@ def test_workers_are_other_processes_and_their_errors_come_back(tmp_path):
 
 
 def test_a_sort_larger_than_the_memory_limit_spills_and_keeps_its_order(tmp_path):
-    sql = "SELECT range AS n, repeat(md5(range::VARCHAR), 2) AS text FROM range(1500000) ORDER BY text"
+    sql = "SELECT repeat(md5(range::VARCHAR), 2) AS text FROM range(1600000) ORDER BY text"
     rows = LocalEngine(tmp_path / "it's here", "100MB", workers=2).query("sorted", sql).to_table()
     assert rows.nbytes > 100e6
     assert rows["text"] == rows["text"].sort()

@@ -11,7 +11,7 @@ from wildtext.sources.files import Piece, line_blocks, line_pieces, list_files
 
 
 @given(
-    st.lists(st.text("ab\r", max_size=12), min_size=1),
+    st.lists(st.text("ab\r", max_size=10), min_size=1),
     st.integers(1, 20),
     st.integers(1, 20),
     st.sampled_from([bytes, gzip.compress]),

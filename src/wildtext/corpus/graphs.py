@@ -13,6 +13,7 @@ from wildtext.engines.base import Engine
 from wildtext.errors import WildtextError
 
 _KEPT, _DISCARDED = "#1f5fa8", "#cfe0f3"
+_SHOWN_CHARACTERS = 100
 
 
 def class_graph(components: ds.Dataset, label: str) -> nx.Graph:
@@ -35,11 +36,11 @@ def draw_class(components: ds.Dataset, label: str, title: str, max_strings: int 
     figure = Figure(figsize=(11, max(3.0, 0.9 + 0.24 * len(graph))), layout="constrained")
     part = "" if len(shown) == len(rows) else f"{len(shown):,} of "
     figure.suptitle(
-        f"{title}: {part}{len(rows):,} strings; the dark ones are kept", parse_math=False
+        f"{title}: {part}{len(rows):,} strings; the dark blue ones are kept", parse_math=False
     )
     listing, picture = figure.subplots(1, 2, width_ratios=(2, 1))
     for number, node in graph.nodes(data=True):
-        line = f"{number:>2}  {textwrap.shorten(node['text'], 100, placeholder='…')}"
+        line = f"{number:>2}  {textwrap.shorten(node['text'], _SHOWN_CHARACTERS, placeholder='…')}"
         color = _KEPT if node["kept"] else "#666666"
         listing.text(0, number, line, color=color, size=9, va="center", parse_math=False)
     listing.set_ylim(len(graph) + 1, 0)
@@ -62,8 +63,8 @@ def telling_class(engine: Engine, components: ds.Dataset, max_strings: int) -> s
     """A class small enough to draw whole, with several components that lose strings."""
     sql = f"""
         SELECT label FROM components GROUP BY label
-        ORDER BY count(*) > {max_strings}, count(DISTINCT component) FILTER (NOT kept) DESC,
-                 count(*) FILTER (NOT kept) DESC, label
+        ORDER BY count(*) > {max_strings}, max(length(text)) > {_SHOWN_CHARACTERS},
+                 count(DISTINCT component) FILTER (NOT kept) DESC, count(*) DESC, label
         LIMIT 1
     """
     return engine.query("telling_class", sql, components=components).to_table()["label"][0].as_py()

@@ -139,15 +139,21 @@ def line_blocks(piece: Piece, block_bytes: int = BLOCK_BYTES) -> Iterator[bytes]
                 return
             if not block.endswith(b"\n"):
                 block += _rest_of_line(stream, piece.url)
-            if at_start and block.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-                raise WildtextError(f"{piece.url} is UTF-16; a dump must be UTF-8, as published")
-            yield block.removeprefix(codecs.BOM_UTF8) if at_start else block
+            yield _checked_start(block, piece.url) if at_start else block
 
 
 def read_lines(url: str) -> Iterator[bytes]:
     """A file's lines that are not blank, without their endings."""
     for block in line_blocks(Piece(url)):
         yield from (line.rstrip(b"\r") for line in block.split(b"\n") if line.strip())
+
+
+def _checked_start(block: bytes, url: str) -> bytes:
+    if block.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise WildtextError(f"{url} is UTF-16; a dump must be UTF-8, as published")
+    if block.count(b"\r", 0, block.index(b"\n")) > 10:
+        raise WildtextError(f"{url} ends its lines in CR alone; a dump must use LF or CR LF")
+    return block.removeprefix(codecs.BOM_UTF8)
 
 
 def _rest_of_line(stream: IO[bytes], url: str) -> bytes:

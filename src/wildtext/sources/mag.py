@@ -1,5 +1,6 @@
 """Microsoft Academic Graph's two files: tab-separated, unquoted and without a header."""
 
+import codecs
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -28,7 +29,9 @@ _MENTION_WIDTHS = (5, 6)
 
 
 def is_affiliations_line(line: bytes) -> bool:
-    return affiliation_fault(line.removeprefix(b"\xef\xbb\xbf")) is None
+    """Whether a file with this line is Affiliations.txt, which starts with an id and a rank."""
+    line = line.removeprefix(codecs.BOM_UTF8)
+    return affiliation_fault(line) is None and line.split(b"\t")[1].isdigit()
 
 
 def affiliation_fault(line: bytes) -> str | None:
@@ -36,8 +39,8 @@ def affiliation_fault(line: bytes) -> str | None:
     fields = line.split(b"\t")
     if len(fields) not in _AFFILIATION_WIDTHS:
         return f"{len(fields)} columns, where Affiliations.txt has 10, 12, 13 or 14"
-    if not (fields[0].isdigit() and fields[1].isdigit()):
-        return "AffiliationId or Rank is not a number"
+    if not fields[0].isdigit() or len(fields[0]) > 20:
+        return "AffiliationId is not a number"
     try:
         line.decode()
     except UnicodeDecodeError:
@@ -64,7 +67,7 @@ def parse_affiliations(lines: Iterable[bytes]) -> pa.Table:
             "grid_id": fields[4],
             "website": fields[5],
             "wikipedia": fields[6],
-            "country": fields[10] if len(fields) == 14 else "",
+            "country": fields[10] if len(fields) == 14 and fields[10].isalpha() else "",
             "paper_count": int(fields[7]) if fields[7].isdecimal() and len(fields[7]) < 19 else 0,
         }
         for fields in (line.decode().split("\t") for line in lines)
@@ -77,7 +80,7 @@ def merge_ids(affiliations: pa.Table) -> dict[str, str]:
     ids, names = affiliations["id"].to_pylist(), affiliations["normalized_name"].to_pylist()
     lowest: dict[str, str] = {}
     return {
-        id: lowest.setdefault(name.strip(), id) if name.strip() else id
+        id: lowest.setdefault(" ".join(name.split()), id) if name.strip() else id
         for id, name in sorted(zip(ids, names, strict=True), key=lambda row: int(row[0]))
     }
 

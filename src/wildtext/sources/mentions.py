@@ -101,4 +101,5 @@ def _format_of(url: str) -> Format:
         raise WildtextError(
             f"{url} is MAG's list of institutions; name PaperAuthorAffiliations.txt"
         )
-    return "mag" if mag.mention_width(start) else "table"
+    # MAG's files have no header, so a user's table of as many columns is not taken for one.
+    return "mag" if start[:1].isdigit() and mag.mention_width(start) else "table"

@@ -33,7 +33,7 @@ def holds_works(url: str) -> bool:
         with open_parquet(url) as parquet:
             return "authorships" in parquet.schema_arrow.names
     start = first_bytes(url)
-    return start.lstrip().startswith(b"{") and b'"authorships"' in start
+    return start.lstrip().startswith((b"{", b"[")) and b'"authorships"' in start
 
 
 def scan_works(piece: Piece, by_ror: bool) -> Iterator[pa.Table]:
@@ -41,6 +41,8 @@ def scan_works(piece: Piece, by_ror: bool) -> Iterator[pa.Table]:
 
     With `by_ror`, an institution goes by its ROR id wherever the work gives one.
     """
+    if first_bytes(piece.url, 64).lstrip().startswith(b"["):
+        raise WildtextError(f"{piece.url} is a JSON array; works must stand one to a line")
     if not is_parquet(piece.url):
         yield from scanning.scan_lines(piece, _scan_sql("line", by_ror))
         return
