@@ -27,6 +27,7 @@ app.command()(matching.cluster)
 app.command()(serving.serve)
 app.command()(pipelines.run)
 app.command()(pipelines.stale)
+app.command()(pipelines.init)
 app.add_typer(products.app, name="products")
 
 
