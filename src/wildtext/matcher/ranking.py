@@ -44,9 +44,13 @@ def make_lesson(
     weight: Floats,
     group: Indices,
 ) -> Lesson:
-    """What the chooser can learn from strings and the records that each names."""
+    """What the chooser can learn from strings and the records that each names.
+
+    `weight` and `group` have an entry for each string.
+    """
     queries = read_queries(index, strings)
     candidates = find_candidates(index, queries)
-    pairs = zip(candidates.string.tolist(), candidates.record.tolist(), strict=True)
-    truth = np.array([record in named[string] for string, record in pairs], bool)
-    return Lesson(describe(index, queries, candidates), truth, weight, group)
+    string = candidates.string
+    pairs = zip(string.tolist(), candidates.record.tolist(), strict=True)
+    truth = np.array([record in named[number] for number, record in pairs], bool)
+    return Lesson(describe(index, queries, candidates), truth, weight[string], group[string])

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.lib.recfunctions import structured_to_unstructured
 from numpy.typing import NDArray
 
-from wildtext.matcher.arrays import Floats, Indices, groups_of
+from wildtext.matcher.arrays import Floats, Indices
 from wildtext.matcher.choose.features import Features
 from wildtext.matcher.choose.rivals import rivals
 from wildtext.matcher.choose.trees import Forest, fit_forest, sigmoid
@@ -32,7 +32,7 @@ class Chooser(NamedTuple):
 
 @dataclass(frozen=True)
 class Lesson:
-    """Candidates with their truth. The other arrays have an entry for each string."""
+    """Candidates with their truth, and how much each counts."""
 
     features: Features
     truth: NDArray[np.bool_]
@@ -77,12 +77,10 @@ def cross_validate(lessons: Sequence[Lesson], settings: MatcherSettings, seed: i
 def _both_passes(
     lessons: Sequence[Lesson], settings: MatcherSettings, seed: int
 ) -> tuple[_Rows, _Rows, Floats]:
-    strings = [groups_of(lesson.features.field.offsets) for lesson in lessons]
     values = np.concatenate([lesson.features.values for lesson in lessons])
     truth = np.concatenate([lesson.truth for lesson in lessons])
-    weight = np.concatenate([each.weight[at] for each, at in zip(lessons, strings, strict=True)])
-    group = np.concatenate([each.group[at] for each, at in zip(lessons, strings, strict=True)])
-    fold = group % settings.folds
+    weight = np.concatenate([lesson.weight for lesson in lessons])
+    fold = np.concatenate([lesson.group for lesson in lessons]) % settings.folds
 
     # Most candidates are plainly wrong: a sample of those, weighted up, teaches as much.
     plain = ~truth & (values[:, lessons[0].features.names.index("score")] < _PLAIN_BELOW)

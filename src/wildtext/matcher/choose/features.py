@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from wildtext.matcher.arrays import Floats, Rows, offsets_of, records
 from wildtext.matcher.choose.rivals import STANDING, Field, rivals
 from wildtext.matcher.index.schema import NAME, TYPES, Index
-from wildtext.matcher.search.candidates import Candidates
+from wildtext.matcher.search.candidates import Candidates, flaws
 from wildtext.matcher.search.geography import geography
 from wildtext.matcher.search.mentions import MENTION
 from wildtext.matcher.search.queries import Queries
@@ -38,6 +38,8 @@ def describe(index: Index, queries: Queries, candidates: Candidates) -> Features
         last=last,
         segment=queries.tokens.segments[first],
         city=homes["city"],
+        exact=(flaws(main) + main["relinked"] == 0) & (main["name"] == candidates.named["name"]),
+        joint=homes["parents"] > 1,
         explained=main["near"] + main["far"],
         renown=np.log1p(homes["examples"] + homes["children"] + homes["related"] + homes["names"]),
     )
@@ -109,6 +111,8 @@ def _mentions(index: Index, candidates: Candidates, homes: Rows) -> Columns:
     columns = {field: main[field] for field in MENTION.names[4:]}  # type: ignore[index]
     columns |= {f"name_{field}": name[field] for field in name.dtype.names[2:]}  # type: ignore[index]
     columns |= {
+        "flaws": flaws(main),
+        "departures": flaws(main) + main["relinked"] + main["respelt"] + main["commas"],
         "name_purity": (name["labelled"] + 0.5) / (name["seen"] + 1),
         "name_share": name["labelled"] / (homes["examples"] + 1),
         "name_specific": (name["proper_weight"] + name["place_weight"]) / weight,
@@ -163,6 +167,9 @@ def _surroundings(queries: Queries, mention: Rows) -> Columns:
         columns[f"{name}_after"] = sums[phrase[1]] - sums[end]
         columns[f"{name}_inside"] = sums[end] - sums[first]
         columns[f"{name}_around"] = sums[segment[1]] - sums[end] + sums[first] - sums[segment[0]]
+    sums = offsets_of(np.rint(weight * ~np.isin(rows["role"], (Role.NUMBER, Role.PLACE))))
+    columns["rest_before"] = sums[first] - sums[phrase[0]]
+    columns["rest_after"] = sums[phrase[1]] - sums[end]
     companies = offsets_of(rows["role"] == Role.COMPANY)
     columns["legal_form"] = companies[np.minimum(end + 1, string[1])] - companies[first]
     heads = offsets_of(rows["role"] == Role.HEAD)

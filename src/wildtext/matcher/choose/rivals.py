@@ -13,6 +13,7 @@ _KINDS = (
     *("any", "same_words", "overlapping", "containing", "contained", "before", "after"),
     *("parent_apart", "parent_overlapping", "child_apart", "child_overlapping"),
     *("related_apart", "related_overlapping", "successor", "adjoining", "same_city"),
+    *("exact_overlapping", "exact_containing", "joint_child"),
 )
 RIVALS = np.dtype(
     [
@@ -29,6 +30,8 @@ STANDING = np.dtype(
     [
         *((field, "i4") for field in ("record", "first", "last", "segment")),
         ("city", "u4"),
+        ("exact", "u2"),  # named word for word
+        ("joint", "u2"),  # has several parents
         ("explained", "f4"),
         ("renown", "f4"),
     ]
@@ -72,6 +75,7 @@ def rivals(field: Field, scores: Floats) -> Rows:
                 else:
                     row.overlapping = max(row.overlapping, score)
                     row.total_overlapping += score
+                    row.exact_overlapping = max(row.exact_overlapping, score * rival.exact)
                     if score > 0.8 * scores[one]:
                         row.outweighed = max(row.outweighed, rival.explained - own.explained)
                         row.outnumbered = max(row.outnumbered, rival.renown - own.renown)
@@ -79,12 +83,15 @@ def rivals(field: Field, scores: Floats) -> Rows:
                         row.same_words = max(row.same_words, score)
                     elif both and rival.first <= own.first and rival.last >= own.last:
                         row.containing = max(row.containing, score)
+                        row.exact_containing = max(row.exact_containing, score * rival.exact)
                     elif both and rival.first >= own.first and rival.last <= own.last:
                         row.contained = max(row.contained, score)
                 # Candidates and links are both in order of record, so one pass serves.
                 while link < link_offsets[own.record + 1] and links[link].record <= rival.record:
                     if links[link].record == rival.record:
                         _note_link(row, links[link].link, apart, score)
+                        if rival.joint and links[link].link == Link.CHILD:
+                            row.joint_child = max(row.joint_child, score)
                     link += 1
             row.lead = scores[one] - row.overlapping
     return found

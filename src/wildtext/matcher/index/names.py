@@ -48,6 +48,7 @@ def build_names(sources: Sources, token_term: Indices, weights: Floats) -> tuple
         spelling=rows["spelling"],
         weight=weights[term],
         role=rows["role"],
+        linked=rows["linked"],
     )
     offsets = offsets_of(lengths)
 

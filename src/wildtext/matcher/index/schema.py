@@ -66,7 +66,10 @@ NAME = np.dtype(
     ],
     align=True,
 )
-NAME_WORD = np.dtype([("term", "i4"), ("spelling", "u4"), ("weight", "f4"), ("role", "u1")], True)
+NAME_WORD = np.dtype(
+    [("term", "i4"), ("spelling", "u4"), ("weight", "f4"), ("role", "u1"), ("linked", "?")],
+    align=True,
+)
 # `share` of a record's examples hold the term; `value` is its entry in the record's unit vector.
 PROFILE_TERM = np.dtype([("term", "i4"), ("share", "f4"), ("value", "f4")])
 PROFILE_POSTING = np.dtype([("record", "i4"), ("value", "f4")])

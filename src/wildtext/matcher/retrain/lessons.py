@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from random import Random
 
 import numpy as np
 import pandas as pd
@@ -13,13 +12,15 @@ from wildtext.matcher.index.build import build_index
 from wildtext.matcher.index.schema import Index
 from wildtext.matcher.index.sources import example_pairs
 from wildtext.matcher.ranking import make_lesson
+from wildtext.matcher.retrain.labels import creation_dates
 from wildtext.matcher.retrain.made_up import Inventor
 from wildtext.sources.registries import registry_table
 from wildtext.sources.registries.shapes import new_record
 
 _MADE_UP = 2500  # strings an index
 _DAMAGED = 1200
-_MADE_UP_WEIGHT = 0.4
+_BORROWED = 5000
+_MADE_UP_WEIGHT, _BORROWED_WEIGHT = 0.4, 0.4
 
 
 @dataclass(frozen=True)
@@ -49,16 +50,43 @@ def settings(registry: pa.Table, examples: pa.Table, named: set[str], seed: int)
     yield Setting("a short list of names", names_only, examples.slice(0, 0), 0.2)
 
 
-def training_strings(labelled: pd.DataFrame, inventor: Inventor, seed: int) -> pd.DataFrame:
-    """The labelled strings (text, ids, weight, group) first, then damaged and made-up ones."""
+def labelled_strings(labelled: pd.DataFrame, registry: pa.Table, seed: int) -> pd.DataFrame:
+    """Add to a table of `text`, `ids` and `source` what training needs to know of each string."""
+    dates = dict(zip(registry["id"].to_pylist(), creation_dates(registry), strict=True))
+    newest = labelled["ids"].map(lambda ids: max((dates.get(id, "") for id in ids), default=""))
+    return labelled.assign(
+        labelled_on=newest.groupby(labelled["source"]).transform("max"),
+        complete=True,
+        weight=1.0,
+        group=np.random.default_rng(seed).permutation(len(labelled)),
+    )
+
+
+def borrow_examples(examples: pa.Table, seed: int) -> tuple[pa.Table, pd.DataFrame]:
+    """Split off examples for the chooser to learn from, spread over the institutions.
+
+    They list an institution that the string names, but often not all.
+    """
+    rows = examples.select(["text", "ids"]).to_pandas().sample(frac=1, random_state=seed)
+    rows = rows[rows["ids"].map(len) > 0]
+    institutions, several = rows["ids"].map("|".join), rows["ids"].map(len) > 1
+    spread = rows.groupby(institutions).cumcount() < 2
+    rows = pd.concat([rows[spread & several][:_BORROWED // 4], rows[spread & ~several][:_BORROWED]])
+    rest = examples.take(np.setdiff1d(np.arange(len(examples)), rows.index))
+    return rest, _trusted(rows, "examples", _BORROWED_WEIGHT).assign(complete=False)
+
+
+def training_strings(
+    labelled: pd.DataFrame, borrowed: pd.DataFrame, inventor: Inventor, seed: int
+) -> pd.DataFrame:
+    """The labelled strings first, then borrowed, damaged and made-up ones."""
     damaged = labelled.sample(min(_DAMAGED, len(labelled)), random_state=seed)
     damaged = damaged.assign(
-        text=damaged["text"].map(inventor.damaged), weight=damaged["weight"] * _MADE_UP_WEIGHT
+        text=damaged["text"].map(inventor.damaged), weight=_MADE_UP_WEIGHT, source="damaged"
     )
     made_up = pd.DataFrame(inventor.strings(_MADE_UP), columns=["text", "ids"])
-    groups = Random(seed).sample(range(len(made_up)), len(made_up))
-    made_up = made_up.assign(weight=_MADE_UP_WEIGHT, group=groups)
-    return pd.concat([labelled, damaged, made_up], ignore_index=True)
+    made_up = _trusted(made_up, "made up", _MADE_UP_WEIGHT)
+    return pd.concat([labelled, borrowed, damaged, made_up], ignore_index=True)
 
 
 def lesson_for(setting: Setting, index: Index, strings: pd.DataFrame) -> Lesson:
@@ -69,4 +97,10 @@ def lesson_for(setting: Setting, index: Index, strings: pd.DataFrame) -> Lesson:
         [{numbers[id] for id in ids if id in numbers} for ids in strings["ids"]],
         (setting.weight * strings["weight"]).to_numpy(np.float32),
         strings["group"].to_numpy(),
+    )
+
+
+def _trusted(rows: pd.DataFrame, source: str, weight: float) -> pd.DataFrame:
+    return rows.assign(
+        source=source, labelled_on="9999", complete=True, weight=weight, group=range(len(rows))
     )

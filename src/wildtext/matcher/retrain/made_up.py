@@ -15,6 +15,7 @@ from wildtext.matcher.text.tokens import tokenize
 _IS_UNSPACED = re.compile(f"[{UNSPACED}]{{3}}")
 _LEGAL_FORMS = ("Inc.", "Inc", "Ltd", "Ltd.", "GmbH", "LLC", "Corp.", "Corporation", "Co., Ltd.")
 _STREETS = ("{number} {word} Street", "{number} {word} Road", "Via {word} {number}", "PO Box {number}")
+_UNIT_WORDS = ("Department", "Dept.", "Division", "Faculty", "Section")
 _UNSPACED_UNITS = ("医学部", "工学研究科", "化学系", "物理学院", "経済学部", "计算机学院", "공과대학", "내과")
 _MISREADINGS = {"l": "i", "i": "l", "t": "lf", "e": "c", "u": "n", "n": "u", "o": "ac", "h": "b"}
 
@@ -26,6 +27,7 @@ class Inventor:
         self._random = Random(seed)
         self._records = registry.drop_columns("record").to_pylist()
         self._units = _general_units(self._random.sample(examples, min(len(examples), 30_000)))
+        self._fields = _general_names(registry["name"].to_pylist())
         # The well known are written about more often, and the obscure are far more numerous.
         self._renown = np.cumsum([self._weight(record) for record in self._records]).tolist()
         self._companies = [record for record in self._records if "company" in record["types"]]
@@ -39,6 +41,7 @@ class Inventor:
     def strings(self, count: int) -> Iterator[tuple[str, list[str]]]:
         """Strings with the ids that they name."""
         kinds = {self._typed: 3, self._addressed: 3, self._company: 2, self._nothing: 1.5}
+        kinds[self._pair] = 0.8
         if self._unspaced:
             kinds[self._without_spaces] = 0.7
         for kind in self._random.choices(list(kinds), list(kinds.values()), k=count):
@@ -59,7 +62,16 @@ class Inventor:
     def _addressed(self) -> tuple[str, list[str]]:
         record = self._record()
         unit = self._random.choice([self._random.choice(self._units), ""])
-        return _joined(unit, self._name(record), self._address(record)), [record["id"]]
+        text = _joined(unit, self._name(record), self._address(record))
+        return _unpunctuated(text) if self._random.random() < 0.2 else text, [record["id"]]
+
+    def _pair(self) -> tuple[str, list[str]]:
+        (one, ids), (other, more_ids) = self._addressed(), self._random.choice([self._addressed, self._named])()
+        return self._random.choice([" and ", " and ", "; ", " & ", ", "]).join([other, one]), ids + more_ids
+
+    def _named(self) -> tuple[str, list[str]]:
+        record = self._record()
+        return self._name(record), [record["id"]]
 
     def _company(self) -> tuple[str, list[str]]:
         record = self._random.choice(self._companies or self._records)
@@ -77,14 +89,15 @@ class Inventor:
 
     def _nothing(self) -> tuple[str, list[str]]:
         unit, address = self._random.choice(self._units), self._address(self._record())
-        return self._random.choice([unit, unit, address or unit]), []
+        field = f"{self._random.choice(_UNIT_WORDS)} of {self._random.choice(self._fields)}"
+        return self._random.choice([unit, field, address or unit]), []
 
     def _record(self) -> dict[str, Any]:
         return dict(self._random.choices(self._records, cum_weights=self._renown)[0])
 
     def _name(self, record: dict[str, Any]) -> str:
         names = [record["name"]] * 3 + record["labels"] * 2 + record["aliases"]
-        return re.sub(r" \([^()]*\)$", "", self._random.choice(names))
+        return _without_country(self._random.choice(names))
 
     def _address(self, record: dict[str, Any]) -> str:
         country = pycountry.countries.get(alpha_2=record["country"])
@@ -133,6 +146,17 @@ def _general_units(examples: list[str]) -> list[str]:
     general = (roles[first] == Role.UNIT) & (telling == 0) & (last > first) & (last - first < 4)
     general &= np.bincount(segment, tokens.rows["upper"]) == 0
     return sorted(set(tokens.quotes(first[general], last[general]))) or ["Department of Physics"]
+
+
+def _general_names(names: list[str]) -> list[str]:
+    """Names that are only a field of work, which a department of that field does not refer to."""
+    tokens = tokenize([_without_country(name) for name in names])
+    telling = np.bincount(tokens.rows["string"], tokens.rows["role"] != Role.SUBJECT, len(names))
+    return [tokens.texts[name] for name in np.flatnonzero(telling == 0)] or ["Physics"]
+
+
+def _without_country(name: str) -> str:
+    return re.sub(r" \([^()]*\)$", "", name)
 
 
 def _unpunctuated(text: str) -> str:

@@ -11,7 +11,7 @@ from wildtext.matcher.search.mentions import MENTION, find_mentions
 from wildtext.matcher.search.queries import Queries
 from wildtext.matcher.search.resemblance import nearest_profiles
 
-_MOST_IN_A_SEGMENT = 6
+_MOST_IN_A_SEGMENT = 5
 _MOST_BY_PROFILE = 3
 _MOST_BY_PROFILE_WITHOUT_NAMES = 12
 _LOWEST_PROMISE = 0.3
@@ -49,7 +49,11 @@ def find_candidates(index: Index, queries: Queries) -> Candidates:
     # Rivals for one part of a string must not crowd out the institution in another.
     leading = np.flatnonzero((ranks(pair, promise) == 0) & (promise >= _LOWEST_PROMISE))
     segment = queries.tokens.segments[mentions["first"][leading]]
-    leading = leading[ranks(segment, promise[leading]) < _MOST_IN_A_SEGMENT]
+    best_few = ranks(segment, promise[leading]) < _MOST_IN_A_SEGMENT
+    # Nor may near misses of a long phrase crowd out a short name that stands whole inside it.
+    whole = flaws(np.take(mentions, leading)) == 0
+    best_whole = whole & (ranks(mentions["first"][leading], promise[leading] + whole) < 2)
+    leading = leading[best_few | best_whole]
     pairs = np.union1d(pair[leading], _by_profile(index, queries))
 
     row = positions_in(pairs, pair)
@@ -72,6 +76,12 @@ def find_candidates(index: Index, queries: Queries) -> Candidates:
         acronym=best(names["kind"] == Kind.ACRONYM),
         learned=best(names["kind"] == Kind.LEARNED),
     )
+
+
+def flaws(mentions: Rows) -> Rows:
+    """The number of ways in which each mention departs from its name, spelling aside."""
+    scattered = (mentions["far"] > 0) * 1.0 + (mentions["inserted"] > 0)
+    return np.asarray(mentions["missing_words"] + mentions["inversions"] + scattered)
 
 
 def _promise(index: Index, queries: Queries, mentions: Rows, names: Rows) -> Rows:

@@ -26,6 +26,7 @@ MENTION = np.dtype(
         ("respelt", "f4"),  # words found in another spelling or language
         ("inserted", "f4"),  # weight of the string's own words between `first` and `last`
         ("inversions", "f4"),
+        ("relinked", "f4"),  # words that follow "of" in only one of the name and the string
         ("commas", "f4"),
         ("filled", "f4"),  # the share of its segments that the mention explains
     ]
@@ -203,7 +204,7 @@ def _describe(
     taken: NDArray[np.int32],
 ) -> None:
     near = far = blurred = proper = place = head = general = explained = 0.0
-    missing = respelt = inversions = 0
+    missing = respelt = inversions = relinked = 0
     low, high, previous, first_word, last_word = len(tokens), -1, -1, len(words), -1
     for number in range(len(words)):
         word, hit = words[number], hits[taken[number]]
@@ -212,6 +213,7 @@ def _describe(
             blurred += word.weight * (1 - hit.similarity)
             respelt += tokens[hit.token].spelling != word.spelling
             inversions += hit.token < previous
+            relinked += hit.token > previous >= 0 and tokens[hit.token].linked != word.linked
             if hit.token != previous:
                 for token in range(hit.token, hit.token + hit.width):
                     explained += tokens[token].weight
@@ -245,6 +247,7 @@ def _describe(
     mention["missing_start"], mention["missing_end"] = first_word, len(words) - 1 - last_word
     mention["missing_words"], mention["respelt"] = missing, respelt
     mention["inserted"], mention["inversions"] = max(inside - explained, 0.0), inversions
+    mention["relinked"] = relinked
     mention["commas"] = tokens[high].segment - tokens[low].segment
     mention["filled"] = min(explained / around, 1.0)
     coverage = (near + 0.3 * blurred + 0.6 * far) / weight
@@ -252,5 +255,5 @@ def _describe(
         coverage**1.5 * (0.55 + 0.35 * mention["filled"] + 0.01 * min(near + far, 25.0))
         - 0.015 * mention["inserted"]
         - 0.03 * (inversions + mention["commas"])
-        - 0.002 * respelt
+        - 0.002 * (respelt + relinked)
     )

@@ -22,7 +22,7 @@ QUERY_TOKEN = np.dtype(
         ("segment", "i4"),
         ("segment_weight", "f4"),  # of its words that are not an address
         ("role", "u1"),
-        ("gap", "u1"),
+        ("linked", "?"),
     ],
     align=True,
 )
@@ -67,6 +67,6 @@ def read_queries(index: Index, strings: Sequence[str]) -> Queries:
         weight=weight,
         segment=tokens.segments,
         segment_weight=np.bincount(tokens.segments, weight * ~is_address)[tokens.segments],
-        **{field: rows[field] for field in ("word", "spelling", "role", "gap")},
+        **{field: rows[field] for field in ("word", "spelling", "role", "linked")},
     )
     return Queries(tokens, Ragged(tokens.offsets, query_rows), readings, places)

@@ -60,7 +60,7 @@ UNSPACED_WORDS = sorted(
 # Germanic and Finnic compounds end in the kind of institution: "Forschungs|zentrum".
 _COMPOUND = re.compile(
     r"(.{4,}?)s?(universitat|universitet|institut|institutet|instituut|klinikum|klinik|krankenhaus"
-    r"|spital|zentrum|centrum|hochschule|ziekenhuis|sjukhuset|sjukhus|sykehus|sairaala|akademie)"
+    r"|spital|zentrum|centrum|hochschule|ziekenhuis|sjukhuset|sjukhus|sykehus|sairaala|akademie)s?"
 )
 
 

@@ -46,7 +46,7 @@ _WRITTEN_WORD = re.compile(
 )
 _GAPS = (
     (SEMICOLON, re.compile(r"[;|؛•†‡*§]")),
-    (COMMA, re.compile(r"[,:()\[\]،、。]|\s[-–—/]|[-–—/]\s|—")),
+    (COMMA, re.compile(r"[,:()\[\]،、。]|\s[-‐–—/]|[-‐–—/]\s|—")),
     (WEAK_BREAK, re.compile(r"[.&/\n\t–\"“”«»]")),
 )
 
@@ -103,9 +103,9 @@ def tokenize(strings: Sequence[str]) -> Tokens:
     kept = np.flatnonzero((stops == 0) & (sizes > 0))
     runs = _absorb_dropped(runs, kept)
 
-    words, word_ids = factorize([word for words in parts for word in words])
+    words, word_ids = factorize(["umr", *(word for words in parts for word in words)])
     rows = np.repeat(runs, sizes[kept])
-    rows["word"] = word_ids[ranges(part_offsets[which[kept]], sizes[kept])]
+    rows["word"] = word_ids[1 + ranges(part_offsets[which[kept]], sizes[kept])]
     later_part = np.ones(len(rows), bool)
     later_part[offsets_of(sizes[kept])[:-1]] = False
     rows["gap"][later_part] = NO_BREAK
@@ -146,6 +146,10 @@ def _absorb_dropped(runs: Rows, kept: NDArray[np.int64]) -> Rows:
 
 def _mark_words(rows: Rows, words: list[str]) -> None:
     which = rows["word"]
+    if "u" in words:  # before a number, as in "Inserm U1028", it is a unit and not a university
+        is_code = np.array([word.isdigit() and len(word) in (3, 4) for word in words])
+        before_code = np.append(is_code[which[1:]] & (rows["gap"][1:] < COMMA), False)
+        which[(which == words.index("u")) & before_code[: len(which)]] = words.index("umr")
     rows["spelling"] = np.array([crc32(word.encode()) for word in words], np.uint32)[which]
     rows["role"] = np.fromiter(map(lexicon.role_of, words), np.uint8)[which]
     rows["unspaced"] = ~np.fromiter(map(str.isascii, words), bool)[which]
