@@ -3,8 +3,8 @@ fasttext:
   buckets: 500000
 
 companydepot:
-  held_out: 20000
-  trees: 300
+  held_out: 10000
+  trees: 200
 
 bert:
   encoder: google/bert_uncased_L-2_H-128_A-2

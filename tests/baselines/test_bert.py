@@ -35,6 +35,13 @@ def test_pickled_weights_are_refused(published, tmp_path):
         WordBert.start(BertSettings(encoder=str(tmp_path)), None)
 
 
+def test_missing_weights_are_refused(published, tmp_path):
+    published.config.num_hidden_layers = 3
+    published.config.save_pretrained(tmp_path)
+    with pytest.raises(WildtextError, match=r"no weights for bert\.encoder\.layer\.2"):
+        WordBert.start(BertSettings(encoder=str(tmp_path)), None)
+
+
 def test_another_kind_of_model_is_refused(tmp_path):
     (tmp_path / "config.json").write_text('{"model_type": "gpt2"}')
     with pytest.raises(WildtextError, match="a gpt2 model, not a BERT"):

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Self
 
 import torch
+import transformers
 from torch import nn
 from transformers import AutoConfig, AutoTokenizer, BertConfig, BertForMaskedLM, BertTokenizer
 
@@ -75,19 +76,28 @@ class WordBert(Encoder):
 
     @classmethod
     def _read(cls, source: str, settings: BertSettings) -> Self:
+        # Unused heads and layers are expected, and transformers would list every one.
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
         try:
             config = AutoConfig.from_pretrained(source, trust_remote_code=False)
             if config.model_type != "bert":
                 raise WildtextError(f"{source} is a {config.model_type} model, not a BERT")
             if settings.layers:
                 config.num_hidden_layers = min(settings.layers, config.num_hidden_layers)
-            model = BertForMaskedLM.from_pretrained(
-                source, config=config, use_safetensors=True, dtype=torch.float32
+            model, loading = BertForMaskedLM.from_pretrained(
+                source,
+                config=config,
+                use_safetensors=True,
+                dtype=torch.float32,
+                output_loading_info=True,
             )
             tokenizer = AutoTokenizer.from_pretrained(source, trust_remote_code=False)
         except (OSError, ValueError) as error:
             cause = str(error).splitlines()[0]
             raise WildtextError(f"cannot load the encoder {source}: {cause}") from error
+        if lacking := [name for name in loading["missing_keys"] if name.startswith("bert.")]:
+            raise WildtextError(f"the encoder {source} has no weights for {min(lacking)}")
         return cls(model, tokenizer, settings)
 
 
