@@ -72,6 +72,7 @@ def test_every_link_of_the_manifest_works_from_another_origin(client, records):
     assert "Oslo, Norway" in visit("preview").text
     assert visit("view").headers["location"] == id
     assert suggested("entity", prefix="Ald") == suggested("entity", prefix=id) == [id]
+    assert suggested("entity", prefix="Physics, alder") == [id]
     assert suggested("entity", prefix="Ald", cursor=1) == []
     assert suggested("property", prefix="Cou") == ["country"]
 

@@ -18,6 +18,7 @@ from wildtext.errors import WildtextError
 from wildtext.matcher.matcher import Matcher
 from wildtext.matcher.results import Result
 from wildtext.server import limits, reconcile, review, ror
+from wildtext.server.limits import Items
 from wildtext.server.pages import render
 from wildtext.server.service import Served, Service
 
@@ -27,7 +28,7 @@ router = APIRouter()
 class MatchRequest(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    strings: list[str | None] = Field(description="The affiliations; null counts as empty.")
+    strings: Items[str | None] = Field(description="The affiliations; null counts as empty.")
     min_confidence: float | None = Field(
         default=None, ge=0, le=1, description="Keep only matches at least this sure."
     )

@@ -1,7 +1,9 @@
 """What the server takes on, and the gate that turns the rest away."""
 
 import asyncio
+from typing import Annotated, TypeVar
 
+from pydantic import FailFast
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
@@ -17,6 +19,15 @@ MAX_PAGE_ROWS = 20_000
 MAX_PAGE_CHARACTERS = 16_000_000
 MAX_PAGE_BODY_BYTES = 64_000_000
 MAX_PAGE_REQUESTS = 2
+
+# Describing every fault in a list of a million would cost far more than refusing it at the first.
+T = TypeVar("T")
+Items = Annotated[list[T], FailFast()]
+
+
+def check_batch(size: int) -> None:
+    if size > MAX_BATCH:
+        raise HTTPException(413, f"a batch may hold at most {MAX_BATCH:,} strings")
 
 
 def error_response(error: HTTPException) -> JSONResponse:

@@ -7,12 +7,14 @@ from urllib.parse import parse_qs
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
 from pydantic import BaseModel, Field, TypeAdapter
+from starlette.concurrency import run_in_threadpool
 
-from wildtext.matcher.matcher import HIGH_PRECISION
+from wildtext.matcher.matcher import HIGH_PRECISION, MAX_CHARACTERS
 from wildtext.matcher.results import Result
 from wildtext.server import limits
+from wildtext.server.limits import Items
 from wildtext.server.pages import render
-from wildtext.server.service import Record, Served, Service, description, display_name
+from wildtext.server.service import Record, Served, Service, description, display_name, surest_first
 
 router = APIRouter(prefix="/reconcile")
 
@@ -31,7 +33,7 @@ _Value = str | int | float | bool | Entity | None
 
 class Property(BaseModel):
     pid: str
-    v: _Value | list[_Value]
+    v: _Value | Annotated[Items[_Value], Field(max_length=100)]
 
 
 class ReconciliationQuery(BaseModel):
@@ -39,7 +41,7 @@ class ReconciliationQuery(BaseModel):
 
     query: str | int | float | None = None
     limit: int = Field(default=10, ge=1)
-    properties: list[Property] = []
+    properties: Items[Property] = Field(default=[], max_length=100)
 
     def text(self) -> str:
         """The query followed by its property values, which then read as an address does."""
@@ -48,7 +50,7 @@ class ReconciliationQuery(BaseModel):
         return ", ".join(str(part) for part in parts if part)
 
 
-_BATCH = TypeAdapter(dict[str, ReconciliationQuery])
+_BATCH = TypeAdapter(dict[str, Any])
 
 
 @router.get("")
@@ -75,18 +77,20 @@ async def batch(request: Request, service: Served) -> JSONResponse:
 
 
 @router.get("/suggest/entity")
-def suggest_entity(
+async def suggest_entity(
     service: Served,
-    prefix: Annotated[str, Query(max_length=500)] = "",
+    prefix: Annotated[str, Query(max_length=MAX_CHARACTERS)] = "",
     cursor: Annotated[int, Query(ge=0, le=1000)] = 0,
 ) -> JSONResponse:
-    """Institutions whose name starts with `prefix`, or whose id it is."""
+    """Institutions for an id, a name that is being typed, or a whole affiliation."""
     if record := service.find(prefix):
-        records = [record][cursor:]
+        records = [record]
     else:
-        found = service.matcher.suggest(prefix, cursor + _SUGGESTIONS) if prefix.strip() else []
-        records = [service.record(match.id) for match in found[cursor:]]
-    return JSONResponse({"result": [_entity(record) | {"notable": [TYPE]} for record in records]})
+        found = await run_in_threadpool(service.matcher.suggest, prefix, cursor + _SUGGESTIONS)
+        # OpenRefine opens its search box with the cell's whole text.
+        found = found or surest_first((await service.match([prefix]))[0])
+        records = [service.record(match.id) for match in found]
+    return JSONResponse({"result": [_entity(r) | {"notable": [TYPE]} for r in records[cursor:]]})
 
 
 @router.get("/suggest/property")
@@ -131,7 +135,9 @@ def _manifest(request: Request) -> dict[str, Any]:
 
 
 async def _answer(service: Service, queries: str) -> dict[str, Any]:
-    asked = _BATCH.validate_json(queries)
+    batch = _BATCH.validate_json(queries)
+    limits.check_batch(len(batch))
+    asked = {key: ReconciliationQuery.model_validate(query) for key, query in batch.items()}
     results = await service.match([query.text() for query in asked.values()])
     return {
         key: {"result": _candidates(service, query, result)[: query.limit]}
@@ -146,7 +152,7 @@ def _candidates(service: Service, query: ReconciliationQuery, result: Result) ->
     sure = [m for m in result.matches if m.confidence >= HIGH_PRECISION]
     return [
         _candidate(service.record(match.id), match.confidence, sure == [match])
-        for match in sorted(result.matches + result.candidates, key=lambda m: -m.confidence)
+        for match in surest_first(result)
     ]
 
 

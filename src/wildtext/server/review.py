@@ -18,12 +18,14 @@ from starlette.concurrency import run_in_threadpool
 
 from wildtext.errors import WildtextError
 from wildtext.matcher.matcher import HIGH_PRECISION
-from wildtext.matcher.results import Result
+from wildtext.matcher.results import Match, Result, Status
 from wildtext.server import limits
+from wildtext.server.limits import Items
 from wildtext.server.pages import render
 from wildtext.server.service import Served, description
 from wildtext.sources.match_tables import ADDED_COLUMNS, affiliation_column, result_cells
 from wildtext.sources.tables import open_table, table_writer
+from wildtext.sources.tables.limits import MAX_COLUMNS
 
 
 async def _from_our_page(sec_fetch_site: Annotated[str, Header()] = "same-origin") -> None:
@@ -34,12 +36,25 @@ async def _from_our_page(sec_fetch_site: Annotated[str, Header()] = "same-origin
 router = APIRouter(include_in_schema=False)
 _OWN = [Depends(_from_our_page)]
 _IDS: TypeAdapter[list[str]] = TypeAdapter(Annotated[list[str], Field(max_length=5000)])
-_CORRECTIONS = TypeAdapter(list[tuple[str, list[str]]])
+_CORRECTIONS = TypeAdapter(Items[tuple[str, Items[str]]])
+_TOO_LARGE = (
+    f"the page takes up to {limits.MAX_PAGE_ROWS:,} rows and "
+    f"{limits.MAX_PAGE_CHARACTERS:,} characters; use `wildtext match` for more"
+)
+
+
+class Answer(BaseModel):
+    status: Status
+    matches: Items[Match]
+    candidates: Items[Match]
+
+    def result(self) -> Result:
+        return Result("", self.status, tuple(self.matches), tuple(self.candidates))
 
 
 class Reviewed(BaseModel):
-    columns: list[str]
-    rows: list[tuple[list[str], Result]]
+    columns: Items[str] = Field(max_length=MAX_COLUMNS)
+    rows: Items[tuple[Items[str], Answer]] = Field(max_length=limits.MAX_PAGE_ROWS)
 
 
 @router.get("/")
@@ -65,9 +80,7 @@ async def places(request: Request, service: Served) -> JSONResponse:
 @router.post("/page/result", dependencies=_OWN)
 async def result_file(request: Request, format: Literal["csv", "xlsx"] = "csv") -> Response:
     reviewed = await run_in_threadpool(Reviewed.model_validate_json, await request.body())
-    if len(reviewed.rows) > limits.MAX_PAGE_ROWS:
-        raise _too_large()
-    rows = ([*cells, *result_cells(result)] for cells, result in reviewed.rows)
+    rows = ([*cells, *result_cells(answer.result())] for cells, answer in reviewed.rows)
     return await run_in_threadpool(_file, format, reviewed.columns, ADDED_COLUMNS, rows)
 
 
@@ -87,19 +100,11 @@ def _read(file: io.BytesIO) -> JSONResponse:
             rows.append(row)
             size += sum(map(len, row)) + 3 * len(row)
             if len(rows) > limits.MAX_PAGE_ROWS or size > limits.MAX_PAGE_CHARACTERS:
-                raise _too_large()
+                raise HTTPException(413, _TOO_LARGE)
     if not rows:
         raise WildtextError(f"{table.name} has no rows")
     answer = {"columns": table.columns, "column": table.position.get("text"), "rows": rows}
     return JSONResponse(answer)
-
-
-def _too_large() -> HTTPException:
-    return HTTPException(
-        413,
-        f"the page takes up to {limits.MAX_PAGE_ROWS:,} rows and "
-        f"{limits.MAX_PAGE_CHARACTERS:,} characters; use `wildtext match` for more",
-    )
 
 
 def _file(

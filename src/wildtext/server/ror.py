@@ -6,7 +6,7 @@ from fastapi import APIRouter, HTTPException, Path, Query
 from fastapi.responses import JSONResponse, PlainTextResponse
 
 from wildtext.matcher.matcher import HIGH_PRECISION, MAX_CHARACTERS
-from wildtext.server.service import Served
+from wildtext.server.service import Served, surest_first
 
 router = APIRouter()
 
@@ -34,7 +34,7 @@ async def match_affiliation(
         raise HTTPException(400, f"'affiliation' is longer than {MAX_CHARACTERS:,} characters")
     any_status = all_status is not None and all_status.lower() in ("", "true")
     items: list[dict[str, Any]] = []
-    for match in sorted(result.matches + result.candidates, key=lambda m: -m.confidence):
+    for match in surest_first(result):
         record = service.record(match.id)
         if any_status or record.get("status", "active") == "active":
             sure = match in result.matches and match.confidence >= HIGH_PRECISION

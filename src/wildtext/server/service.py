@@ -9,7 +9,7 @@ from fastapi import Depends, HTTPException, Request
 from starlette.concurrency import run_in_threadpool
 
 from wildtext.matcher.matcher import Matcher
-from wildtext.matcher.results import Result
+from wildtext.matcher.results import Match, Result
 from wildtext.server import limits
 from wildtext.sources.registries.ids import canonical_id
 
@@ -37,8 +37,7 @@ class Service:
         matcher.match(["a"])  # so that no request waits for the search code to load
 
     async def match(self, texts: list[str], **options: Any) -> list[Result]:
-        if len(texts) > limits.MAX_BATCH:
-            raise HTTPException(413, f"a batch may hold at most {limits.MAX_BATCH:,} strings")
+        limits.check_batch(len(texts))
         job = _Job(texts, options)
         self._waiting.append(job)
         try:
@@ -85,6 +84,10 @@ async def _service(request: Request) -> Service:
 Served = Annotated[Service, Depends(_service)]
 
 
+def surest_first(result: Result) -> list[Match]:
+    return sorted(result.matches + result.candidates, key=lambda match: -match.confidence)
+
+
 def display_name(record: Record) -> str:
     shown = [name for name in record["names"] if "ror_display" in name["types"]]
     return (shown or record["names"])[0]["value"]
@@ -95,4 +98,4 @@ def description(record: Record) -> str:
     place = (record.get("locations") or [{}])[0].get("geonames_details") or {}
     parts = [place.get("name"), place.get("country_name") or place.get("country_code")]
     status = record.get("status") or "active"
-    return ", ".join(filter(None, [*parts, status != "active" and status]))
+    return ", ".join(filter(None, [*parts, None if status == "active" else status]))
