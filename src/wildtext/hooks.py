@@ -115,7 +115,9 @@ class TrackingHook(_NodeEndHook):
 
         if not is_writer():
             return
-        name = "+".join(run_params["pipeline_names"]).replace("__default__", "lotinsts")
+        # With chosen nodes, a second pipeline is there only to supply those upstream.
+        names = run_params["pipeline_names"][: 1 if run_params["node_names"] else None]
+        name = "+".join(names).replace("__default__", "lotinsts")
         tags = {"version": run_params["run_id"], "command": " ".join(sys.argv[1:])}
         self._parent = Run.start(Path(run_params["project_path"]), self._env, name, tags)
         self._parent.describe({"env": self._env, **(run_params["runtime_params"] or {})})

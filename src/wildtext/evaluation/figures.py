@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from wildtext.evaluation.comparison import Results
-from wildtext.evaluation.methods import ABLATIONS, BASELINES, METHODS, method
+from wildtext.evaluation.methods import ABLATIONS, BASELINES, method
 from wildtext.evaluation.scoring import OPEN_SUBSETS
 
 _BINS = 500
@@ -34,17 +34,18 @@ def long_tail(class_sizes: ArrayLike, synthetic: bool) -> Figure:
 def open_set_roc(results: Results) -> Figure:
     """Figure 6: telling strings of unseen classes from the rest, by subset."""
     figure = _figure("Open-set classification", not results.sources, height=8.4)
-    colours = [name for name in (*METHODS, *results.scores) if method(name).group != ABLATIONS]
-    # Skips the two search methods, which have no curve, so that ten colours go round.
-    colours = [name for name in dict.fromkeys(colours) if name not in ("scool", "companydepot")]
+    drawn = [model for model in results.scores if method(model).group != ABLATIONS]
+    drawn = [model for model in drawn if results.scores[model].roc]
+    # The project's own models take the strong colours, whether or not the baselines have run.
+    by_colour = sorted(drawn, key=lambda model: method(model).group == BASELINES)
     for subset, axes in zip(OPEN_SUBSETS, figure.subplots(2, 2).flat, strict=True):
         axes.plot([0, 1], [0, 1], color="0.8", linewidth=1)
-        for model, scores in results.scores.items():
-            if model in colours and (area := results.find(model, "osc", "auc", subset)):
+        for model in drawn:
+            if area := results.find(model, "osc", "auc", subset):
                 axes.plot(
-                    *scores.roc[subset],
+                    *results.scores[model].roc[subset],
                     label=f"{method(model).title} ({area.value:.3f})",
-                    color=colormaps["tab10"](colours.index(model) % 10),
+                    color=colormaps["tab10"](by_colour.index(model) % 10),
                     linestyle="--" if method(model).group == BASELINES else "-",
                     linewidth=1.4,
                 )

@@ -27,6 +27,11 @@ _FILTERS = (*_NODE_FILTERS, "tags", "from_inputs", "to_outputs", "namespaces")
 class StaleRunner(SequentialRunner):
     """Judges each node when its turn comes, so a change stops where it alters no output."""
 
+    @property
+    def _logger(self) -> logging.Logger:
+        # Keeps Kedro's own lines under its name, and so at the level that logging.yml gives it.
+        return logging.getLogger(SequentialRunner.__module__)
+
     def _run(
         self,
         pipeline: Pipeline,
@@ -39,7 +44,7 @@ class StaleRunner(SequentialRunner):
             if why_stale(node, catalog):
                 super()._run(Pipeline([node]), catalog, hook_manager, run_id)
                 ran += 1
-        logger.info("Ran %d of %d nodes; the rest were up to date.", ran, len(pipeline.nodes))
+        logger.info("Reran %d of %d nodes.", ran, len(pipeline.nodes))
 
 
 class Session(KedroSession):

@@ -28,14 +28,15 @@ def why_stale(node: Node, catalog: CatalogProtocol) -> list[str]:
 
 
 def stale_nodes(pipeline: Pipeline, catalog: CatalogProtocol) -> dict[str, list[str]]:
-    """In running order, the nodes that are stale or follow one that is, with the reasons."""
+    """Stage by stage, the nodes that are stale or follow one that is, with the reasons."""
     found: dict[str, list[str]] = {}
     parents = pipeline.node_dependencies
     for node in pipeline.nodes:
         after = sorted(parent.name for parent in parents[node] if parent.name in found)
         if reasons := why_stale(node, catalog) or [f"follows {name}" for name in after[:1]]:
             found[node.name] = reasons
-    return found
+    stages = list(dict.fromkeys(name.rpartition(".")[0] for name in found))
+    return dict(sorted(found.items(), key=lambda item: stages.index(item[0].rpartition(".")[0])))
 
 
 def _differences(then: Recipe, now: Recipe) -> list[str]:

@@ -12,9 +12,12 @@ from typing import Any, Self
 import psutil
 from mlflow import MlflowClient
 from mlflow.entities import Metric, Param, RunTag
+from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
 
+from wildtext.storage import replacing_file
 from wildtext.workflow.config import flatten
 
+_ARTIFACTS = "mlartifacts"
 _FLUSH_SECONDS = 5.0
 _MAX_VALUE_LENGTH = 6000
 _MAX_ARTIFACT_BYTES = 50_000_000
@@ -38,7 +41,7 @@ class Run:
         """Start a run in `mlflow.db`, where a bare `mlflow ui` looks, or in MLFLOW_TRACKING_URI."""
         logging.getLogger("mlflow").setLevel(logging.WARNING)
         elsewhere = os.environ.get("MLFLOW_TRACKING_URI")
-        client = MlflowClient(elsewhere or f"sqlite:///{project / 'mlflow.db'}")
+        client = MlflowClient(elsewhere or _own_store(project))
         experiment = _experiment(client, f"wildtext-{env}", None if elsewhere else project)
         _close_killed_runs(client, experiment)
         return cls(client, experiment, name, tags)
@@ -79,15 +82,22 @@ class Run:
         self._waiting, self._flushed = [], time.monotonic()
 
 
+def _own_store(project: Path) -> str:
+    database = project / "mlflow.db"
+    if not database.exists():
+        # Making its tables takes seconds, and a kill in between would leave it unusable.
+        with replacing_file(database) as draft:
+            SqlAlchemyStore(f"sqlite:///{draft}", (project / _ARTIFACTS).as_uri()).engine.dispose()
+    return f"sqlite:///{database}"
+
+
 def _experiment(client: MlflowClient, name: str, project: Path | None) -> str:
     if found := client.get_experiment_by_name(name):
         if found.lifecycle_stage == "deleted":
             client.restore_experiment(found.experiment_id)
         return found.experiment_id
-    artifacts = (project / "mlartifacts" / name).as_uri() if project else None
-    # Without this tag, the UI opens an experiment on its views for language-model traces.
-    kind = {"mlflow.experimentKind": "custom_model_development"}
-    return client.create_experiment(name, artifacts, kind)
+    artifacts = (project / _ARTIFACTS / name).as_uri() if project else None
+    return client.create_experiment(name, artifacts)
 
 
 def _close_killed_runs(client: MlflowClient, experiment: str) -> None:
