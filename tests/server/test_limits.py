@@ -14,6 +14,7 @@ REFUSED = {
     "half a character": ("POST", "/match", rb'{"strings": ["\ud800"]}', 422),
     "deep nesting": ("POST", "/match", b'{"strings":' + b"[" * 100_000, 422),
     "a number for a string": ("POST", "/match", b'{"strings": [1]}', 422),
+    "a million numbers": ("POST", "/match", b'{"strings": [' + b"1," * 10**6 + b"1]}", 422),
     "unknown option": ("POST", "/match", b'{"strings": [], "parents": true}', 422),
     "confidence in per cent": ("POST", "/match", b'{"strings": [], "min_confidence": 90}', 422),
     "long batch": ("POST", "/match", json.dumps({"strings": ["a" for _ in TOO_MANY]}), 413),

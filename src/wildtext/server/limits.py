@@ -3,7 +3,7 @@
 import asyncio
 from typing import Annotated, TypeVar
 
-from pydantic import FailFast
+from pydantic import Field
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
@@ -22,7 +22,7 @@ MAX_PAGE_REQUESTS = 2
 
 # Describing every fault in a list of a million would cost far more than refusing it at the first.
 T = TypeVar("T")
-Items = Annotated[list[T], FailFast()]
+Items = Annotated[list[T], Field(fail_fast=True)]
 
 
 def check_batch(size: int) -> None:
