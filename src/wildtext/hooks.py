@@ -4,6 +4,7 @@ import logging
 import os
 import sys
 import time
+from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,6 +20,7 @@ from wildtext.datasets.stored import Making, Stored
 from wildtext.errors import WildtextError
 from wildtext.recording import current_recorder
 from wildtext.training.processes import is_writer
+from wildtext.workflow.config import SAMPLE
 from wildtext.workflow.lineage import (
     current_recipe,
     datasets_of,
@@ -34,20 +36,23 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 
-class _NodeEndHook:
+class _Hook(ABC):
     """Adds the event that Kedro lacks: a node has run and all its outputs are saved."""
 
     def __init__(self) -> None:
+        self._env = SAMPLE
         self._unsaved: dict[str, tuple[set[str], CatalogProtocol]] = {}
 
-    def node_ended(self, node: Node, catalog: CatalogProtocol) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def node_ended(self, node: Node, catalog: CatalogProtocol) -> None: ...
+
+    @hook_impl
+    def after_context_created(self, context: KedroContext) -> None:
+        self._env = context.config_loader["globals"]["env"]
 
     @hook_impl
     def after_node_run(self, node: Node, catalog: CatalogProtocol) -> None:
         self._unsaved[node.name] = set(node.outputs), catalog
-        if not node.outputs:
-            self.node_ended(node, catalog)
 
     @hook_impl
     def after_dataset_saved(self, dataset_name: str, node: Node) -> None:
@@ -57,7 +62,7 @@ class _NodeEndHook:
             self.node_ended(node, catalog)
 
 
-class ProvenanceHook(_NodeEndHook):
+class ProvenanceHook(_Hook):
     """Tells each output what made it, and refuses inputs that do not belong together."""
 
     @hook_impl(tryfirst=True)
@@ -73,7 +78,9 @@ class ProvenanceHook(_NodeEndHook):
     @hook_impl(tryfirst=True)
     def before_node_run(self, node: Node, catalog: CatalogProtocol) -> dict[str, Any]:
         if mismatch := find_mismatch(node, catalog):
-            raise WildtextError(f"{mismatch}; `wildtext stale --run` brings them up to date")
+            env = "" if self._env == SAMPLE else f" --env {self._env}"
+            remedy = f"wildtext stale {node.namespace}{env} --run"
+            raise WildtextError(f"{mismatch}; `{remedy}` brings them up to date")
         replaced: dict[str, Any] = dict.fromkeys(outdated_options(node, catalog))
         if replaced:
             logger.warning("Left out, as made from earlier data: %s", ", ".join(replaced))
@@ -95,37 +102,28 @@ class ProvenanceHook(_NodeEndHook):
                 workspace.clear(node.name)
 
 
-class TrackingHook(_NodeEndHook):
+class TrackingHook(_Hook):
     """Gives each pipeline run an MLflow run, and each of its nodes a child."""
 
     def __init__(self) -> None:
         super().__init__()
-        self._env = ""
-        self._parent: Run | None = None
         self._children: dict[str, tuple[Run, float, float]] = {}
-
-    @hook_impl
-    def after_context_created(self, context: KedroContext) -> None:
-        self._env = context.config_loader["globals"]["env"]
 
     @hook_impl
     def before_pipeline_run(self, run_params: dict[str, Any]) -> None:
         # Imported here because it takes seconds, and most kedro commands track nothing.
         from wildtext.workflow.tracking import Run
 
-        if not is_writer():
-            return
         # With chosen nodes, a second pipeline is there only to supply those upstream.
         names = run_params["pipeline_names"][: 1 if run_params["node_names"] else None]
         name = "+".join(names).replace("__default__", "lotinsts")
         tags = {"version": run_params["run_id"], "command": " ".join(sys.argv[1:])}
+        self._children.clear()
         self._parent = Run.start(Path(run_params["project_path"]), self._env, name, tags)
         self._parent.describe({"env": self._env, **(run_params["runtime_params"] or {})})
 
     @hook_impl
     def before_node_run(self, node: Node, catalog: CatalogProtocol) -> None:
-        if self._parent is None:
-            return
         recipe = current_recipe(node, catalog)
         run = self._parent.start_child(node.name, recipe.parameters)
         run.tag({f"input.{name}": used.version for name, used in recipe.inputs.items()})
@@ -133,8 +131,6 @@ class TrackingHook(_NodeEndHook):
         current_recorder.set(run)
 
     def node_ended(self, node: Node, catalog: CatalogProtocol) -> None:
-        if self._parent is None:
-            return
         run, started, cpu_started = self._children.pop(node.name)
         run.record(
             {
@@ -162,13 +158,11 @@ class TrackingHook(_NodeEndHook):
     def _finish(self, failed: bool) -> None:
         for run, _, _ in self._children.values():
             run.finish(failed)
-        if self._parent:
-            self._parent.finish(failed)
-        self._parent, self._children = None, {}
+        self._parent.finish(failed)
         current_recorder.set(None)
 
 
-class ProgressHook(_NodeEndHook):
+class ProgressHook(_Hook):
     """Says what each node made, and at the end shows the results and where the reports are."""
 
     @hook_impl(trylast=True)
@@ -182,10 +176,7 @@ class ProgressHook(_NodeEndHook):
 
     def node_ended(self, node: Node, catalog: CatalogProtocol) -> None:
         records = {name: found.provenance for name, found in stored(node.outputs, catalog).items()}
-        made = [
-            name if record.rows is None else f"{name} ({record.rows:,} rows)"
-            for name, record in records.items()
-        ]
+        made = [name + _size(record.rows) for name, record in records.items()]
         seconds = max((record.seconds for record in records.values()), default=0.0)
         logger.info("        %.1f s: %s", seconds, ", ".join(made))
         self._reports += datasets_of(Report, node.outputs, catalog).values()
@@ -198,6 +189,10 @@ class ProgressHook(_NodeEndHook):
         for report in self._reports:
             if report.latest.suffix == ".html":
                 logger.info("\nReport: %s", os.path.relpath(report.latest))
+
+
+def _size(rows: int | None) -> str:
+    return "" if rows is None else f" ({rows:,} {'row' if rows == 1 else 'rows'})"
 
 
 def _maker(dataset: str) -> str:

@@ -4,6 +4,7 @@ import os
 import warnings
 
 from wildtext.hooks import ProgressHook, ProvenanceHook, TrackingHook
+from wildtext.training.processes import is_writer
 from wildtext.workflow.config import ConfigLoader
 from wildtext.workflow.context import Context
 from wildtext.workflow.session import Session
@@ -16,7 +17,8 @@ DISABLE_HOOKS_FOR_PLUGINS = ("kedro-telemetry", "kedro-viz")
 # Kedro's own call to OmegaConf, about which a user can do nothing.
 warnings.filterwarnings("ignore", r"register_new_resolver\(\) is deprecated")
 
-HOOKS = (ProgressHook(), TrackingHook(), ProvenanceHook())
+# Of the processes that torchrun starts, one speaks and tracks for all.
+HOOKS = [ProgressHook(), TrackingHook(), ProvenanceHook()] if is_writer() else [ProvenanceHook()]
 CONFIG_LOADER_CLASS = ConfigLoader
 CONTEXT_CLASS = Context
 SESSION_CLASS = Session

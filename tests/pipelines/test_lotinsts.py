@@ -126,6 +126,20 @@ def test_changing_a_rule_reports_its_effect_and_guards_the_models(project):
         pipelines.run("evaluate", params=rule)
 
 
+def test_a_baseline_shares_the_table_until_its_test_data_changes(project):
+    def models_after(*arguments):
+        configure_project("wildtext")
+        cli.main(["run", *arguments], standalone_mode=False)
+        return set(pd.read_csv("data/08_reporting/sample/comparison.csv")["model"])
+
+    table = "evaluate.gather,evaluate.tabulate"
+    scool = f"baselines.fit_scool,baselines.score_scool,{table}"
+    assert models_after("--pipeline=baselines", "--nodes", scool) == {*MODELS, "scool"}
+    new_pairs = f"partition.pair_open_set,evaluate.score_naive_bayes,{table}"
+    fewer = "verification.max_pairs=10"
+    assert models_after("--nodes", new_pairs, "--params", fewer) == {"naive_bayes"}
+
+
 @pytest.mark.parametrize(
     ("params", "cause"),
     [

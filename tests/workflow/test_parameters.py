@@ -1,4 +1,5 @@
 import pytest
+from kedro.runner import ParallelRunner
 
 from wildtext.errors import WildtextError
 
@@ -60,6 +61,8 @@ def test_real_data_needs_its_variable(toy, monkeypatch):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
+        ({"runner": ParallelRunner()}, "leave out --runner"),
+        ({"from_inputs": ["wirds"]}, "wirds"),
         ({"env": "reel"}, "no environment reel; choose real, sample"),
         ({"pipeline_names": ["lotinst"]}, "no pipeline lotinst; choose lotinsts, baselines"),
         ({"node_names": ["trian"]}, "no node trian; did you mean train"),

@@ -1,5 +1,6 @@
 """The pipelines from the wildtext command, in a checkout or in any folder."""
 
+import logging
 import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -63,8 +64,6 @@ def init() -> None:
 
 
 def _session(env: str | None, params: str) -> "Session":
-    import logging.config
-
     import yaml
 
     project = next(filter(_is_project, (Path.cwd(), *Path.cwd().parents)), Path.cwd())

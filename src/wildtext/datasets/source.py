@@ -55,7 +55,7 @@ class Source(AbstractDataset):
         if variable := _VARIABLE.match(location):
             if not os.environ.get(variable[1]):
                 raise WildtextError(
-                    f"{variable[1]} is not set, and {self.parameter} needs it to find {location}"
+                    f"{variable[1]} is not set, and the parameter {self.parameter} is {location}"
                 )
             location = os.environ[variable[1]] + location[variable.end() :]
         if "://" in location:

@@ -9,7 +9,7 @@ from kedro.framework.session import KedroSession
 from kedro.io import CatalogProtocol, DatasetError
 from kedro.pipeline import Pipeline
 from kedro.pipeline.node import Node
-from kedro.runner import SequentialRunner
+from kedro.runner import ParallelRunner, SequentialRunner
 
 from wildtext.datasets import Source
 from wildtext.errors import WildtextError
@@ -54,6 +54,8 @@ class Session(KedroSession):
         pipeline_names: list[str] | None = None,
         **options: Any,
     ) -> dict[str, Any]:
+        if isinstance(options.get("runner"), ParallelRunner):
+            raise WildtextError("the nodes use every core themselves; leave out --runner")
         names = [pipeline_name] if pipeline_name else pipeline_names or ["__default__"]
         filters = {name: options[name] for name in _FILTERS if options.get(name)}
         chosen = _filtered(sum(map(_find_pipeline, names), Pipeline([])), filters)
