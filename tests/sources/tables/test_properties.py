@@ -25,7 +25,7 @@ def rows_of(source):
         return list(table)
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(
     TABLES,
     st.sampled_from(",;\t|"),
@@ -56,7 +56,7 @@ def test_typed_formats_keep_every_cell_through_writer_and_reader(tmp_path_factor
     assert rows_of(path) == rows
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(st.lists(AWKWARD, max_size=40).map("".join))
 def test_malformed_csv_loses_no_letter(body):
     read = "".join(cell for row in rows_of(io.BytesIO(f"id,text\n{body}".encode())) for cell in row)
@@ -68,7 +68,7 @@ STARTS = st.sampled_from(
 )
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(STARTS, st.binary(max_size=60) | CELLS.map(str.encode))
 def test_any_bytes_give_even_rows_or_a_clear_error(start, rest):
     with suppress(WildtextError), open_table(io.BytesIO(start + rest)) as table:

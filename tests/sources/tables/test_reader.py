@@ -119,8 +119,9 @@ def test_a_list_of_strings_is_not_cut_at_its_punctuation(read, lines):
     assert read("\n".join(lines) + "\n\n", "list.txt").texts == lines
 
 
-def test_one_column_may_have_a_header_quotes_and_bare_commas(read):
-    table = read(' Affiliation \n"Alder,\nOslo"\nBirch,Lyon\nCedar,Cork\n\n""\n')
+@pytest.mark.parametrize("name", ["table.csv", "no extension"])
+def test_one_column_may_have_a_header_quotes_and_bare_commas(read, name):
+    table = read(' Affiliation \n"Alder,\nOslo"\nBirch,Lyon\nCedar,Cork\n\n""\n', name)
     assert table.columns == ["Affiliation"]
     assert table.texts == ["Alder,\nOslo", "Birch,Lyon", "Cedar,Cork", "", ""]
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 
-from wildtext.sources.tables.columns import Column
+from wildtext.sources.tables.columns import Column, count_named
 from wildtext.sources.tables.decoding import choose_encoding, decoded
 from wildtext.sources.tables.delimited import NO_SEPARATOR, DelimitedRows
 from wildtext.sources.tables.grid import Grid, Row, Unreadable
@@ -69,7 +69,8 @@ def _delimited_grid(
         separator = named_separator(delimiter or (declared[1] if declared else ""))
     else:
         separator = find_separator(start, wanted, called_table)
-    plain_list = separator == NO_SEPARATOR and not called_table
+    headed = count_named([line.strip('"') for line in start.splitlines()[:1]], wanted)
+    plain_list = separator == NO_SEPARATOR and not (called_table or headed or declared)
     padded = is_padded(start, separator)
 
     def rows() -> Iterator[Row]:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 _HEAD_ROWS = 1000
+_SAMPLE_ROWS = 200
 _BATCH_CHARACTERS = 32_000_000
 
 
@@ -39,31 +40,18 @@ class Table:
         following = _take(grid.rows, 1)
         names = grid.names
         if names is None and header is not False:
-            index = find_header(head, wanted, grid.plain_list, certain=bool(header))
-            if index is not None:
-                if titles := sum(not is_blank(row) for row in head[:index]):
-                    logger.warning("%s: skipped %d title row(s) above the header", name, titles)
-                names, head = head[index], head[index + 1 :]
+            names, head = self._split_header(head, wanted, grid.plain_list, certain=bool(header))
         self.has_header = names is not None
-        if names is None:
-            names = [""] * max(map(len, head), default=0)
-        if len(names) > limits.MAX_COLUMNS:
-            raise Unreadable(f"it has more than {limits.MAX_COLUMNS:,} columns")
-        if not following:
-            names = _without_unused_columns(names, head)
-        if not self.has_header and len(names) == 1 and wanted:
-            names = [wanted[0].role]
-        self.columns = unique_names(names or [""])
-
-        width = len(self.columns)
-        sample = [row + [""] * (width - len(row)) for row in head[:200] if not is_blank(row)]
-        if not sample and not self.has_header and not following:
-            logger.warning("%s is empty", name)
-            head = []
-            self.columns = unique_names(c.name or c.role for c in wanted) or self.columns
-            self.position = {column.role: index for index, column in enumerate(wanted)}
-        else:
+        if self.has_header or following or not all(map(is_blank, head)):
+            self.columns = _column_names(names, head, wanted, whole_table=not following)
+            filled = [row for row in head[:_SAMPLE_ROWS] if not is_blank(row)]
+            sample = [row + [""] * (len(self.columns) - len(row)) for row in filled]
             self.position = locate(wanted, self.columns, sample, self.has_header)
+        else:
+            logger.warning("%s is empty", name)
+            self.columns = unique_names(column.name or column.role for column in wanted)
+            self.position = {column.role: index for index, column in enumerate(wanted)}
+            head = []
         rows = chain(head, following, grid.rows)
         self._rows = self._reported(rows if grid.names is not None else self._squared(rows))
 
@@ -82,6 +70,16 @@ class Table:
         for batch in self.batches(size):
             columns = [_arrow_strings([row[i] for row in batch]) for i in self.position.values()]
             yield pa.record_batch(columns, names=list(self.position))
+
+    def _split_header(
+        self, head: list[Row], wanted: Sequence[Column], plain_list: bool, certain: bool
+    ) -> tuple[Row | None, list[Row]]:
+        index = find_header(head, wanted, plain_list, certain)
+        if index is None:
+            return None, head
+        if titles := sum(not is_blank(row) for row in head[:index]):
+            logger.warning("%s: skipped %d title row(s) above the header", self.name, titles)
+        return head[index], head[index + 1 :]
 
     def _squared(self, rows: Iterator[Row]) -> Iterator[Row]:
         width = len(self.columns)
@@ -181,10 +179,18 @@ def _without_closing_blank_lines(rows: Iterator[Row]) -> Iterator[Row]:
             yield row
 
 
-def _without_unused_columns(names: Row, rows: list[Row]) -> Row:
-    """Drop the nameless, empty columns that spreadsheets leave on the right."""
-    used = max((_used_width(row) for row in [names, *rows]), default=0)
-    return names[:used]
+def _column_names(
+    header: Row | None, head: list[Row], wanted: Sequence[Column], whole_table: bool
+) -> list[str]:
+    names = [""] * max(map(len, head)) if header is None else header
+    if len(names) > limits.MAX_COLUMNS:
+        raise Unreadable(f"it has more than {limits.MAX_COLUMNS:,} columns")
+    if whole_table:
+        # Spreadsheets leave nameless, empty columns on the right.
+        names = names[: max(map(_used_width, [names, *head]))]
+    if header is None and len(names) == 1 and wanted:
+        return [wanted[0].role]
+    return unique_names(names or [""])
 
 
 def _used_width(row: Row) -> int:
