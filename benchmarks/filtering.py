@@ -70,9 +70,8 @@ def report(make: Callable, size: int, method: Callable) -> list[int]:
 
 if __name__ == "__main__":
     print("class,method,strings,components,cpu_seconds,peak_gb")
-    fast, slow = (report(affiliations, 20_000, way) for way in (substring_components, all_pairs))
-    if fast != slow:
-        raise SystemExit("the two methods found different components")
-    report(affiliations, 250_000, substring_components)
-    report(unrelated, 250_000, substring_components)
+    for make in (affiliations, unrelated):
+        if report(make, 20_000, substring_components) != report(make, 20_000, all_pairs):
+            raise SystemExit("the two methods found different components")
+        report(make, 250_000, substring_components)
     report(nested, 254, substring_components)

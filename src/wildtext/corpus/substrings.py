@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from ahocorasick_rs import BytesAhoCorasick, Implementation
 
 _FIRST_BLOCK_STRINGS = 64
-_MAX_BLOCK_BYTES = 2_000_000
+_MIN_BLOCK_BYTES, _MAX_BLOCK_BYTES = 400_000, 4_000_000
 
 
 def substring_edges(texts: Sequence[str]) -> Iterator[tuple[int, int]]:
@@ -37,11 +37,13 @@ def _edges(texts: Sequence[str], minimal_parts_only: bool) -> Iterator[tuple[int
     order = sorted(range(len(texts)), key=lambda index: len(texts[index]))
     encoded = [text.encode() for text in texts]
     skipped = [not text for text in texts]
+    # A small automaton is quick to build and stays in cache, but each one costs a pass.
+    block_bytes = min(max(sum(map(len, encoded)) // 8, _MIN_BLOCK_BYTES), _MAX_BLOCK_BYTES)
     end, block_strings = 0, _FIRST_BLOCK_STRINGS
     while end < len(order) - 1:
         start, size = end, 0
         block: list[int] = []
-        while end < len(order) and len(block) < block_strings and size < _MAX_BLOCK_BYTES:
+        while end < len(order) and len(block) < block_strings and size < block_bytes:
             if not skipped[order[end]]:
                 block.append(order[end])
                 size += len(encoded[order[end]])

@@ -101,7 +101,7 @@ def _text_column(schema: pa.Schema, wanted: str | None, source: str) -> str:
     if wanted is None:
         usual = [name for known in AFFILIATION_NAMES for name in texts if _alike(name, known)]
         wanted = next(iter(usual or texts), None) if usual or len(texts) == 1 else None
-    if wanted not in texts:
+    if wanted is None or wanted not in texts:
         raise WildtextError(
             f"set match.column to one of the text columns of {source}: {', '.join(texts) or 'none'}"
         )

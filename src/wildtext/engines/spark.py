@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -68,4 +69,12 @@ def _session(master: str, options: Mapping[str, Any]) -> Any:
         os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
     os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
     builder = sql.SparkSession.builder.appName("wildtext").master(master)
-    return builder.config(map=defaults | dict(options)).getOrCreate()
+    with warnings.catch_warnings():
+        # Rows reach Python as Arrow, never as pandas.
+        warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
+        try:
+            return builder.config(map=defaults | dict(options)).getOrCreate()
+        except Exception as error:
+            lines = (line.strip(": ") for line in str(error).splitlines())
+            cause = next((line for line in lines if "Exception" in line), str(error))
+            raise WildtextError(f"Spark did not start on {master}: {cause}") from error

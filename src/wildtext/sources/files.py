@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import IO, Any
+from typing import IO, Any, cast
 
 import fsspec
 import pyarrow as pa
@@ -92,7 +92,7 @@ def open_unpacked(url: str) -> Iterator[IO[bytes]]:
         with filesystem.open(path, "rb") as stream:
             magic = stream.read(2)
             stream.seek(0)
-            yield gzip.GzipFile(fileobj=stream) if magic == b"\x1f\x8b" else stream
+            yield cast(IO[bytes], gzip.GzipFile(fileobj=stream) if magic == b"\x1f\x8b" else stream)
 
 
 @contextmanager
