@@ -1,5 +1,9 @@
 fasttext:
+  epochs: 100
+  learning_rate: 1.0
   width: 100
+  loss: ns
+  negatives: 20
   buckets: 500000
 
 companydepot:
@@ -8,3 +12,17 @@ companydepot:
 
 bert:
   encoder: google/bert_uncased_L-2_H-128_A-2
+
+bert_classifier:
+  cosine_scale: 16.0
+  imprint: 3
+  word_dropout: 0.2
+  schedule:
+    epochs: 2
+    learning_rate: 0.0005
+    learning_rates: {head: 0.005, word_embeddings: 0.005}
+
+further_pretraining:
+  schedule:
+    steps: 200
+    learning_rate: 0.0003

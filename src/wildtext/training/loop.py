@@ -94,8 +94,8 @@ def train(
 
 
 def _accelerator() -> Accelerator:
-    # Buffers are the callbacks' own state, and a loss may leave some weights unused.
-    sharing = DistributedDataParallelKwargs(broadcast_buffers=False, find_unused_parameters=True)
+    # A loss may leave weights unused, such as a BERT's masked-word head.
+    sharing = DistributedDataParallelKwargs(find_unused_parameters=True)
     return Accelerator(cpu=not torch.cuda.is_available(), kwargs_handlers=[sharing])
 
 
