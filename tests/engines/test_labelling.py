@@ -1,6 +1,8 @@
+import shutil
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -72,6 +74,15 @@ def test_a_killed_run_goes_on_from_its_finished_parts(label, model, strings, tmp
     assert label(source, part_rows=3).to_table().select(strings.column_names) == strings
     assert finished == {part: part.stat().st_mtime_ns for part in finished}
     assert len(list((workspace / "matched").iterdir())) == 4
+
+
+def test_parts_made_by_another_model_are_not_kept(model, strings, tmp_path):
+    pq.write_table(strings, tmp_path / "in.parquet")
+    engine, times = LocalEngine(tmp_path / "workspace", workers=1), []
+    for folder in (model, shutil.copytree(model, tmp_path / "rebuilt")):
+        [part] = label_dataset(engine, str(tmp_path / "in.parquet"), folder, Labelling()).files
+        times.append(Path(part).stat().st_mtime_ns)
+    assert times[0] < times[1]
 
 
 def test_a_partitioned_data_set_keeps_all_its_columns(label, tmp_path):

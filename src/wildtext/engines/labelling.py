@@ -58,8 +58,9 @@ def label_dataset(engine: Engine, source: str, model: Path, settings: Labelling)
     kept = [field.with_name(_free_name(field.name, given)) for field in given]
     schema = pa.schema([*kept, *ADDED])
     stamped = (str(model.absolute()), (model / MANIFEST).stat().st_mtime_ns)
-    label = partial(_label_part, stamped, column, settings, given, schema)
-    return engine.write_parts("matched", label, parts, schema)
+    label = partial(_label_part, column, settings, given, schema)
+    # The model is in each item, so that parts made by another model are never kept.
+    return engine.write_parts("matched", label, [(stamped, part) for part in parts], schema)
 
 
 def _plan(source: str, part_rows: int) -> tuple[list[_Part], pa.Schema]:
@@ -125,13 +126,13 @@ def _free_name(name: str, given: pa.Schema) -> str:
 
 
 def _label_part(
-    model: tuple[str, int],
     column: str,
     settings: Labelling,
     given: pa.Schema,
     schema: pa.Schema,
-    part: _Part,
+    item: tuple[tuple[str, int], _Part],
 ) -> Iterator[pa.Table]:
+    model, part = item
     rows = _read_part(part, settings.part_rows, given)
     texts = [text or "" for text in rows[column].to_pylist()]
     results = _load_once(*model).match(texts, min_confidence=settings.min_confidence)
