@@ -20,7 +20,7 @@ bert_classifier:
   schedule:
     epochs: 2
     learning_rate: 0.0005
-    learning_rates: {head: 0.005, word_embeddings: 0.005}
+    learning_rates: {head: 0.001, word_embeddings: 0.005}
 
 further_pretraining:
   schedule:
