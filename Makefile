@@ -10,7 +10,7 @@ setup: .venv/installed
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --no-deps torch uv
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --system-certs \
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --system-certs --compile-bytecode \
 		--constraint constraints.txt --editable '.[dev]'
 	touch $@
 

@@ -23,6 +23,12 @@ def kernel(function: Function) -> Function:
     return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
 
 
+def step(function: Function) -> Function:
+    """A part of a kernel that allocates nothing, and so need not count references to its arrays."""
+    options: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
+    return cast(Function, numba.njit(**options)(function))
+
+
 class Ragged(NamedTuple):
     """A list of lists: list `i` is `rows[offsets[i]:offsets[i + 1]]`."""
 
@@ -62,11 +68,26 @@ def ranges(starts: NDArray[Any], sizes: NDArray[Any]) -> Indices:
 
 def ranks(groups: NDArray[Any], scores: NDArray[Any]) -> Indices:
     """Each row's place in its group, 0 for the highest score; ties keep their order."""
-    order = np.lexsort((-scores, groups))
-    positions = np.arange(len(order))
-    is_first = np.diff(groups[order], prepend=groups[order[:1]] - 1) != 0
+    order = np.argsort(groups, kind="stable")
     places = np.empty(len(order), np.int64)
-    places[order] = positions - np.maximum.accumulate(positions * is_first)
+    places[order] = _ranks_in_runs(groups[order].astype(np.int64), scores[order].astype(float))
+    return places
+
+
+@kernel
+def _ranks_in_runs(groups: Indices, scores: NDArray[np.float64]) -> Indices:
+    places, start = np.zeros(len(groups), np.int64), 0
+    for end in range(1, len(groups) + 1):
+        if end < len(groups) and groups[end] == groups[start]:
+            continue
+        if end - start > 100:
+            for place, row in enumerate(np.argsort(-scores[start:end], kind="mergesort")):
+                places[start + row] = place
+        else:  # for a few rows, counting is quicker than sorting
+            for row in range(start, end):
+                for earlier in range(start, row):
+                    places[row if scores[earlier] >= scores[row] else earlier] += 1
+        start = end
     return places
 
 

@@ -17,12 +17,12 @@ from wildtext.sources.registries import read_registry
 def build_parts(
     registry: pa.Table | Path | str, examples: pa.Table | Path | str | None, trees: Trees
 ) -> Parts:
-    if examples is None:
-        examples = LABELLED.empty_table()
-    elif not isinstance(examples, pa.Table):
-        examples = read_labelled(examples)
-    if not isinstance(registry, pa.Table):
-        registry = read_registry(registry)
+    labelled = read_labelled(examples) if isinstance(examples, Path | str) else examples
+    records = read_registry(registry) if isinstance(registry, Path | str) else registry
+    return _build(records, LABELLED.empty_table() if labelled is None else labelled, trees)
+
+
+def _build(registry: pa.Table, examples: pa.Table, trees: Trees) -> Parts:
     examples = examples.select(["text", "ids"])
     ids = pc.list_flatten(examples["ids"])
     known = pc.is_in(ids, registry["id"].combine_chunks())

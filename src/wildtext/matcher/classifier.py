@@ -39,7 +39,7 @@ class MatcherClassifier:
     ) -> Self:
         """Learn from `train` (text, label) and, if given, the registry's records of its classes.
 
-        The trees learn from training strings that a trial index leaves out, among them whole classes.
+        The trees learn from strings, and whole classes, that a trial index leaves out.
         """
         classes = pc.unique(train["label"]).sort()
         if registry is None:

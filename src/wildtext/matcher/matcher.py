@@ -1,5 +1,6 @@
 """The matcher as users meet it."""
 
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -21,6 +22,8 @@ from wildtext.matcher.text.tokens import MAX_CHARACTERS
 
 DEFAULT_CONFIDENCE = 0.5
 HIGH_PRECISION = 0.95
+
+_STRAIGHT = str.maketrans("‘’“”–—", "''\"\"--")
 
 Corrections = Mapping[str, Sequence[str]]
 
@@ -101,7 +104,7 @@ class Matcher:
         return self._directory.whole(self._directory.number(id))
 
     def suggest(self, prefix: str, limit: int = 10) -> list[Match]:
-        """Institutions for a name that is being typed. Their confidence is 0: nothing is claimed."""
+        """Institutions for a name that is being typed, likeliest first, all with confidence 0."""
         found = suggest_records(self._parts.index, prefix[:MAX_CHARACTERS], limit)
         return [self._directory.match(record, 0.0, prefix) for record in found]
 
@@ -127,7 +130,8 @@ class Matcher:
 
 
 def _tidy(text: str) -> str:
-    return " ".join(text.casefold().split())
+    """What stays of a string when a spreadsheet or an editor has been at it."""
+    return " ".join(unicodedata.normalize("NFKC", text).translate(_STRAIGHT).casefold().split())
 
 
 def _as_texts(strings: Iterable[Any]) -> list[str]:

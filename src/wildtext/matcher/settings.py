@@ -9,5 +9,5 @@ class MatcherSettings(Parameters):
     first_trees: PositiveInt = 150
     second_trees: PositiveInt = 300
     verifier_trees: PositiveInt = 200
-    folds: int = Field(3, ge=2)
+    folds: int = Field(default=3, ge=2)
     held_out_strings: PositiveInt = 10_000  # of a corpus, to fit the trees on

@@ -59,7 +59,7 @@ def load_parts(folder: Path, is_default: bool = False) -> Parts:
 
 
 def _latest_version(folder: Path) -> Path:
-    """A pipeline keeps each version of a model in a folder of its own; its parent names the last."""
+    """A pipeline keeps each version in a folder of its own; their parent stands for the last."""
     if (folder / storage.MANIFEST).exists():
         return folder
     versions = sorted(folder.glob(f"[0-9]*/{folder.name}/{storage.MANIFEST}"))

@@ -1,5 +1,6 @@
 """Tables of affiliation strings with the ids of the institutions they name."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -12,8 +13,10 @@ from wildtext.sources.tables import AFFILIATION_NAMES, Column, open_table
 
 LABELLED = pa.schema({"text": pa.string(), "ids": pa.list_(pa.string()), "count": pa.int64()})
 
+_GROUPED = re.compile(r"\d{1,3}(?:[,\s']\d{3})+|\d{1,3}(?:\.\d{3}){2,}")
+_NUMBER = re.compile(r"\d{1,15}(?:[.,]\d+)?|\d(?:[.,]\d+)?[Ee]\+?(?:0?\d|1[0-4])")
 _ID_NAMES = (
-    *("ids", "ror_ids", "ror_id", "match_id", "ror", "institution_ids", "institution_id"),
+    *("ids", "ror_ids", "ror_id", "ror", "institution_ids", "institution_id"),
     *("id", "labels", "label"),
 )
 
@@ -51,7 +54,10 @@ def labelled_batches(
 
 
 def _count(cell: str, source: str) -> int:
-    digits = cell.strip().removesuffix(".0") or "1"
-    if not (digits.isdecimal() and len(digits) < 16):
+    """A whole number as spreadsheets write it: "1200", "1,200", "1 200", "1200.0" or "1.2E+03"."""
+    written = cell.strip() or "1"
+    if _GROUPED.fullmatch(written):
+        written = re.sub(r"\D", "", written)
+    if not (_NUMBER.fullmatch(written) and (count := float(written.replace(",", "."))).is_integer()):
         raise WildtextError(f"{source}: the count {cell[:40]!r} is not a whole number")
-    return int(digits)
+    return int(count)

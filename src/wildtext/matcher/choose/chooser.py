@@ -8,6 +8,7 @@ import numpy as np
 from numpy.lib.recfunctions import structured_to_unstructured
 from numpy.typing import NDArray
 
+from wildtext.errors import WildtextError
 from wildtext.matcher.arrays import Floats, Indices
 from wildtext.matcher.choose.features import Features
 from wildtext.matcher.choose.rivals import rivals
@@ -21,9 +22,12 @@ _PLAIN_BELOW, _PLAIN_SHARE = 0.6, 0.2
 class Chooser(NamedTuple):
     first: Forest
     second: Forest
+    feature_names: NDArray[np.str_]
 
     def confidence(self, features: Features) -> Floats:
         """The chance that each candidate is among the institutions that its string names."""
+        if features.names != self.feature_names.tolist():
+            raise WildtextError("the model's trees were fitted on other features; build it again")
         chance = sigmoid(self.first.log_odds(features.values))
         open_rows, values = _second_features(features, chance)
         chance[open_rows] = sigmoid(self.second.log_odds(values))
@@ -55,23 +59,37 @@ class _Rows:
         return fit_forest(self.values[rows], self.truth[rows], self.weight[rows], **self.options)
 
     def out_of_fold(self) -> Floats:
-        chance = np.zeros(len(self.truth), np.float32)
+        log_odds = np.zeros(len(self.truth), np.float32)
         for fold in np.unique(self.fold):
             held_out = self.fold == fold
-            chance[held_out] = sigmoid(self.fit(fold).log_odds(self.values[held_out]))
-        return chance
+            log_odds[held_out] = self.fit(fold).log_odds(self.values[held_out])
+        return log_odds
 
 
 def fit_chooser(lessons: Sequence[Lesson], settings: MatcherSettings, seed: int) -> Chooser:
     first, second, _ = _both_passes(lessons, settings, seed)
-    return Chooser(first.fit(), second.fit())
+    return Chooser(first.fit(), second.fit(), np.array(lessons[0].features.names))
 
 
-def cross_validate(lessons: Sequence[Lesson], settings: MatcherSettings, seed: int) -> list[Floats]:
-    """For each lesson, its candidates' confidences from trees that did not see their strings."""
-    _, second, chance = _both_passes(lessons, settings, seed)
-    chance[chance > _SECOND_LOOK_ABOVE] = second.out_of_fold()
-    return _by_lesson(chance, lessons)
+def fit_calibrated(
+    lessons: Sequence[Lesson], judges: Sequence[Lesson], settings: MatcherSettings, seed: int
+) -> tuple[Chooser, list[Floats]]:
+    """Learn from `lessons`, then scale the confidences to the truth and weights of `judges`, which
+    hold the same candidates. Also gives each candidate's cross-validated confidence."""
+    from sklearn.linear_model import LogisticRegression
+
+    first, second, chance = _both_passes(lessons, settings, seed)
+    rows, log_odds = chance > _SECOND_LOOK_ABOVE, second.out_of_fold()
+    truth = np.concatenate([judge.truth for judge in judges])[rows]
+    weight = np.concatenate([judge.weight for judge in judges])[rows]
+    # Only matches that might be returned matter, and the many others would decide the line.
+    line = LogisticRegression().fit(log_odds[:, None], truth, weight * (log_odds > -1))
+    slope, shift = np.float32(line.coef_[0, 0]), np.float32(line.intercept_[0])
+    chance[rows] = sigmoid(slope * log_odds + shift)
+    forest = second.fit()
+    forest = forest._replace(leaf=slope * forest.leaf + shift / len(forest.leaf))
+    chooser = Chooser(first.fit(), forest, np.array(lessons[0].features.names))
+    return chooser, _by_lesson(chance, lessons)
 
 
 def _both_passes(
@@ -90,12 +108,13 @@ def _both_passes(
     first = _Rows(values, truth, thinned, fold, options)
 
     # The second pass must learn from first scores as fallible as those of new strings.
-    chance = first.out_of_fold()
+    chance = sigmoid(first.out_of_fold())
     parts = zip(lessons, _by_lesson(chance, lessons), strict=True)
     values = np.concatenate([_second_features(each.features, part)[1] for each, part in parts])
     rows = chance > _SECOND_LOOK_ABOVE
-    options = {"trees": settings.second_trees, "learning_rate": 0.03, "feature_fraction": 0.2}
-    second = _Rows(values, truth[rows], weight[rows], fold[rows], options | {"seed": seed})
+    options = {"trees": settings.second_trees, "learning_rate": 0.06, "feature_fraction": 0.2}
+    options |= {"extra_trees": True, "seed": seed}  # random thresholds resist wrong labels
+    second = _Rows(values, truth[rows], weight[rows], fold[rows], options)
     return first, second, chance
 
 

@@ -109,7 +109,7 @@ def _mentions(index: Index, candidates: Candidates, homes: Rows) -> Columns:
     main, name = candidates.main, name_of(candidates.main)
     weight = name["weight"] + 1e-6
     columns = {field: main[field] for field in MENTION.names[4:]}  # type: ignore[index]
-    columns |= {f"name_{field}": name[field] for field in name.dtype.names[2:]}  # type: ignore[index]
+    columns |= {f"name_{field}": name[field] for field in name.dtype.names[2:] if field != "enough"}  # type: ignore[index]
     columns |= {
         "flaws": flaws(main),
         "departures": flaws(main) + main["relinked"] + main["respelt"] + main["commas"],
@@ -150,7 +150,7 @@ def _surroundings(queries: Queries, mention: Rows) -> Columns:
         "gap_before": gap[first],
         "gap_after": gap[end],
         "linked_before": linked[first],
-        "linked_after": linked[end],
+        "linked_after": linked[end] & (gap[end] < NEW_STRING),
         "role_before": np.where(gap[first] < NEW_STRING, role[first - 1], -1),
         "role_after": np.where(gap[end] < NEW_STRING, role[end], -1),
         "tokens_before": first - string[0],

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wildtext.matcher.arrays import Floats, Indices, Ragged, Rows, kernel
+from wildtext.matcher.arrays import Floats, Indices, Ragged, Rows, kernel, step
 from wildtext.matcher.index.schema import Link
 
 # Each is the best score among the other candidates of some kind. Two candidates overlap if their
@@ -97,7 +97,7 @@ def rivals(field: Field, scores: Floats) -> Rows:
     return found
 
 
-@kernel
+@step
 def _note_link(row: Rows, link: int, apart: bool, score: float) -> None:
     if link == Link.SUCCESSOR:
         row["successor"] = max(row["successor"], score)

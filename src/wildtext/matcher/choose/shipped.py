@@ -25,15 +25,19 @@ def load_trees(path: Path = SHIPPED) -> Trees:
             Forest(*(arrays[f"{name}.{part}"] for part in Forest._fields))
             for name in ("first", "second", "verifier")
         )
-    return Trees(Chooser(first, second), verifier)
+        return Trees(Chooser(first, second, arrays["feature_names"]), verifier)
 
 
 def save_trees(trees: Trees, path: Path) -> None:
-    forests = trees.chooser._asdict() | {"verifier": trees.verifier}
+    forests = {
+        "first": trees.chooser.first,
+        "second": trees.chooser.second,
+        "verifier": trees.verifier,
+    }
     arrays = {
         f"{name}.{part}": array
         for name, forest in forests.items()
         for part, array in forest._asdict().items()
     }
     with replacing_file(path) as draft, draft.open("wb") as file:
-        np.savez_compressed(file, **arrays)
+        np.savez_compressed(file, feature_names=trees.chooser.feature_names, **arrays)

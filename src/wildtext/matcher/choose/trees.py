@@ -5,8 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from wildtext.errors import WildtextError
 from wildtext.matcher.arrays import Floats, kernel
 
+_DEPTH = 6
 _BLOCK = 64  # rows that go through each tree together, while it is in the cache
 
 
@@ -18,6 +20,8 @@ class Forest(NamedTuple):
     leaf: Floats
 
     def log_odds(self, features: Floats) -> Floats:
+        if self.feature.max() >= features.shape[1]:  # the compiled loop checks no bounds
+            raise WildtextError("the model's trees are damaged; build it again")
         return _walk(self.feature, self.threshold, self.leaf, np.ascontiguousarray(features))
 
 
@@ -32,7 +36,7 @@ def fit_forest(
 
     settings = {
         "objective": "binary",
-        "max_depth": 6,
+        "max_depth": _DEPTH,
         "num_leaves": 31,
         "learning_rate": 0.08,
         "min_data_in_leaf": 20,
@@ -47,7 +51,7 @@ def fit_forest(
     } | settings
     data = lightgbm.Dataset(features, truth, weight=weight, params=settings)
     fitted = lightgbm.train(settings, data, trees).dump_model()["tree_info"]
-    inner = 2 ** settings["max_depth"] - 1
+    inner = 2**_DEPTH - 1
     forest = Forest(
         np.zeros((len(fitted), inner), np.uint16),
         np.zeros((len(fitted), inner), np.float32),

@@ -174,7 +174,7 @@ def _cities() -> Iterator[Place]:
 
 
 def _is_a_real_name(name: str) -> bool:
-    """Not an airport's code or a mechanical transliteration, which GeoNames writes in lower case."""
+    """Not an airport's code, nor a mechanical transliteration, which is in lower case."""
     if name and ("\u3400" <= name[0] <= "\u9fff" or "\uac00" <= name[0] <= "\ud7af"):
         return len(name) >= 2
     return len(name) >= 4 and name[0].isupper() and not name.isupper()

@@ -15,7 +15,7 @@ from wildtext.matcher.arrays import (
     ranks,
     records,
 )
-from wildtext.matcher.index.schema import NAME, NAME_WORD, Kind
+from wildtext.matcher.index.schema import NAME, NAME_POSTING, NAME_WORD, Kind
 from wildtext.matcher.index.sources import Sources
 from wildtext.matcher.text.lexicon import Role
 from wildtext.matcher.text.phrases import find_phrases, phrase_keys
@@ -25,6 +25,8 @@ LONGEST_NAME = 40  # tokens; the rest of a longer name is ignored
 _LONGEST_LEARNED = 10
 _MOST_LEARNED = 40  # names a record
 _MOST_LEARNED_IN_ALL = 400_000
+# The share of a name that a string must hold. A misspelt acronym is another acronym.
+_ENOUGH = {Kind.DERIVED: 0.75, Kind.ACRONYM: 0.94, Kind.LEARNED: 0.7}
 _CHUNK = 500_000  # tokens
 
 
@@ -70,21 +72,35 @@ def build_names(sources: Sources, token_term: Indices, weights: Floats) -> tuple
             for field in ("record", "kind", "sharers", "seen", "labelled", "needed")
         },
     )
+    names["enough"] = (
+        names["weight"] * np.array([_ENOUGH.get(kind, 0.45) for kind in Kind])[names["kind"]]
+    )
     return names, words
 
 
 def post_names(names: Rows, words: Rows, term_count: int) -> Ragged:
-    """List each name under its rarest terms: enough that a string which holds most of the name's
-    weight must hold one of them. That keeps the lists of common terms short."""
+    """List each name under its rarest terms, of which a string with enough of it nearly always
+    holds one. That keeps the lists of common terms short."""
     name = np.repeat(np.arange(len(names)), names["length"])
-    order = np.lexsort((-words["weight"], name))
-    weight = words["weight"][order].astype(np.float64)
-    heavier = np.cumsum(weight) - weight
-    heavier -= np.repeat(heavier[names["first"]], names["length"])
-    enough = np.where(names["kind"] == Kind.LEARNED, 0.25, 0.4) * names["weight"]
-    rare = (weight > 8) & (names["kind"][name] != Kind.LEARNED)
-    posted = (heavier < enough[name]) | rare
-    return ragged(words["term"][order][posted], name[posted].astype(np.int32), term_count)
+    words = words[np.lexsort((-words["weight"], name))]
+    share = words["weight"].astype(np.float64) / names["weight"][name]
+    first, length = names["first"][name], names["length"][name]
+    heavier = np.cumsum(share) - share
+    heavier -= heavier[first]
+    learned = names["kind"][name] == Kind.LEARNED
+    posted = (heavier < np.where(learned, 0.25, 0.4)) | (words["weight"] > 8) & ~learned
+
+    place = np.arange(len(words)) - first
+    postings = records(NAME_POSTING, len(words), name=name, share=share)
+    for field, other in (("second", 1 * (place == 0)), ("third", 1 + (place < 2))):
+        row = first + np.minimum(other, length - 1)
+        postings[field], postings[f"{field}_share"] = (
+            words["term"][row],
+            share[row] * (other < length),
+        )
+    rest = 1 - share - postings["second_share"] - postings["third_share"]
+    postings["slack"] = rest - (names["enough"] / names["weight"])[name] + 1e-4
+    return ragged(words["term"][posted], postings[posted], term_count)
 
 
 def _given_names(sources: Sources, token_term: Indices) -> pd.DataFrame:

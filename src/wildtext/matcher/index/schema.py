@@ -16,7 +16,7 @@ class Kind(IntEnum):
     DISPLAY = 0
     LABEL = 1
     ALIAS = 2
-    INITIALS = 3  # made from another name
+    DERIVED = 3  # a shortened form of another name
     ACRONYM = 4
     LEARNED = 5  # a piece of the examples
 
@@ -54,6 +54,7 @@ NAME = np.dtype(
         ("first", "i4"),  # in Index.name_words
         ("length", "i4"),
         ("weight", "f4"),
+        ("enough", "f4"),  # the weight that a string must hold for the name to be aligned with it
         ("proper_weight", "f4"),
         ("place_weight", "f4"),
         ("sharers", "f4"),  # records that the registry gives this name
@@ -69,6 +70,14 @@ NAME = np.dtype(
 NAME_WORD = np.dtype(
     [("term", "i4"), ("spelling", "u4"), ("weight", "f4"), ("role", "u1"), ("linked", "?")],
     align=True,
+)
+# A name under one of its terms, with its two weightiest other terms and each one's share of its
+# weight. `slack` is the share of all the rest, less the share that is enough.
+NAME_POSTING = np.dtype(
+    [
+        *((field, "i4") for field in ("name", "second", "third")),
+        *((field, "f4") for field in ("share", "second_share", "third_share", "slack")),
+    ]
 )
 # `share` of a record's examples hold the term; `value` is its entry in the record's unit vector.
 PROFILE_TERM = np.dtype([("term", "i4"), ("share", "f4"), ("value", "f4")])

@@ -19,6 +19,8 @@ from wildtext.progress import progress
 
 MOST_EXAMPLES = 1000  # of one record; more teach little
 _CHUNK = 20_000
+# The person whom an institution is named after, whom authors often leave out.
+_DEDICATION = re.compile(r"\s(?:named after|imeni|имени|імені|im\.|им\.|ім\.).*|^(?:\w\. ?){2}\S+ ")
 _BRACKETED_END = re.compile(r"\s*\([^()]*\)\s*$")
 
 
@@ -43,7 +45,7 @@ def example_pairs(registry: pa.Table, examples: pa.Table) -> pd.DataFrame:
     rows = pc.list_parent_indices(ids)
     pairs = pa.table(
         {
-            "text": examples["text"].take(rows),
+            "text": pc.utf8_normalize(examples["text"].take(rows), "NFC"),
             "record": pc.index_in(ids.flatten(), registry["id"].combine_chunks()),
         }
     )
@@ -98,6 +100,9 @@ def _names(registry: pa.Table) -> Iterator[tuple[int, int, str]]:
                 yield record, Kind.ACRONYM if is_acronym else kind, bare or text
                 if bare != text and not is_company:
                     yield record, kind, text
+                plain = _DEDICATION.sub("", bare)
+                if plain != bare and plain.count(" ") >= 2:
+                    yield record, Kind.DERIVED, plain
 
 
 def _with_initials(
@@ -115,4 +120,4 @@ def _with_initials(
         if Role.HEAD in before["role"] and not before["unspaced"].any():
             initials = "".join(tokens.words[word][0] for word in before["word"]).upper()
             place = tokens.texts[name][rows["start"][first] :]
-            yield record[name], Kind.INITIALS, f"{initials} {place}"
+            yield record[name], Kind.DERIVED, f"{initials} {place}"

@@ -70,22 +70,27 @@ class Vocabulary:
         span = self.starting_with(prefix)
         counts = self.tables.records[span]
         best = np.argsort(-counts, kind="stable")[:MOST_READINGS]
-        return (span.start + best[counts[best] > above]).tolist()  # type: ignore[no-any-return]
+        return (span.start + best[counts[best] > above]).tolist()
 
     def _respellings(self, word: str, used_by: int) -> Iterator[Reading]:
         """Words an edit or two away. A rare word near a common one is probably its misspelling."""
         if len(word) > 30 or (len(word) == 4 and used_by):
             return
         shorter = deletions(word)
-        if len(word) >= 8 and not used_by:
-            shorter |= {twice for once in shorter for twice in deletions(once)}
-        near = [
-            (-int(self.tables.records[target]), target)
-            for target in set(self._targets(shorter))
-            if 0 < OSA.distance(word, self.words[target]) <= 1 + (len(word) >= 8)
-        ]
+        near = self._within_reach(word, shorter)
+        if len(word) >= 8 and not used_by and not near:
+            near = self._within_reach(
+                word, {twice for once in shorter for twice in deletions(once)}
+            )
         for negated_count, target in sorted(near)[:MOST_READINGS]:
             yield target, MISSPELLING if -negated_count > 3 * used_by else COGNATE
+
+    def _within_reach(self, word: str, keys: Iterable[str]) -> list[tuple[int, int]]:
+        return [
+            (-int(self.tables.records[target]), target)
+            for target in set(self._targets(keys))
+            if 0 < OSA.distance(word, self.words[target]) <= 1 + (len(word) >= 8)
+        ]
 
     def _targets(self, keys: Iterable[str]) -> list[int]:
         hashes = hash_keys(keys)

@@ -15,6 +15,8 @@ from wildtext.matcher.arrays import Indices, Rows, groups_of
 from wildtext.matcher.choose.chooser import Lesson
 from wildtext.matcher.choose.rivals import rivals
 
+MADE_UP = "made up"
+
 
 def creation_dates(registry: pa.Table) -> np.ndarray:
     """ISO dates; empty where the record has none."""
@@ -23,7 +25,7 @@ def creation_dates(registry: pa.Table) -> np.ndarray:
 
 
 def curate(lesson: Lesson, strings: pd.DataFrame, registry: pa.Table) -> Lesson:
-    """`strings` has `ids`, `labelled_on` (a date) and `complete` (all its institutions are listed)."""
+    """The lesson with corrected truth, and no weight on the excused candidates."""
     field = lesson.features.field
     string, record = groups_of(field.offsets), field.standings["record"]
     column = dict(zip(lesson.features.names, lesson.features.values.T, strict=True))
@@ -35,14 +37,26 @@ def curate(lesson: Lesson, strings: pd.DataFrame, registry: pa.Table) -> Lesson:
     truth &= explained >= among_true["containing"]
 
     too_new = creation_dates(registry)[record] > strings["labelled_on"].to_numpy(str)[string]
-    plainly_named = (column["score"] > 0.7) & (column["flaws"] <= 1) & (among_true["overlapping"] == 0)
+    plainly_named = (
+        (column["score"] > 0.7) & (column["flaws"] == 0) & (among_true["overlapping"] == 0)
+    )
     unlisted = plainly_named & ~strings["complete"].to_numpy(bool)[string]
-    excused = ~truth & (too_new & (column["score"] > 0.7) | unlisted)
+    # Some strings have no label although they spell out an institution, mostly in other scripts.
+    spelt_out = (
+        (column["flaws"] == 0) & (column["named_score"] > 0.8) & (column["name_has_head"] > 0)
+    )
+    spelt_out &= (column["name_specific"] > 0.4) & (column["country_differs"] == 0)
+    skipped = (strings["ids"].map(len).eq(0) & strings["source"].ne(MADE_UP)).to_numpy()[string]
+    excused = ~truth & (too_new & (column["score"] > 0.7) | unlisted | skipped & spelt_out)
     return replace(lesson, truth=truth, weight=lesson.weight * ~excused)
 
 
 def _mistaken_namesakes(
-    column: dict[str, Rows], string: Indices, record: Indices, strings: pd.DataFrame, registry: pa.Table
+    column: dict[str, Rows],
+    string: Indices,
+    record: Indices,
+    strings: pd.DataFrame,
+    registry: pa.Table,
 ) -> Rows:
     """Candidates in the string's country, where the label is their namesake in another."""
     columns = ("id", "name", "acronyms", "country")

@@ -14,9 +14,23 @@ from wildtext.matcher.text.tokens import tokenize
 
 _IS_UNSPACED = re.compile(f"[{UNSPACED}]{{3}}")
 _LEGAL_FORMS = ("Inc.", "Inc", "Ltd", "Ltd.", "GmbH", "LLC", "Corp.", "Corporation", "Co., Ltd.")
-_STREETS = ("{number} {word} Street", "{number} {word} Road", "Via {word} {number}", "PO Box {number}")
+_STREETS = (
+    "{number} {word} Street",
+    "{number} {word} Road",
+    "Via {word} {number}",
+    "PO Box {number}",
+)
 _UNIT_WORDS = ("Department", "Dept.", "Division", "Faculty", "Section")
-_UNSPACED_UNITS = ("医学部", "工学研究科", "化学系", "物理学院", "経済学部", "计算机学院", "공과대학", "내과")
+_UNSPACED_UNITS = (
+    "医学部",
+    "工学研究科",
+    "化学系",
+    "物理学院",
+    "経済学部",
+    "计算机学院",
+    "공과대학",
+    "내과",
+)
 _MISREADINGS = {"l": "i", "i": "l", "t": "lf", "e": "c", "u": "n", "n": "u", "o": "ac", "h": "b"}
 
 
@@ -50,7 +64,7 @@ class Inventor:
     def damaged(self, text: str) -> str:
         """The same string after careless typing, scanning or export."""
         harm = self._random.choice([str.lower, str.upper, _unpunctuated, self._misread, self._cut])
-        return str(harm(text))  # type: ignore[operator]
+        return harm(text)
 
     def _typed(self) -> tuple[str, list[str]]:
         record = self._record()
@@ -66,8 +80,13 @@ class Inventor:
         return _unpunctuated(text) if self._random.random() < 0.2 else text, [record["id"]]
 
     def _pair(self) -> tuple[str, list[str]]:
-        (one, ids), (other, more_ids) = self._addressed(), self._random.choice([self._addressed, self._named])()
-        return self._random.choice([" and ", " and ", "; ", " & ", ", "]).join([other, one]), ids + more_ids
+        (one, ids), (other, more_ids) = (
+            self._addressed(),
+            self._random.choice([self._addressed, self._named])(),
+        )
+        return self._random.choice([" and ", " and ", "; ", " & ", ", "]).join(
+            [other, one]
+        ), ids + more_ids
 
     def _named(self) -> tuple[str, list[str]]:
         record = self._record()
@@ -137,7 +156,7 @@ class Inventor:
 
 
 def _general_units(examples: list[str]) -> list[str]:
-    """Segments such as "Department of Surgery", which name a part of no institution in particular."""
+    """Segments such as "Department of Surgery", which could be part of any institution."""
     tokens = tokenize(examples)
     roles, segment = tokens.rows["role"], tokens.segments
     first = np.flatnonzero(np.diff(segment, prepend=-1))

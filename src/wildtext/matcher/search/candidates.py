@@ -72,7 +72,7 @@ def find_candidates(index: Index, queries: Queries) -> Candidates:
         string,
         record,
         main=best(True),
-        named=best(names["kind"] <= Kind.INITIALS),
+        named=best(names["kind"] <= Kind.DERIVED),
         acronym=best(names["kind"] == Kind.ACRONYM),
         learned=best(names["kind"] == Kind.LEARNED),
     )

@@ -6,7 +6,7 @@ city are the better known, and the chooser must not learn that.
 
 import numpy as np
 
-from wildtext.matcher.arrays import Indices, Ragged, Rows, kernel
+from wildtext.matcher.arrays import Indices, Ragged, Rows, kernel, step
 from wildtext.matcher.index.gazetteer import CITY, COUNTRY, REGION
 
 # "Outside" means outside the words that name the candidate.
@@ -82,7 +82,7 @@ def geography(places: Ragged, string: Indices, first: Indices, last: Indices, ho
     return found
 
 
-@kernel
+@step
 def _closeness(place: Rows, home: Rows) -> float:
     if place["city"] == home["city"] and place["country"] == home["country"]:
         return 1.0

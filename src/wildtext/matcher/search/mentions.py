@@ -3,8 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from wildtext.matcher.arrays import Ragged, Rows, kernel
-from wildtext.matcher.index.schema import Kind
+from wildtext.matcher.arrays import Ragged, Rows, kernel, step
 from wildtext.matcher.index.vocabulary import PART
 from wildtext.matcher.text.lexicon import Role
 
@@ -38,8 +37,10 @@ _HIT = np.dtype(
         ("similarity", "f4"),
     ]
 )
+_REACHED = np.dtype([("name", "i4"), ("merit", "f4")])
+_MOST_REACHED = 50_000  # names for one string
+_PARTIAL_NAMES_A_TOKEN = 2
 _MOST_HITS = 12  # of one term in one string
-_LOWEST_COVERAGE = 0.45
 _LOWEST_SCORE = 0.2
 _LONGEST_GAP = 2  # tokens between two words of a name
 
@@ -55,43 +56,71 @@ def find_mentions(
     longest = np.diff(strings.offsets).max() * (np.append(np.diff(readings.offsets), 0).max() + 1)
     hits = np.zeros(longest + 1, _HIT)
     trial, best = np.zeros(64, np.int32), np.zeros(64, np.int32)
+    reached = np.zeros(_MOST_REACHED, _REACHED)
     mentions, count = np.zeros(64 * len(strings.offsets), MENTION), 0
 
     for string in range(len(strings.offsets) - 1):
         start, end = strings.offsets[string], strings.offsets[string + 1]
         hit_count = _list_hits(tokens, start, end, readings, hits, first_hit, strength)
-        for hit in range(1, hit_count):
-            term = hits[hit].term
-            if first_hit[term] != hit:
+        size = _reach(
+            hits[:hit_count], strength, postings, names, name_words, visited, string + 1, reached
+        )
+        # Every name that is all but whole is aligned, and the best of the many that are not.
+        budget = 10 + _PARTIAL_NAMES_A_TOKEN * (end - start)
+        merits = np.sort(reached["merit"][:size][reached["merit"][:size] < np.inf])
+        lowest = merits[-budget] if len(merits) > budget else 0
+        for candidate in reached[:size]:
+            if candidate.merit < lowest:
                 continue
-            for posting in range(postings.offsets[term], postings.offsets[term + 1]):
-                number = postings.rows[posting]
-                if visited[number] == string + 1:
-                    continue
-                visited[number] = string + 1
-                name = names[number]
-                covered = 0.0
-                for word in range(name.first, name.first + name.length):
-                    covered += name_words[word].weight * strength[name_words[word].term]
-                needed = 0.7 if name.kind >= Kind.INITIALS else _LOWEST_COVERAGE
-                if covered < needed * name.weight:
-                    continue
-                if count == len(mentions):
-                    mentions = np.concatenate((mentions, mentions))
-                words = name_words[name.first : name.first + name.length]
-                _align(words, tokens, hits, first_hit, trial, best)
-                mention = mentions[count]
-                mention.string, mention.name = string, number
-                _describe(mention, name.weight, words, tokens, hits, strength, best)
-                # A misspelt acronym is another acronym.
-                sound = name.kind != Kind.ACRONYM or mention.blurred < 0.06 * name.weight
-                count += sound and mention.score >= _LOWEST_SCORE
+            if count == len(mentions):
+                mentions = np.concatenate((mentions, mentions))
+            name, mention = names[candidate.name], mentions[count]
+            words = name_words[name.first : name.first + name.length]
+            _align(words, tokens, hits, first_hit, trial, best)
+            mention.string, mention.name = string, candidate.name
+            _describe(mention, name.weight, words, tokens, hits, strength, best)
+            count += mention.score >= _LOWEST_SCORE
         for hit in range(1, hit_count):
             first_hit[hits[hit].term], strength[hits[hit].term] = 0, 0
     return mentions[:count]
 
 
-@kernel
+@step
+def _reach(
+    hits: Rows,
+    strength: NDArray[np.float32],
+    postings: Ragged,
+    names: Rows,
+    name_words: Rows,
+    visited: NDArray[np.int32],
+    visit: int,
+    reached: Rows,
+) -> int:
+    """List the names of which the string holds enough, wherever their words stand."""
+    count = 0
+    for hit in hits[1:]:
+        if hit.next:  # the term has been visited for another of its tokens
+            continue
+        for entry in postings.rows[postings.offsets[hit.term] : postings.offsets[hit.term + 1]]:
+            # Most names fail on their weightiest words, without a visit to their own rows.
+            at_most = entry.slack + entry.share * strength[hit.term]
+            at_most += entry.second_share * strength[entry.second]
+            at_most += entry.third_share * strength[entry.third]
+            if at_most < 0 or visited[entry.name] == visit:
+                continue
+            visited[entry.name] = visit
+            name, covered = names[entry.name], 0.0
+            for word in name_words[name.first : name.first + name.length]:
+                covered += word.weight * strength[word.term]
+            if covered >= name.enough and count < len(reached):
+                coverage = covered / name.weight
+                reached[count].name = entry.name
+                reached[count].merit = np.inf if coverage > 0.88 else covered * coverage**2
+                count += 1
+    return count
+
+
+@step
 def _list_hits(
     tokens: Rows,
     start: int,
@@ -121,7 +150,7 @@ def _list_hits(
     return count
 
 
-@kernel
+@step
 def _align(
     words: Rows,
     tokens: Rows,
@@ -146,7 +175,7 @@ def _align(
             seed = hits[seed].next
 
 
-@kernel
+@step
 def _grow(
     words: Rows,
     tokens: Rows,
@@ -193,7 +222,7 @@ def _grow(
         value += words[next_word].weight * hits[next_hit].similarity - cheapest
 
 
-@kernel
+@step
 def _describe(
     mention: Rows,
     weight: float,

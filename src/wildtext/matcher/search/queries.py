@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import chain, pairwise
 
 import numpy as np
+from anyascii import anyascii
 
 from wildtext.matcher.arrays import Ragged, offsets_of, records
 from wildtext.matcher.index.gazetteer import find_places
@@ -53,7 +54,9 @@ def read_queries(index: Index, strings: Sequence[str]) -> Queries:
     weight = np.where(own >= 0, vocabulary.tables.weight[own], unknown)
     weight[(own < 0) & rows["unspaced"]] /= 2
 
-    words = [tokens.words[word] for word in rows["word"].tolist()]
+    # Two Chinese or Korean characters may spell a place that is indexed only in Latin letters.
+    spelt = [word if word.isascii() else anyascii(word).lower() for word in tokens.words]
+    words = [spelt[word] for word in rows["word"].tolist()]
     joined = np.full(len(rows), -1)
     joined[:-1] = [vocabulary.numbers.get(left + right, -1) for left, right in pairwise(words)]
     apart = (rows["gap"] >= COMMA) | rows["linked"] | (rows["role"] == Role.NUMBER)

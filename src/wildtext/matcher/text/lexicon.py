@@ -26,7 +26,7 @@ class Role(IntEnum):
 
 
 _SOURCE = tomllib.loads(files(__package__).joinpath("lexicon.toml").read_text(encoding="utf-8"))
-_VARIANTS = str.maketrans({old: new for old, new in _SOURCE["variant"]["characters"].split()})
+_VARIANTS = str.maketrans(dict(_SOURCE["variant"]["characters"].split()))
 _IS_UNSPACED = re.compile(f"[{UNSPACED}]")
 _NOT_ALPHANUMERIC = re.compile("[^a-z0-9]")
 _RUN_TOGETHER = re.compile(r"(?<=[a-z]{3})(?=[A-Z][a-z]{2}|[A-Z]{2})|(?<=^[a-z])(?=[A-Z][a-z]{4})")
@@ -34,7 +34,7 @@ _ONE_LETTER_NUMERALS = {"I": "1", "V": "5", "X": "10"}
 
 
 def fold(word: str) -> str:
-    """Lower-case ASCII, but for unspaced scripts, whose readings would merge distinct characters."""
+    """Lower-case ASCII, but for unspaced scripts, where many characters sound alike."""
     if _IS_UNSPACED.match(word):
         return word.translate(_VARIANTS)
     return _NOT_ALPHANUMERIC.sub("", anyascii(word).lower())

@@ -29,6 +29,7 @@ _RULES = [
 def repair(text: str) -> str:
     if not _SUSPECT.search(text):
         return text
+    text = unicodedata.normalize("NFC", text)
     if ";" in text:
         text = html.unescape(html.unescape(text))  # exports often escape twice
     if _WRONGLY_DECODED.search(text):

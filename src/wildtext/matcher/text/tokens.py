@@ -139,8 +139,10 @@ def _absorb_dropped(runs: Rows, kept: NDArray[np.int64]) -> Rows:
     survivors = runs[kept]
     if len(kept):
         starts = np.concatenate([[0], kept[:-1] + 1])
+        runs = runs[: kept[-1] + 1]
+        same_string = runs["string"] == np.repeat(survivors["string"], kept + 1 - starts)
         for mark in ("gap", "linked"):
-            survivors[mark] = np.maximum.reduceat(runs[mark][: kept[-1] + 1], starts)
+            survivors[mark] = np.maximum.reduceat(runs[mark] * same_string, starts)
     return survivors
 
 

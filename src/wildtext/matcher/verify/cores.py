@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wildtext.matcher.arrays import Indices, ranks
+from wildtext.matcher.arrays import Indices, Rows, ranks
 from wildtext.matcher.text.lexicon import Role, term_of
 from wildtext.matcher.text.tokens import COMMA, Tokens
 
@@ -22,7 +22,7 @@ def core_spans(tokens: Tokens) -> tuple[Indices, Indices]:
     start = np.flatnonzero(rows["gap"] >= COMMA)
     end = np.append(start[1:], len(rows))[: len(start)]
 
-    def holds(*roles: Role) -> Indices:
+    def holds(*roles: Role) -> Rows:
         return np.bincount(segment, np.isin(rows["role"], roles), len(start)) > 0
 
     by_word = np.array([_STANDING.get(term_of(word), 0.0) for word in tokens.words])

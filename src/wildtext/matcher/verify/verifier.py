@@ -39,10 +39,11 @@ def fit_verifier(portraits: Portraits, labels: Indices, trees: int, seed: int) -
 def outlines(portraits: Portraits) -> sparse.csr_array:
     """One vector a string, in which strings of one institution tend to lie close."""
     shares = {"core": 1.0, "core_letters": 0.5, "words": 0.7, "acronyms": 0.3}
-    joined = sum(share * unit_rows(portraits.vectors[kind]) for kind, share in shares.items())
-    used, columns = np.unique(joined.indices, return_inverse=True)  # type: ignore[union-attr]
+    first, *others = (share * unit_rows(portraits.vectors[kind]) for kind, share in shares.items())
+    joined = sum(others, first)
+    used, columns = np.unique(joined.indices, return_inverse=True)
     return sparse.csr_array(
-        (joined.data, columns, joined.indptr),  # type: ignore[union-attr]
+        (joined.data, columns, joined.indptr),
         (len(portraits.cores), max(len(used), 1)),
     )
 

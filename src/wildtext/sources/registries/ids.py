@@ -8,7 +8,7 @@ OPENALEX_PREFIX = "https://openalex.org/"
 _ROR = re.compile(r"(?:(?:https?://)?(?:www\.)?ror\.org/)?(0[0-9a-hjkmnp-tv-z]{6}\d\d)/?", re.I)
 _OPENALEX = re.compile(r"(?:https?://)?openalex\.org/i(\d+)|(?-i:I)(\d{5,})", re.I)
 _CROCKFORD = "0123456789abcdefghjkmnpqrstvwxyz"
-# Commas and spaces part ids only where each piece is plainly a registry's: a user's own may hold both.
+# Commas and spaces part only ids that are plainly a registry's: a user's own may hold both.
 _HARD_SEPARATOR = re.compile(r"[|;\n]")
 _SOFT_SEPARATOR = re.compile(r"[\s,\[\]'\"]+")
 

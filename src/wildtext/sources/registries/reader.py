@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, cast
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -95,7 +95,7 @@ def _unpacked(path: Path, stack: ExitStack) -> IO[bytes]:
     magic = stream.read(2)
     stream.seek(0)
     if magic == b"\x1f\x8b":
-        return stack.enter_context(gzip.open(stream))  # type: ignore[return-value]
+        return cast(IO[bytes], stack.enter_context(gzip.open(stream)))
     if magic != b"PK":
         return stream
     archive = stack.enter_context(zipfile.ZipFile(stream))
