@@ -19,6 +19,7 @@ product_data:
 
 product_study:
   test_share: 0.1
+  split_seed: 0
   encoder: null
   noise: {classifier: lstm_cnn, models: 5, each_class: false}
   classifiers:
@@ -39,8 +40,8 @@ product_study:
         max_gradient_norm: 5.0
         precision: fp32
     transformer:
-      model: sentence-transformers/all-MiniLM-L12-v2
-      schedule: {epochs: 3, batch_size: 64, learning_rate: 0.0002, warmup: 0.1}
+      model: google/bert_uncased_L-2_H-128_A-2
+      schedule: {epochs: 3, batch_size: 64, learning_rate: 0.001, warmup: 0.1}
   methods:
     den: {confidence: 0.8}
     seal: {rounds: 3}

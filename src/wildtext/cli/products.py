@@ -9,7 +9,9 @@ from wildtext.cli.options import Delimiter, Encoding, Header, Input, Out, Sheet,
 from wildtext.errors import WildtextError
 from wildtext.storage import check_model_target, replacing_file
 
-app = typer.Typer(help="Find and outlast wrong categories in a catalogue.", no_args_is_help=True)
+app = typer.Typer(
+    help="Find a catalogue's wrong categories, and classify titles.", no_args_is_help=True
+)
 
 Text = Annotated[
     str | None, typer.Option(metavar="COLUMN", help="The column of titles, by name or number.")
@@ -28,9 +30,8 @@ Depth = Annotated[
     int | None,
     typer.Option(metavar="N", min=1, help="Keep the first N levels of paths like 'A > B > C'."),
 ]
-Categories = Annotated[
-    Path | None,
-    typer.Option(metavar="FILE", help="Every category, one a line, with those that have no rows."),
+IgnoreNames = Annotated[
+    bool, typer.Option("--ignore-names", help="Do not count the categories' names as evidence.")
 ]
 
 _BATCH = 8192
@@ -49,7 +50,7 @@ def audit(
     fast: Fast = False,
     encoder: Encoder = None,
     depth: Depth = None,
-    categories: Categories = None,
+    ignore_names: IgnoreNames = False,
     header: Header = None,
     sheet: Sheet = None,
     encoding: Encoding = None,
@@ -61,18 +62,17 @@ def audit(
     from wildtext.sources.product_catalogue import read_catalogue
     from wildtext.sources.tables import check_output, table_writer
 
-    inputs = [source, *filter(None, [categories])]
-    check_output(out, inputs=inputs)
-    summary = _summary_path(summary, out, inputs)
+    check_output(out, inputs=[source])
+    summary = _summary_path(summary, out, source)
     layout = {"header": header, "sheet": sheet, "encoding": encoding, "delimiter": delimiter}
-    table, rows, catalogue = read_catalogue(source, text, label, depth, categories, **layout)
+    table, rows, catalogue = read_catalogue(source, text, label, depth, **layout)
     encoder = _choose_encoder(fast, encoder)
-    found = audit_catalogue(catalogue, encoder, seed=0)
+    found = audit_catalogue(catalogue, encoder, not ignore_names, seed=0)
 
     added = ["row", "suspicion", "flagged", "suggested_label"]
     ranking, flagged = found.ranking.tolist(), found.flagged.tolist()
     suspicion, suggested = found.suspicion.round(6).tolist(), found.suggested_labels
-    with table_writer(out, table.columns, added=added, inputs=inputs) as write:
+    with table_writer(out, table.columns, added=added, inputs=[source]) as write:
         for start in range(0, len(ranking), _BATCH):
             write(
                 [
@@ -100,7 +100,7 @@ def train(
     fast: Fast = False,
     encoder: Encoder = None,
     depth: Depth = None,
-    categories: Categories = None,
+    ignore_names: IgnoreNames = False,
     header: Header = None,
     sheet: Sheet = None,
     encoding: Encoding = None,
@@ -112,8 +112,8 @@ def train(
 
     check_model_target(out)
     layout = {"header": header, "sheet": sheet, "encoding": encoding, "delimiter": delimiter}
-    _, rows, catalogue = read_catalogue(source, text, label, depth, categories, **layout)
-    model = ProductClassifier(encoder=_choose_encoder(fast, encoder), categories=catalogue.classes)
+    _, rows, catalogue = read_catalogue(source, text, label, depth, **layout)
+    model = ProductClassifier(encoder=_choose_encoder(fast, encoder), use_names=not ignore_names)
     model.fit(catalogue.titles, catalogue.labels).save(out)
     used = len(catalogue.products.titles)
     say(
@@ -186,7 +186,7 @@ def _choose_encoder(fast: bool, named: str | None) -> str | None:
     return named or DEFAULT_ENCODER
 
 
-def _summary_path(named: Path | None, out: Path | None, inputs: list[str | Path]) -> Path | None:
+def _summary_path(named: Path | None, out: Path | None, source: str) -> Path | None:
     path = named
     if path is None and out is not None and out.suffix:
         path = Path(str(out).removesuffix(".gz")).with_suffix(".html")
@@ -194,6 +194,6 @@ def _summary_path(named: Path | None, out: Path | None, inputs: list[str | Path]
         return None
     if path.is_dir():
         raise WildtextError(f"{path} is a folder; name a file for the summary")
-    if path.resolve() in {Path(other).resolve() for other in [*inputs, out] if other}:
+    if path.resolve() in {Path(other).resolve() for other in (source, out) if other}:
         raise WildtextError(f"the summary would replace {path}; name another with --summary")
     return path

@@ -43,20 +43,21 @@ def audit(
     labels: Iterable[Any],
     *,
     encoder: str | None = DEFAULT_ENCODER,
-    categories: Iterable[Any] | None = None,
+    use_names: bool = True,
     random_state: int = 0,
 ) -> Audit:
     """Judge each label by models that saw neither its title nor any copy of it.
 
-    `encoder=None` is the fast setting: n-grams alone, and nothing to download. `categories` lists
-    those that exist, so that one with no rows left can still be suggested.
+    `encoder=None` is the fast setting: n-grams alone, and nothing to download. `use_names=False`
+    keeps the categories' names from counting as evidence.
     """
-    return audit_catalogue(Catalogue.check(titles, labels, categories), encoder, random_state)
+    return audit_catalogue(Catalogue.check(titles, labels), encoder, use_names, random_state)
 
 
-def audit_catalogue(catalogue: Catalogue, encoder: str | None, seed: int) -> Audit:
+def audit_catalogue(catalogue: Catalogue, encoder: str | None, use_names: bool, seed: int) -> Audit:
     embed = embedder(encoder)
-    model, verdicts = train_robust(catalogue.products, embed, RobustSettings(), seed)
+    settings = RobustSettings(use_names=use_names)
+    model, verdicts = train_robust(catalogue.products, embed, settings, seed)
     suspicion = np.zeros(len(catalogue.titles))
     suspicion[catalogue.complete] = verdicts.suspicion
     suggested = np.full(len(catalogue.titles), -1)

@@ -34,10 +34,7 @@ class Catalogue:
     classes: list[Any]
 
     @classmethod
-    def check(
-        cls, titles: Iterable[Any], labels: Iterable[Any], categories: Iterable[Any] | None = None
-    ) -> Self:
-        """`categories` adds classes that may have no row."""
+    def check(cls, titles: Iterable[Any], labels: Iterable[Any]) -> Self:
         texts = as_titles(titles)
         given = [_as_label(label) for label in _column(labels, "labels")]
         if len(texts) != len(given):
@@ -48,13 +45,7 @@ class Catalogue:
         rows = np.flatnonzero(complete)
         used = {given[row] for row in rows}
         _check_classes(used, len(rows))
-        listed = [] if categories is None else _column(categories, "categories")
-        known = used | set(map(_as_label, listed)) - {None}
-        if len(known) > MAX_CATEGORIES:
-            raise WildtextError(
-                f"there are {len(known):,} categories, and the limit is {MAX_CATEGORIES:,}"
-            )
-        classes = sorted(known, key=lambda label: (isinstance(label, str), label))
+        classes = sorted(used, key=lambda label: (isinstance(label, str), label))
         number = {label: place for place, label in enumerate(classes)}
         products = Products(
             tuple(texts[row] for row in rows),
@@ -110,5 +101,7 @@ def _check_classes(classes: set[Any], rows: int) -> None:
             f"every row has the category {str(min(classes))[:80]!r}, and a single class "
             "leaves nothing to tell apart; at least two are needed"
         )
+    if len(classes) > MAX_CATEGORIES:
+        raise WildtextError(f"{len(classes):,} categories are over the limit of {MAX_CATEGORIES:,}")
     if len(classes) == rows:
         raise WildtextError("no two rows share a category; is that the right column?")

@@ -26,27 +26,28 @@ _ARRAYS = "model.safetensors"
 class ProductClassifier(ClassifierMixin, BaseEstimator):
     """Learns categories from titles whose labels are partly wrong, without knowing how many.
 
-    `encoder=None` is the fast setting: n-grams alone, and nothing to download. `categories` lists
-    those that exist, so that one with no rows can still be predicted from its name. After `fit`,
-    `classes_` holds the labels and `wrong_share_` the estimated share of wrong ones.
+    `encoder=None` is the fast setting: n-grams alone, and nothing to download. `use_names=False`
+    keeps the categories' names from counting as evidence. After `fit`, `classes_` holds the labels
+    and `wrong_share_` the estimated share of wrong ones.
     """
 
     def __init__(
         self,
         *,
         encoder: str | None = DEFAULT_ENCODER,
-        categories: Iterable[Any] | None = None,
+        use_names: bool = True,
         random_state: int = 0,
     ) -> None:
         self.encoder = encoder
-        self.categories = categories
+        self.use_names = use_names
         self.random_state = random_state
 
     def fit(self, X: Iterable[Any], y: Iterable[Any]) -> Self:
         """Rows with no title or no label are left out."""
-        catalogue = Catalogue.check(X, y, self.categories)
+        catalogue = Catalogue.check(X, y)
+        settings = RobustSettings(use_names=self.use_names)
         self._model, verdicts = train_robust(
-            catalogue.products, embedder(self.encoder), RobustSettings(), self.random_state
+            catalogue.products, embedder(self.encoder), settings, self.random_state
         )
         self.classes_ = _label_array(catalogue.classes)
         self.wrong_share_ = float(verdicts.suspicion.mean())
@@ -81,6 +82,7 @@ class ProductClassifier(ClassifierMixin, BaseEstimator):
                 KIND,
                 FORMAT_VERSION,
                 encoder=encoder,
+                use_names=self.use_names,
                 random_state=self.random_state,
                 wrong_share=self.wrong_share_,
                 classes=self.classes_.tolist(),
@@ -90,7 +92,9 @@ class ProductClassifier(ClassifierMixin, BaseEstimator):
     def load(cls, folder: Path | str) -> Self:
         manifest = read_manifest(Path(folder), KIND, FORMAT_VERSION)
         try:
-            loaded = cls(encoder=manifest["encoder"], random_state=manifest["random_state"])
+            loaded = cls(
+                **{name: manifest[name] for name in ("encoder", "use_names", "random_state")}
+            )
             loaded.classes_ = _label_array(manifest["classes"])
             loaded.wrong_share_ = manifest["wrong_share"]
             loaded._model = RobustModel.load(Path(folder) / _ARRAYS, len(loaded.classes_))

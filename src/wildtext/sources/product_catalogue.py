@@ -5,8 +5,8 @@ from typing import Any
 
 from wildtext.errors import WildtextError
 from wildtext.products.catalogue import Catalogue, check_row_count, cut_path
-from wildtext.sources.product_sets import CATEGORY_NAMES, category_column, title_column
-from wildtext.sources.tables import Column, Table, open_table, read_columns
+from wildtext.sources.product_sets import category_column, title_column
+from wildtext.sources.tables import Table, open_table
 
 
 def read_catalogue(
@@ -14,7 +14,6 @@ def read_catalogue(
     text: str | None,
     label: str | None,
     depth: int | None = None,
-    categories: Path | None = None,
     **layout: Any,
 ) -> tuple[Table, list[list[str]], Catalogue]:
     """The table's description, its rows, and the catalogue in two of its columns."""
@@ -28,15 +27,9 @@ def read_catalogue(
             rows += batch
             check_row_count(len(rows))
     labels = [row[label_at] for row in rows]
-    listed = _read_categories(categories) if categories else []
     if depth:
-        labels, listed = ([cut_path(path, depth) for path in paths] for paths in (labels, listed))
+        labels = [cut_path(path, depth) for path in labels]
     try:
-        return table, rows, Catalogue.check([row[title_at] for row in rows], labels, listed)
+        return table, rows, Catalogue.check([row[title_at] for row in rows], labels)
     except WildtextError as error:
         raise WildtextError(f"{table.name}: {error}") from error
-
-
-def _read_categories(path: Path) -> list[str]:
-    column = Column("category", usual=CATEGORY_NAMES, guess=True)
-    return read_columns(path, column)["category"].to_pylist()

@@ -1,4 +1,4 @@
-"""A trained `robust` model: a linear model for each view of a title, and their mean."""
+"""A trained `robust` model: a linear model for each view of a title, and their sum."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -46,7 +46,7 @@ class RobustModel:
             linear.scores(view, candidates, folds)
             for linear, view in zip(self.linears, features, strict=True)
         ]
-        return Beliefs(candidates, softmax(np.mean(scores, axis=0) + self.bias[candidates], axis=1))
+        return Beliefs(candidates, softmax(sum(scores) + self.bias[candidates], axis=1))
 
     def save(self, path: Path) -> None:
         arrays = {

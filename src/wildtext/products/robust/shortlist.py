@@ -33,7 +33,9 @@ class Beliefs:
         return Beliefs(self.classes[rows], self.probabilities[rows])
 
 
-def class_profiles(features: sparse.csr_matrix, labels: Integers, classes: int) -> sparse.csr_matrix:
+def class_profiles(
+    features: sparse.csr_matrix, labels: Integers, classes: int
+) -> sparse.csr_matrix:
     """Features by classes: the strongest features of each class's mean title."""
     if classes <= FEW_CLASSES:
         return sparse.csr_matrix((features.shape[1], classes), dtype=np.float32)

@@ -14,7 +14,6 @@ from wildtext.products.embeddings import Embed
 from wildtext.products.features import Ngrams
 
 DIMENSIONS = 128
-WHITEN = 0.25
 
 # A constant feature, through which a model learns how common each class is.
 _CONSTANT = 0.3
@@ -57,7 +56,7 @@ def _main_axes(embeddings: Floats) -> Floats:
     sample = embeddings[:: 1 + len(embeddings) // 50_000].astype(np.float64)
     variances, axes = np.linalg.eigh(np.cov(sample.T))
     variances, axes = variances[-DIMENSIONS:], axes[:, -DIMENSIONS:]
-    axes = axes / (variances + 1e-4) ** WHITEN
+    axes = axes / (variances + 1e-4) ** 0.25
     return np.vstack([axes, -sample.mean(axis=0) @ axes]).astype(np.float32)
 
 

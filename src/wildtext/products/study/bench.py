@@ -1,7 +1,8 @@
 """What the cells of one data set share: classifiers, embeddings, splits and noisy labels."""
 
+import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -29,11 +30,15 @@ class Bench:
     settings: StudySettings
     store: Store
     glove: Path | None = None
+    _splits: dict[str, tuple[Products, Products]] = field(default_factory=dict, init=False)
 
-    def split(self, split: SplitName, seed: int) -> tuple[Products, Products]:
+    def split(self, split: SplitName) -> tuple[Products, Products]:
         """The training rows and the test rows."""
-        test = choose_test_rows(self.products, split, self.settings.test_share, seed)
-        return self.products.take(~test), self.products.take(test)
+        if split not in self._splits:
+            settings = self.settings
+            test = choose_test_rows(self.products, split, settings.test_share, settings.split_seed)
+            self._splits[split] = self.products.take(~test), self.products.take(test)
+        return self._splits[split]
 
     def classifier(self, name: ClassifierName) -> Classifier:
         # Imported here so that a grid of n-gram cells never waits for torch.
@@ -68,52 +73,65 @@ class Bench:
         )
         return {text: place for place, text in enumerate(texts)}, stored["vectors"]
 
-    def noisy_labels(self, train: Products, noise: NoiseName, rate: float, seed: int) -> Integers:
+    def noisy_labels(self, split: SplitName, noise: NoiseName, rate: float, seed: int) -> Integers:
+        """The training rows' labels after the noise."""
+        true = self.split(split)[0].labels
         if noise == "none":
-            return train.labels
-        identity = train.fingerprint, seed, self.noise_identity(noise)
-        stored = self.store.find_or_make(
-            "noise", identity, lambda: vars(self._draw_noise(train, noise, seed))
-        )
-        generator: Any = LastEpochNoise if noise == "last_epoch" else Rivals
-        groups = train.labels if self.settings.noise.each_class else np.zeros_like(train.labels)
-        noisy = train.labels.copy()
+            return true
+        drawn = self._draw_noise(split, noise, seed)
+        groups = true if self.settings.noise.each_class else np.zeros_like(true)
+        noisy = true.copy()
         for group in np.unique(groups):
             rows = groups == group
-            part = generator(**{name: array[rows] for name, array in stored.items()})
-            noisy[rows] = part.corrupt(train.labels[rows], rate)
+            part = type(drawn)(**{name: array[rows] for name, array in vars(drawn).items()})
+            noisy[rows] = part.corrupt(true[rows], rate)
         return noisy
 
     def noise_identity(self, noise: NoiseName) -> Any:
+        settings = self.settings.noise
         if noise == "none":
             return noise
         if noise == "similarity":
-            return noise, self.settings.encoder
-        models = self.settings.noise.models if noise == "multi_model" else 1
-        return noise, models, self.classifier_identity(self.settings.noise.classifier)
+            return noise, settings.each_class, self.settings.encoder
+        return noise, settings, self.classifier_identity(settings.classifier)
 
-    def _draw_noise(self, train: Products, noise: NoiseName, seed: int) -> LastEpochNoise | Rivals:
+    def _draw_noise(self, split: SplitName, noise: NoiseName, seed: int) -> LastEpochNoise | Rivals:
+        train, _ = self.split(split)
         if noise == "similarity":
-            embeddings = self.embed(train.titles) if self.settings.encoder else None
-            return draw_rivals(max_similarities(train, embeddings), train.labels, seed)
-        if noise == "last_epoch":
-            return LastEpochNoise.draw(self.clean_model(train, seed, 0)["last"], seed)
+            return draw_rivals(self._max_similarities(train), train.labels, seed)
+        # Every seed draws on the same few models, which cost far more than any cell.
+        name, models = self.settings.noise.classifier, self.settings.noise.models
+        if noise == "multi_model":
+            lasts = [self.clean_model(split, name, number)["last"] for number in range(models)]
+            return likeliest_rivals(np.mean(lasts, axis=0), train.labels)
+        model = self.clean_model(split, name, seed % models)
         if noise == "multi_epoch":
-            return likeliest_rivals(self.clean_model(train, seed, 0)["mean"], train.labels)
-        models = range(self.settings.noise.models)
-        mean = np.mean([self.clean_model(train, seed, number)["last"] for number in models], axis=0)
-        return likeliest_rivals(mean, train.labels)
+            return likeliest_rivals(model["mean"], train.labels)
+        return LastEpochNoise.draw(model["last"], seed)
 
-    def clean_model(self, train: Products, seed: int, number: int) -> Arrays:
-        """What a model trained on clean labels says of its own rows: at last, and on average."""
-        name = self.settings.noise.classifier
-        # A seed of its own, so that no cell starts from the weights that made its noise.
-        model_seed = int(np.random.default_rng([seed, number]).integers(2**31))
+    def _max_similarities(self, train: Products) -> Floats:
+        def make() -> Arrays:
+            embeddings = self.embed(train.titles) if self.settings.encoder else None
+            return {"maxima": max_similarities(train, embeddings)}
+
+        identity = train.fingerprint, self.settings.encoder
+        return self.store.find_or_make("similarities", identity, make)["maxima"]
+
+    def clean_model(self, split: SplitName, name: ClassifierName, seed: int) -> Arrays:
+        """Base on clean labels: its last and mean predictions on its own rows, and its test."""
+        train, test = self.split(split)
 
         def make() -> Arrays:
+            classifier = self.classifier(name)
             supervisor = EpochAverage(one_hot(train.labels, train.classes))
-            model = self.classifier(name).train(train.titles, supervisor, model_seed)
-            return {"last": model(train.titles), "mean": supervisor.average}
+            started = time.perf_counter()
+            model = classifier.train(train.titles, supervisor, seed)
+            return {
+                "test": model(test.titles).argmax(axis=1),
+                "seconds": np.array(time.perf_counter() - started),
+                "last": model(train.titles),
+                "mean": supervisor.average,
+            }
 
-        identity = train.fingerprint, model_seed, self.classifier_identity(name)
+        identity = train.fingerprint, test.fingerprint, seed, self.classifier_identity(name)
         return self.store.find_or_make("clean_models", identity, make)

@@ -36,9 +36,8 @@ def cell_identity(cell: Cell, bench: Bench) -> Any:
     return (
         asdict(cell),
         bench.products.fingerprint,
-        settings.test_share,
+        (settings.test_share, settings.split_seed),
         bench.noise_identity(cell.noise),
-        settings.noise.each_class and cell.noise != "none",
         None if steps == ["robust"] else bench.classifier_identity(cell.classifier),
         [getattr(settings.methods, step) for step in steps if step != "base"],
         settings.encoder if cell.method == "robust" else None,
@@ -46,8 +45,13 @@ def cell_identity(cell: Cell, bench: Bench) -> Any:
 
 
 def _measure(cell: Cell, bench: Bench) -> dict[str, float]:
-    clean, test = bench.split(cell.split, cell.seed)
-    noisy = clean.relabelled(bench.noisy_labels(clean, cell.noise, cell.rate, cell.seed))
+    clean, test = bench.split(cell.split)
+    makes_noise = cell.classifier == bench.settings.noise.classifier
+    if makes_noise and cell.noise == "none" and cell.method == "base":
+        model = bench.clean_model(cell.split, cell.classifier, cell.seed)
+        score = macro_f1(test.labels, model["test"])
+        return {"wrong_share": 0.0, "seconds": float(model["seconds"]), "macro_f1": score}
+    noisy = clean.relabelled(bench.noisy_labels(cell.split, cell.noise, cell.rate, cell.seed))
     measures = {"wrong_share": np.mean(noisy.labels != clean.labels)}
     if cell.method == "robust" and bench.settings.encoder:
         bench.embed([])  # Made once for the whole grid, so it is no part of a cell's time.

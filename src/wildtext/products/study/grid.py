@@ -23,13 +23,15 @@ def run_grid(grid: Grid, benches: Mapping[str, Bench]) -> pd.DataFrame:
     if missing := {cell.dataset for cell in cells} - set(benches):
         name = min(missing)
         raise WildtextError(f"the grid uses {name}; give its file in sources.products.{name}")
-    rows = [finish_cell(cell, benches[cell.dataset]) for cell in progress(cells, "Grid", unit="cell")]
+    rows = [
+        finish_cell(cell, benches[cell.dataset]) for cell in progress(cells, "Grid", unit="cell")
+    ]
     return pd.DataFrame(rows, columns=RESULT_COLUMNS + _NOISE_COLUMNS)
 
 
 def describe_dataset(bench: Bench) -> dict[str, float]:
     """A line of Table 1."""
-    train, test = bench.split("random", seed=0)
+    train, test = bench.split("random")
     groups = group_copies(train.titles + test.titles)
     leaked = np.isin(groups[len(train.titles) :], groups[: len(train.titles)])
     return {
@@ -47,8 +49,8 @@ def noise_by_class(cells: pd.DataFrame, benches: Mapping[str, Bench]) -> pd.Data
     noisy_cells = cells[cells["noise"] != "none"].drop_duplicates(["dataset", "noise", "rate"])
     for cell in noisy_cells.itertuples():
         bench = benches[cell.dataset]
-        train, _ = bench.split(cell.split, cell.seed)
-        wrong = bench.noisy_labels(train, cell.noise, cell.rate, cell.seed) != train.labels
+        train, _ = bench.split(cell.split)
+        wrong = bench.noisy_labels(cell.split, cell.noise, cell.rate, cell.seed) != train.labels
         rows += [
             (cell.dataset, cell.noise, cell.rate, members.sum(), wrong[members].mean())
             for label in np.unique(train.labels)

@@ -18,7 +18,9 @@ def scores_by_rate(cells: pd.DataFrame, title: str) -> Figure:
     """Macro F1 against the noise rate, for the classifier and split with the most cells."""
     classifier, split = cells[["classifier", "split"]].value_counts().index[0]
     cells = cells[(cells["classifier"] == classifier) & (cells["split"] == split)]
-    figure, panels = _panels(cells, f"{title}: {classifier}, {split} split", "Noise rate", "macro F1")
+    figure, panels = _panels(
+        cells, f"{title}: {classifier}, {split} split", "Noise rate", "macro F1"
+    )
     for (dataset, noise), axes in panels.items():
         shown = cells[(cells["dataset"] == dataset) & cells["noise"].isin([noise, "none"])]
         for method, colour in _COLOURS.items():
@@ -37,7 +39,12 @@ def noise_by_class_size(classes: pd.DataFrame, title: str) -> Figure:
         shown = classes[(classes["dataset"] == dataset) & (classes["noise"] == noise)]
         for rate, dots in shown.groupby("rate"):
             axes.semilogx(
-                dots["rows"], dots["wrong_share"], "o", markersize=4, alpha=0.7, label=f"rate {rate}"
+                dots["rows"],
+                dots["wrong_share"],
+                "o",
+                markersize=4,
+                alpha=0.7,
+                label=f"rate {rate}",
             )
         axes.set_xlim(classes["rows"].min() / 1.5, classes["rows"].max() * 1.5)
         axes.tick_params(which="minor", labelbottom=False)

@@ -27,7 +27,7 @@ MethodName = Literal[
 
 @dataclass(frozen=True)
 class Cell:
-    """One training and its test. The seed sets the split, the noise and the weights."""
+    """One training and its test. The seed sets the noise and the weights."""
 
     dataset: str
     split: SplitName
@@ -125,6 +125,7 @@ class MethodSettings(Parameters):
 
 class StudySettings(Parameters):
     test_share: float = Field(0.1, gt=0, lt=1)
+    split_seed: NonNegativeInt = 0
     # For similarity noise and `robust`. With none, both use n-grams alone.
     encoder: str | None = DEFAULT_ENCODER
     classifiers: ClassifierSettings = ClassifierSettings()

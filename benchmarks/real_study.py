@@ -1,0 +1,26 @@
+"""The product study as `--env=real` sets it up, for the benchmarks that share its store."""
+
+from pathlib import Path
+
+from omegaconf import OmegaConf
+
+from wildtext.products.data import Products
+from wildtext.products.study.bench import Bench
+from wildtext.products.study.settings import StudySettings
+from wildtext.products.study.store import Store
+from wildtext.sources.product_sets import read_product_set
+
+ROOT = Path(__file__).parents[1]
+STORE = ROOT / "data/07_model_output/real/product_store"
+SETS = {"pricerunner": "pricerunner_aggregate.csv", "flipkart": "flipkart.csv"}
+
+
+def real_settings():
+    files = [ROOT / "conf" / env / "parameters_product_noise.yml" for env in ("base", "real")]
+    merged = OmegaConf.merge(*map(OmegaConf.load, files))
+    return StudySettings(**OmegaConf.to_container(merged.product_study))
+
+
+def real_bench(name, data, store):
+    rows = read_product_set(name, data / "products" / SETS[name])
+    return Bench(Products.prepare(*rows, min_rows=10), real_settings(), Store(store))

@@ -1,0 +1,95 @@
+import numpy as np
+import pytest
+import torch
+from transformers import BertConfig, BertModel, BertTokenizer
+
+from wildtext.errors import WildtextError
+from wildtext.products.arrays import one_hot
+from wildtext.products.classifiers.glove import read_glove
+from wildtext.products.classifiers.interface import Supervisor
+from wildtext.products.classifiers.lstm_cnn import LstmCnn, LstmCnnClassifier, Vocabulary
+from wildtext.products.classifiers.ngram import NgramClassifier
+from wildtext.products.classifiers.settings import (
+    LstmCnnSettings,
+    NgramSettings,
+    TransformerSettings,
+)
+from wildtext.products.classifiers.transformer import TransformerClassifier
+from wildtext.training.schedule import Schedule
+
+SCHEDULE = Schedule(epochs=6, batch_size=8, learning_rate=0.02)
+SMALL = LstmCnnSettings(word_size=8, character_size=4, filters=2, hidden_size=8, schedule=SCHEDULE)
+TITLES = ["red kettle", "kettle", "big blue kettle", "red tent", "tent", "big blue tent"] * 8
+LABELS = np.array([0, 0, 0, 1, 1, 1] * 8)
+
+
+@pytest.fixture(params=["ngram", "lstm_cnn", "transformer"])
+def classifier(request, tmp_path):
+    if request.param == "ngram":
+        return NgramClassifier(NgramSettings(epochs=6, batch_size=8))
+    if request.param == "lstm_cnn":
+        return LstmCnnClassifier(SMALL)
+    tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "red", "big", "blue", "kettle", "tent"]
+    sizes = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 2}
+    torch.manual_seed(0)
+    BertModel(BertConfig(vocab_size=10, num_hidden_layers=1, **sizes)).save_pretrained(tmp_path)
+    BertTokenizer(vocab={token: n for n, token in enumerate(tokens)}).save_pretrained(tmp_path)
+    return TransformerClassifier(TransformerSettings(model=str(tmp_path), schedule=SCHEDULE))
+
+
+class Contrary(Supervisor):
+    """Teaches the second network the opposite, and hides the tents from it."""
+
+    networks = 2
+
+    def __init__(self):
+        super().__init__(one_hot(LABELS, 2))
+        self.seen = []
+
+    def batch_targets(self, rows, log_probabilities):
+        assert log_probabilities.shape == (2, len(rows), 2)
+        targets = self.targets[rows]
+        return np.stack([targets, targets[:, ::-1] * targets[:, :1]])
+
+    def after_epoch(self, predict):
+        self.seen.append(predict())
+
+
+def test_every_classifier_follows_its_supervisor_and_its_seed(classifier):
+    supervisor = Contrary()
+    model = classifier.train(TITLES, supervisor, seed=0)
+    assert model(["blue kettle", "big red tent"]).argmax(axis=1).tolist() == [0, 1]
+    assert len(supervisor.seen) == 6
+    assert np.allclose(supervisor.seen[-1], model(TITLES), atol=1e-5)
+    assert np.allclose(model(["", "never seen"]).sum(axis=1), 1)
+    assert np.array_equal(classifier.train(TITLES, Contrary(), seed=0)(TITLES), model(TITLES))
+
+
+def test_the_two_lstms_are_one_bidirectional_lstm_whatever_the_padding():
+    vocabulary = Vocabulary(TITLES, SMALL)
+    network = LstmCnn(vocabulary, {}, 2, SMALL).eval()
+    both = torch.nn.LSTM(14, 8, batch_first=True, bidirectional=True)
+    backwards = {f"{name}_reverse": w for name, w in network.backwards.state_dict().items()}
+    both.load_state_dict(network.forwards.state_dict() | backwards)
+    tokens = vocabulary.tokenize(["red kettle", "big blue red tent"])
+    alone = tokens.collate(np.array([0]))
+    last_states = both(torch.cat([network.words(alone["words"]), network.spelling(alone)], 2))[1][0]
+    padded = network(tokens.collate(np.array([0, 1])))[0]
+    assert torch.allclose(padded, network.head(last_states.flatten()), atol=1e-5)
+
+
+def test_glove_vectors_start_the_words_that_it_has(tmp_path):
+    path = tmp_path / "vectors.txt"
+    path.write_text("3 2\nthe 9 9\nred @x.com 7 7\nred 0.5 -1\r\n")
+    vocabulary = Vocabulary(TITLES, SMALL)
+    network = LstmCnn(vocabulary, read_glove(path, vocabulary.words), 2, SMALL)
+    assert network.words.weight[vocabulary.words["red"]].tolist() == [0.5, -1]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"), [("a 1 2\nred 1 x\n", "line 2"), ("id,name\n1,red\n", "no word")]
+)
+def test_a_bad_glove_file_is_named(tmp_path, content, message):
+    (tmp_path / "bad.txt").write_text(content)
+    with pytest.raises(WildtextError, match=message):
+        read_glove(tmp_path / "bad.txt", {"red"})
