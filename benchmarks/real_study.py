@@ -15,12 +15,12 @@ STORE = ROOT / "data/07_model_output/real/product_store"
 SETS = {"pricerunner": "pricerunner_aggregate.csv", "flipkart": "flipkart.csv"}
 
 
-def real_settings():
-    files = [ROOT / "conf" / env / "parameters_product_noise.yml" for env in ("base", "real")]
+def real_settings(env="real"):
+    files = [ROOT / "conf" / name / "parameters_product_noise.yml" for name in ("base", env)]
     merged = OmegaConf.merge(*map(OmegaConf.load, files))
     return StudySettings(**OmegaConf.to_container(merged.product_study))
 
 
-def real_bench(name, data, store):
+def real_bench(name, data, store, env="real"):
     rows = read_product_set(name, data / "products" / SETS[name])
-    return Bench(Products.prepare(*rows, min_rows=10), real_settings(), Store(store))
+    return Bench(Products.prepare(*rows, min_rows=10), real_settings(env), Store(store))
