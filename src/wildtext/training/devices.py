@@ -4,6 +4,9 @@ import torch
 
 from wildtext.training.batches import Batch
 
+# cuDNN's attention plans anew for each length of batch, which costs far more than the batch does.
+torch.backends.cuda.enable_cudnn_sdp(False)
+
 
 def best_device() -> torch.device:
     """The GPU if there is one. An empty CUDA_VISIBLE_DEVICES hides it."""
