@@ -31,7 +31,9 @@ def generate(rows, classes, random):
     syllables = [start + vowel for start in "bcdfghjklmnprstvwz" for vowel in "aeiou"]
     lexicon = np.array(["".join(parts) for parts in random.choice(syllables, (60_000, 3))])
     shares = 1 / (20 + random.permutation(classes))
-    true = np.append(np.arange(classes), random.choice(classes, rows - classes, p=shares / shares.sum()))
+    true = np.append(
+        np.arange(classes), random.choice(classes, rows - classes, p=shares / shares.sum())
+    )
     own = random.integers(len(lexicon), size=(classes, 6))
     family = random.integers(len(lexicon), size=(classes // FAMILY + 1, 12))
     parts = [
@@ -55,7 +57,9 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         table, out = options.table or Path(folder, "in.csv"), Path(folder, "out.csv")
         if not options.table:
-            generate(options.rows, options.classes, np.random.default_rng(0)).to_csv(table, index=False)
+            generate(options.rows, options.classes, np.random.default_rng(0)).to_csv(
+                table, index=False
+            )
         command = Path(sys.executable).with_name("wildtext")
         started = time.perf_counter()
         subprocess.run([command, "products", "audit", table, "--fast", "--out", out], check=True)

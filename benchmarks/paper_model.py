@@ -26,7 +26,9 @@ LONGEST = 254
 
 def paper_settings():
     stages = ("pretrain", "finetune")
-    files = [CONF / env / f"parameters_{stage}.yml" for env in ("base", "paper") for stage in stages]
+    files = [
+        CONF / env / f"parameters_{stage}.yml" for env in ("base", "paper") for stage in stages
+    ]
     merged = OmegaConf.to_container(OmegaConf.merge(*map(OmegaConf.load, files)))
     return (
         Architecture(**merged["char_bert"]),

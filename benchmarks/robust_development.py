@@ -42,7 +42,9 @@ def main():
     parser.add_argument("settings", nargs="*", metavar="NAME=VALUE")
     options = parser.parse_args()
     robust = RobustSettings(**dict(setting.split("=") for setting in options.settings))
-    benches = {name: validation_bench(real_bench(name, options.data, STORE), robust) for name in SETS}
+    benches = {
+        name: validation_bench(real_bench(name, options.data, STORE), robust) for name in SETS
+    }
     block = {"noises": NOISES, "methods": ["base", "robust"], "seeds": [SEED]}
     cells = run_grid(Grid(run="all", parts={"all": [block]}), benches)
     print(pd.pivot_table(cells, "macro_f1", ["dataset", "noise", "rate"], "method").round(3))

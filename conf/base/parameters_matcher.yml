@@ -7,4 +7,5 @@ matcher:
   second_trees: 100
   verifier_trees: 60
   folds: 3
+  trials: 1
   held_out_strings: 10000

@@ -3,3 +3,4 @@ matcher:
   second_trees: 600
   verifier_trees: 300
   held_out_strings: 40000
+  trials: 2

@@ -9,3 +9,4 @@ matcher:
   first_trees: 150
   second_trees: 300
   verifier_trees: 200
+  trials: 4

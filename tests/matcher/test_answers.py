@@ -79,7 +79,11 @@ def test_a_successor_replaces_an_inactive_record(ids_of):
 
 
 def test_corrections_win_whatever_the_case_and_spacing(ids_of):
-    corrections = {"kirano  university": ["bit", "old"], "E\u0301cole d’art": ["soil"], "BRIT, Boston": []}
+    corrections = {
+        "kirano  university": ["bit", "old"],
+        "E\u0301cole d’art": ["soil"],
+        "BRIT, Boston": [],
+    }
     options = {"corrections": corrections, "min_confidence": 1.0, "follow_successors": True}
     assert ids_of("Kirano University ", **options) == {"bit", "old"}
     assert ids_of("École d'Art", corrections=corrections) == {"soil"}

@@ -7,26 +7,23 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from wildtext.evaluation.interface import Predictions
 from wildtext.matcher import stored
-from wildtext.matcher.arrays import Floats, Indices, ranks
+from wildtext.matcher.arrays import Floats
 from wildtext.matcher.batches import in_parallel
 from wildtext.matcher.building import build_parts
 from wildtext.matcher.choose.chooser import fit_chooser
 from wildtext.matcher.choose.shipped import Trees
-from wildtext.matcher.index.build import build_index
-from wildtext.matcher.ranking import make_lesson, rank
+from wildtext.matcher.ranking import rank
 from wildtext.matcher.settings import MatcherSettings
+from wildtext.matcher.trials import hold_trial
 from wildtext.matcher.verify.portraits import portray
 from wildtext.matcher.verify.verifier import fit_verifier, same_institution
 from wildtext.sources.registries import registry_table
 from wildtext.sources.registries.shapes import new_record
-
-_UNSEEN_CLASSES = 0.05
 
 
 @dataclass(frozen=True)
@@ -39,7 +36,7 @@ class MatcherClassifier:
     ) -> Self:
         """Learn from `train` (text, label) and, if given, the registry's records of its classes.
 
-        The trees learn from strings, and whole classes, that a trial index leaves out.
+        The trees learn from strings, and whole classes, that trial indexes leave out.
         """
         classes = pc.unique(train["label"]).sort()
         if registry is None:
@@ -47,8 +44,7 @@ class MatcherClassifier:
             registry = registry.set_column(0, "id", classes)
         else:
             registry = registry.filter(pc.is_in(registry["id"], classes))
-        label = pc.index_in(train["label"], registry["id"].combine_chunks()).to_numpy()
-        trees = _fit_trees(train["text"], label, registry, settings, seed)
+        trees = _fit_trees(train, registry, settings, seed)
         ids = pa.ListArray.from_arrays(np.arange(len(train) + 1), train["label"].combine_chunks())
         return cls(build_parts(registry, pa.table({"text": train["text"], "ids": ids}), trees))
 
@@ -79,28 +75,13 @@ class MatcherClassifier:
         return cls(stored.load_parts(folder))
 
 
-def _fit_trees(
-    texts: pa.ChunkedArray, label: Indices, registry: pa.Table, settings: MatcherSettings, seed: int
-) -> Trees:
+def _fit_trees(train: pa.Table, registry: pa.Table, settings: MatcherSettings, seed: int) -> Trees:
     random = np.random.default_rng(seed)
-    seen = random.permutation(len(registry)) >= _UNSEEN_CLASSES * len(registry)
-    number = np.where(seen, np.cumsum(seen) - 1, -1)[label]
-    place, size = ranks(label, random.random(len(label))), np.bincount(label)[label]
-    # As in the paper's test set, every class that can spare a string gives at least one.
-    asked = np.flatnonzero((place < np.ceil(0.05 * size)) & ((size > 1) | (number < 0)))
-    asked = random.permutation(asked)[: settings.held_out_strings]
-    kept = np.setdiff1d(np.flatnonzero(number >= 0), asked)
-    pairs = pd.DataFrame({"text": texts.take(kept).to_pandas(), "record": number[kept]})
-    index = build_index(registry.filter(seen), pairs)
-
-    lesson = make_lesson(
-        index,
-        texts.take(asked).to_pylist(),
-        [{record} for record in number[asked].tolist()],
-        np.ones(len(asked), np.float32),
-        np.arange(len(asked)),
-    )
-    chooser = fit_chooser([lesson], settings, seed)
-    unseen = np.flatnonzero((number < 0) & (place < 20))[: settings.held_out_strings]
-    portraits = portray(index, chooser, texts.take(unseen).to_pylist())
-    return Trees(chooser, fit_verifier(portraits, label[unseen], settings.verifier_trees, seed))
+    new_trial = partial(hold_trial, train, registry, settings.held_out_strings, random)
+    chooser = fit_chooser([new_trial().lesson() for _ in range(settings.trials)], settings, seed)
+    # A trial of its own shows the verifier the chooser as fallible as it is on new strings.
+    trial = new_trial()
+    strangers = np.flatnonzero(trial.records < 0)
+    portraits = portray(trial.index, chooser, [trial.texts[row] for row in strangers])
+    verifier = fit_verifier(portraits, trial.classes[strangers], settings.verifier_trees, seed)
+    return Trees(chooser, verifier)

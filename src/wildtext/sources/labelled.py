@@ -58,6 +58,8 @@ def _count(cell: str, source: str) -> int:
     written = cell.strip() or "1"
     if _GROUPED.fullmatch(written):
         written = re.sub(r"\D", "", written)
-    if not (_NUMBER.fullmatch(written) and (count := float(written.replace(",", "."))).is_integer()):
+    if not (
+        _NUMBER.fullmatch(written) and (count := float(written.replace(",", "."))).is_integer()
+    ):
         raise WildtextError(f"{source}: the count {cell[:40]!r} is not a whole number")
     return int(count)

@@ -20,6 +20,8 @@ _STREETS = (
     "Via {word} {number}",
     "PO Box {number}",
 )
+_GOVERNING_BODIES = ("The Regents of the", "Trustees of", "The Board of Trustees of the")
+_MEDICAL_SCHOOLS = ("", "", " School of Medicine", " College of Medicine", " Medical School")
 _UNIT_WORDS = ("Department", "Dept.", "Division", "Faculty", "Section")
 _UNSPACED_UNITS = (
     "医学部",
@@ -44,7 +46,16 @@ class Inventor:
         self._fields = _general_names(registry["name"].to_pylist())
         # The well known are written about more often, and the obscure are far more numerous.
         self._renown = np.cumsum([self._weight(record) for record in self._records]).tolist()
+        self._fame = np.cumsum([self._weight(record) ** 3 for record in self._records]).tolist()
         self._companies = [record for record in self._records if "company" in record["types"]]
+        universities = {each["id"]: each for each in self._records if "education" in each["types"]}
+        self._teaching = [
+            (record, universities[id])
+            for record in self._records
+            if "healthcare" in record["types"]
+            for id in record["related"] + record["parents"]
+            if id in universities
+        ]
         self._unspaced = [
             (record, name)
             for record in self._records
@@ -55,7 +66,7 @@ class Inventor:
     def strings(self, count: int) -> Iterator[tuple[str, list[str]]]:
         """Strings with the ids that they name."""
         kinds = {self._typed: 3, self._addressed: 3, self._company: 2, self._nothing: 1.5}
-        kinds[self._pair] = 0.8
+        kinds |= {self._pair: 0.8, self._familiar: 1.0, self._governed: 0.2, self._family: 0.6}
         if self._unspaced:
             kinds[self._without_spaces] = 0.7
         for kind in self._random.choices(list(kinds), list(kinds.values()), k=count):
@@ -72,6 +83,31 @@ class Inventor:
         if record["acronyms"] and self._random.random() < 0.15:
             text = f"{text} ({self._random.choice(record['acronyms'])})"
         return self.damaged(text) if self._random.random() < 0.5 else text, [record["id"]]
+
+    def _familiar(self) -> tuple[str, list[str]]:
+        """A well-known institution by its acronym alone, or without the word for what it is."""
+        record = self._random.choices(self._records, cum_weights=self._fame)[0]
+        tokens = tokenize([_without_country(record["name"])])
+        roles = tokens.rows["role"]
+        forms = list(record["acronyms"][:1])
+        if len(roles) > 1 and roles[-1] == Role.HEAD and Role.PROPER in roles:
+            forms.append(tokens.texts[0][: tokens.rows["end"][-2]])
+        text = self._random.choice(forms or [record["name"]])
+        return self._random.choice([text, text.lower()]), [record["id"]]
+
+    def _governed(self) -> tuple[str, list[str]]:
+        """As patents name their owners."""
+        record = self._random.choices(self._records, cum_weights=self._fame)[0]
+        name = f"{self._random.choice(_GOVERNING_BODIES)} {_without_country(record['name'])}"
+        return _joined(name, record["city"], record["country"]), [record["id"]]
+
+    def _family(self) -> tuple[str, list[str]]:
+        """A hospital beside its university, whose name it often repeats."""
+        hospital, university = self._random.choice(self._teaching or [(self._record(),) * 2])
+        school = self._name(university) + self._random.choice(_MEDICAL_SCHOOLS)
+        names = self._random.sample([self._name(hospital), school], 2)
+        text = _joined(self._random.choice(self._units), *names, self._address(hospital))
+        return text, list(dict.fromkeys([hospital["id"], university["id"]]))
 
     def _addressed(self) -> tuple[str, list[str]]:
         record = self._record()

@@ -11,7 +11,7 @@ import pyarrow as pa
 from wildtext.matcher.retrain.labels import MADE_UP, creation_dates
 from wildtext.matcher.retrain.made_up import Inventor
 
-_MADE_UP_STRINGS, _DAMAGED_STRINGS, _BORROWED_STRINGS = 2500, 1200, 1200
+_MADE_UP_STRINGS, _DAMAGED_STRINGS, _BORROWED_STRINGS = 2900, 1200, 1200
 _LESSER_WEIGHT = 0.4
 
 

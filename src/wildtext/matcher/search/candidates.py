@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wildtext.matcher.arrays import Indices, Ragged, Rows, positions_in, ranks
+from wildtext.matcher.arrays import Indices, Ragged, Rows, positions_in, ranges, ranks
 from wildtext.matcher.index.schema import Index, Kind
 from wildtext.matcher.search.geography import geography
 from wildtext.matcher.search.mentions import MENTION, find_mentions
@@ -15,6 +15,7 @@ _MOST_IN_A_SEGMENT = 5
 _MOST_BY_PROFILE = 3
 _MOST_BY_PROFILE_WITHOUT_NAMES = 12
 _LOWEST_PROMISE = 0.3
+_INSIDE_ANOTHER = 0.25  # what such a mention loses against its record's other mentions
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,9 @@ def find_candidates(index: Index, queries: Queries) -> Candidates:
     pairs = np.union1d(pair[leading], _by_profile(index, queries))
 
     row = positions_in(pairs, pair)
+    promise = promise - _INSIDE_ANOTHER * _inside_longer_names(
+        mentions, names, len(queries.tokens.rows)
+    )
 
     def best(eligible: Rows | bool) -> Rows:
         among = np.flatnonzero(eligible & (row >= 0))
@@ -82,6 +86,18 @@ def flaws(mentions: Rows) -> Rows:
     """The number of ways in which each mention departs from its name, spelling aside."""
     scattered = (mentions["far"] > 0) * 1.0 + (mentions["inserted"] > 0)
     return np.asarray(mentions["missing_words"] + mentions["inversions"] + scattered)
+
+
+def _inside_longer_names(mentions: Rows, names: Rows, tokens: int) -> Rows:
+    """Whether each mention is only a part of some registry name that stands whole."""
+    first, last = mentions["first"].astype(np.int64), mentions["last"].astype(np.int64)
+    length = last - first + 1
+    whole = np.flatnonzero(
+        (flaws(mentions) + mentions["commas"] == 0) & (names["kind"] <= Kind.ALIAS)
+    )
+    longest = np.zeros(tokens, np.int64)
+    np.maximum.at(longest, ranges(first[whole], length[whole]), length[whole].repeat(length[whole]))
+    return np.asarray(np.minimum(longest[first], longest[last]) > length)
 
 
 def _promise(index: Index, queries: Queries, mentions: Rows, names: Rows) -> Rows:

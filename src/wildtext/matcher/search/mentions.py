@@ -72,14 +72,20 @@ def find_mentions(
         for candidate in reached[:size]:
             if candidate.merit < lowest:
                 continue
-            if count == len(mentions):
+            if count + 2 > len(mentions):
                 mentions = np.concatenate((mentions, mentions))
-            name, mention = names[candidate.name], mentions[count]
+            name = names[candidate.name]
             words = name_words[name.first : name.first + name.length]
-            _align(words, tokens, hits, first_hit, trial, best)
-            mention.string, mention.name = string, candidate.name
-            _describe(mention, name.weight, words, tokens, hits, strength, best)
-            count += mention.score >= _LOWEST_SCORE
+            # A name may stand twice, once inside a longer one: "X University Hospital, X University".
+            low = high = -1
+            for _ in range(1 + _all_repeated(words, hits, first_hit)):
+                if not _align(words, tokens, hits, first_hit, trial, best, low, high):
+                    break
+                mention = mentions[count]
+                mention.string, mention.name = string, candidate.name
+                _describe(mention, name.weight, words, tokens, hits, strength, best)
+                low, high = mention["first"], mention["last"]
+                count += mention.score >= _LOWEST_SCORE
         for hit in range(1, hit_count):
             first_hit[hits[hit].term], strength[hits[hit].term] = 0, 0
     return mentions[:count]
@@ -151,6 +157,14 @@ def _list_hits(
 
 
 @step
+def _all_repeated(words: Rows, hits: Rows, first_hit: NDArray[np.int32]) -> bool:
+    repeated = 0
+    for word in words:
+        repeated += hits[first_hit[word.term]].depth > 1
+    return repeated == len(words)
+
+
+@step
 def _align(
     words: Rows,
     tokens: Rows,
@@ -158,21 +172,25 @@ def _align(
     first_hit: NDArray[np.int32],
     trial: NDArray[np.int32],
     best: NDArray[np.int32],
-) -> None:
-    """Put in `best` the hit for each word of a name, or 0: the best span grown from any hit."""
+    low: int,
+    high: int,
+) -> bool:
+    """Put in `best` the hit for each word of a name, or 0: the best span grown from any hit
+    outside the tokens `low` to `high`. False if there is no such hit."""
     size, best_value = len(words), -np.inf
     for word in range(size):
         best[word] = 0
     for anchor in range(size):
         seed = first_hit[words[anchor].term]
         while seed:
-            if best[anchor] != seed:
+            if best[anchor] != seed and not low <= hits[seed].token <= high:
                 value = _grow(words, tokens, hits, first_hit, trial, anchor, seed)
                 if value > best_value:
                     best_value = value
                     for word in range(size):
                         best[word] = trial[word]
             seed = hits[seed].next
+    return best_value > -np.inf
 
 
 @step

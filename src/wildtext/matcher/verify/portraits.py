@@ -76,7 +76,9 @@ def _portray_batch(index: Index, chooser: Chooser, strings: list[str]) -> Portra
         ),
         "records": _vectors(candidates.string, candidates.record, ranking.confidence, len(strings)),
     }
-    cores = dict(zip(has_core.tolist(), tokens.quotes(first[has_core], last[has_core]), strict=True))
+    cores = dict(
+        zip(has_core.tolist(), tokens.quotes(first[has_core], last[has_core]), strict=True)
+    )
     return Portraits(
         vectors,
         [cores.get(string, "") for string in range(len(strings))],
