@@ -42,6 +42,7 @@ RECORDS = [
     ),
     new_record("hoehe", "Technische Universität Höhenwald", place=MUNICH, **SCHOOL),
     new_record("kirano", "Kirano University", labels=[("綺羅野大学", "ja")], place=OSAKA, **SCHOOL),
+    new_record("kirano-hospital", "Kirano University Hospital", place=OSAKA, types=["healthcare"]),
     new_record(
         "zarya",
         "Zaryansk State University",

@@ -31,6 +31,11 @@ KINDS = {
         "Kirano University, Osaka, Japan and University of Quillonbury, Leeds, UK",
         "kirano quillon",
     ),
+    "a name inside another and on its own": (
+        "Kirano University Hospital, Kirano University School of Medicine, Osaka, Japan",
+        "kirano-hospital kirano",
+    ),
+    "governing body": ("The Trustees of the University of Quillonbury, Leeds, GB", "quillon"),
     "learned from examples": ("Laser Group, Oxbarrow Laboratory, Leeds, UK", "quillon"),
     "a field that is also a name": ("Division of Pediatric Surgery", ""),
     "place only": ("Boston, MA 02115, USA", ""),

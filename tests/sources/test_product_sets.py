@@ -8,7 +8,8 @@ from wildtext.products.data import Products, kl_to_uniform
 from wildtext.sources.product_sets import read_product_set
 
 OFFERS = '1,acme 32" tv,7,1,Acme 32" TV,26,TVs\n2,"smart" kettle 2l,7,2,Kettle,27,Kettles\n'
-UCI = "Product ID,Product Title, Merchant ID, Cluster ID, Cluster Label, Category ID, Category Label\n"
+UCI = "Product ID,Product Title, Merchant ID, Cluster ID, Cluster Label, Category ID, "
+UCI += "Category Label\n"
 LAYOUTS = [
     ("pricerunner", OFFERS),
     ("pricerunner", UCI + OFFERS),

@@ -76,7 +76,7 @@ def find_mentions(
                 mentions = np.concatenate((mentions, mentions))
             name = names[candidate.name]
             words = name_words[name.first : name.first + name.length]
-            # A name may stand twice, once inside a longer one: "X University Hospital, X University".
+            # A name may stand twice, as in "X University Hospital, X University".
             low = high = -1
             for _ in range(1 + _all_repeated(words, hits, first_hit)):
                 if not _align(words, tokens, hits, first_hit, trial, best, low, high):
