@@ -21,7 +21,7 @@ from wildtext.matcher.suggestions import suggest_records
 from wildtext.matcher.text.tokens import MAX_CHARACTERS
 
 DEFAULT_CONFIDENCE = 0.5
-HIGH_PRECISION = 0.95
+HIGH_PRECISION = 0.9  # above this, cross-validated precision barely rises and recall falls fast
 
 _STRAIGHT = str.maketrans("‘’“”–—", "''\"\"--")
 
