@@ -22,23 +22,17 @@ product_grid:
       - {splits: [random, grouped], methods: [base, robust]}
       - {classifiers: [lstm_cnn]}
       - noises: &noises [last_epoch, multi_epoch, multi_model, similarity]
-        methods: &methods [base, den, seal, plc, ctp, den+seal, den+plc, den+ctp, robust]
+        methods: [base, den, seal, plc, ctp, den+seal, den+plc, den+ctp, robust]
       - {noises: *noises, rates: [0.6], methods: [base, ctp, robust]}
-    # All that docs/product-noise.md reports for these two sets. It wants a GPU, or a day.
-    full:
-      - {methods: [base, robust_fast, robust], seeds: &seeds [0, 1, 2]}
-      - {classifiers: [lstm_cnn, transformer], seeds: *seeds}
-      - {noises: *noises, methods: *methods, seeds: *seeds}
-      - {noises: *noises, methods: [robust_fast], seeds: *seeds}
-      - {noises: *noises, rates: [0.6], methods: [base, ctp, robust], seeds: *seeds}
+    seeds:
+      - noises: &any [none, last_epoch, multi_epoch, multi_model, similarity]
+        methods: [base, robust]
+        seeds: [0, 1, 2]
+    neural:
+      - {classifiers: [transformer]}
       - classifiers: [lstm_cnn]
         noises: [similarity]
         rates: [0.4]
         methods: [base, den, seal, plc, ctp]
-      - splits: [grouped]
-        noises: &any [none, last_epoch, multi_epoch, multi_model, similarity]
-        methods: [base, ctp, robust]
     brief:
-      - {noises: *any, methods: [base, ctp, robust]}
-    three_seeds:
-      - {noises: *any, methods: [base, ctp, robust], seeds: *seeds}
+      - {noises: *any, methods: [base, robust]}

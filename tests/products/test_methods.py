@@ -113,7 +113,9 @@ def test_each_method_learns_fewer_wrong_labels_than_base(products, scramble):
     base = accuracy(train_base(classifier, noisy, 0))
     assert accuracy(Seal().train(classifier, noisy, 0)) > base + 0.05
     # This classifier has learnt the wrong labels by heart before the usual warm-up ends.
-    assert accuracy(Plc(warm_up_epochs=1, first_ratio=0.6).train(classifier, noisy, 0)) > base + 0.05
+    assert (
+        accuracy(Plc(warm_up_epochs=1, first_ratio=0.6).train(classifier, noisy, 0)) > base + 0.05
+    )
     assert accuracy(CoTeachingPlus().train(classifier, noisy, 0, 0.4)) > base + 0.05
     labels, kept = DeN().denoise(classifier, noisy, 0)
     assert np.mean((labels != products.labels)[kept]) < wrong.mean()

@@ -96,13 +96,23 @@ def _settings(
     yield Setting("registry alone", registry, no_examples, 0.7, real)
     gapped = registry.filter([eighth(id) != 0 for id in registry["id"].to_pylist()])
     yield Setting(_GAPPED, gapped, examples.filter(random.random(len(examples)) < 0.05), 0.3)
+    yield _short_list(registry, labelled, random)
+
+
+def _short_list(registry: pa.Table, labelled: pd.DataFrame, random: np.random.Generator) -> Setting:
+    """A user's own bare names. Some records are known only by examples, which strings repeat."""
     named = set(labelled["ids"].explode())
-    names_only = registry_table(
-        new_record(row["id"], row["name"])
+    listed = [
+        row
         for row in registry.select(["id", "name"]).to_pylist()
         if random.random() < (0.5 if row["id"] in named else 0.02)
+    ]
+    nameless = {row["id"] for row in listed if random.random() < 0.2}
+    records = registry_table(
+        new_record(row["id"], "" if row["id"] in nameless else row["name"]) for row in listed
     )
-    yield Setting("a short list of names", names_only, no_examples, 0.2)
+    examples = labelled.loc[~labelled["ids"].map(nameless.isdisjoint), ["text", "ids"]]
+    return Setting("a short list of names", records, pa.Table.from_pandas(examples), 0.25)
 
 
 def _strangers(examples: pa.Table, labelled: pd.DataFrame, seed: int) -> pd.DataFrame:
