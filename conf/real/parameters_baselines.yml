@@ -16,11 +16,10 @@ bert:
 bert_classifier:
   cosine_scale: 16.0
   imprint: 3
-  word_dropout: 0.2
   schedule:
-    epochs: 2
+    epochs: 3
     learning_rate: 0.0005
-    learning_rates: {head: 0.001, word_embeddings: 0.005}
+    learning_rates: {head: 0.005, word_embeddings: 0.005}
 
 further_pretraining:
   schedule:
