@@ -52,6 +52,14 @@ def test_rare_classes_are_not_flagged_for_being_rare(products, scramble):
     assert found.suggested_labels[-3:] == ["Music", "Pets", "Pets"]
 
 
+def test_a_category_is_the_same_however_it_is_typed(rows):
+    titles, labels = rows
+    typed = ["shirts", "SHIRTS.", "\uff33hirts"]
+    found = audit(titles + ["cotton slim fit polo shirt"] * 3, labels + typed, encoder=None)
+    assert found.suggested_labels[-3:] == ["Shirts"] * 3
+    assert not found.flagged[-3:].any()
+
+
 def test_gaps_are_not_judged_but_a_title_gets_a_suggestion(rows):
     titles, labels = rows
     found = audit(

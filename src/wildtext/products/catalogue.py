@@ -1,6 +1,8 @@
 """A user's titles and labels, checked and numbered, with their gaps accounted for."""
 
 import re
+import unicodedata
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Self
@@ -36,7 +38,7 @@ class Catalogue:
     @classmethod
     def check(cls, titles: Iterable[Any], labels: Iterable[Any]) -> Self:
         texts = as_titles(titles)
-        given = [_as_label(label) for label in _column(labels, "labels")]
+        given = _one_spelling_each([_as_label(label) for label in _column(labels, "labels")])
         if len(texts) != len(given):
             raise WildtextError(f"there are {len(texts):,} titles but {len(given):,} labels")
         check_row_count(len(texts))
@@ -91,6 +93,17 @@ def _as_label(label: Any) -> Any:
         return label
     text = str(label).strip()
     return None if text.lower() in _NO_LABEL else text
+
+
+def _one_spelling_each(labels: list[Any]) -> list[Any]:
+    """Labels that differ only in case, spacing, Unicode form or a last full stop are the same."""
+    counts = Counter(label for label in labels if isinstance(label, str))
+    usual: dict[str, str] = {}
+    spelling = {}
+    for label in sorted(counts, key=lambda label: (-counts[label], label)):
+        folded = " ".join(unicodedata.normalize("NFKC", label).casefold().split())
+        spelling[label] = usual.setdefault(folded.removesuffix("."), label)
+    return [spelling.get(label, label) for label in labels]
 
 
 def _check_classes(classes: set[Any], rows: int) -> None:
