@@ -4,12 +4,19 @@ import copy
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import torch
 import transformers
 from torch import nn
-from transformers import AutoConfig, AutoTokenizer, BertConfig, BertForMaskedLM, BertTokenizer
+from transformers import (
+    AutoConfig,
+    AutoTokenizer,
+    BertConfig,
+    BertForMaskedLM,
+    BertTokenizer,
+    PreTrainedTokenizerBase,
+)
 
 from wildtext.baselines.settings import BertSettings, FurtherPretraining
 from wildtext.baselines.words import words
@@ -38,7 +45,7 @@ class WordBert(Encoder):
     """A BERT with its masked-word head, which further pretraining needs."""
 
     def __init__(
-        self, model: BertForMaskedLM, tokenizer: BertTokenizer, settings: BertSettings
+        self, model: BertForMaskedLM, tokenizer: PreTrainedTokenizerBase, settings: BertSettings
     ) -> None:
         super().__init__()
         self.model, self.tokenizer, self.settings = model, tokenizer, settings
@@ -85,7 +92,7 @@ class WordBert(Encoder):
                 raise WildtextError(f"{source} is a {config.model_type} model, not a BERT")
             if settings.layers:
                 config.num_hidden_layers = min(settings.layers, config.num_hidden_layers)
-            model, loading = BertForMaskedLM.from_pretrained(
+            loaded: Any = BertForMaskedLM.from_pretrained(
                 source,
                 config=config,
                 use_safetensors=True,
@@ -96,6 +103,7 @@ class WordBert(Encoder):
         except (OSError, ValueError) as error:
             cause = str(error).splitlines()[0]
             raise WildtextError(f"cannot load the encoder {source}: {cause}") from error
+        model, loading = loaded
         if lacking := [name for name in loading["missing_keys"] if name.startswith("bert.")]:
             raise WildtextError(f"the encoder {source} has no weights for {min(lacking)}")
         return cls(model, tokenizer, settings)

@@ -54,18 +54,18 @@ class CompanyDepot:
     @classmethod
     def fit(
         cls, examples: Examples, validation: Validation, settings: CompanyDepotSettings
-    ) -> Self:
+    ) -> "CompanyDepot":
         judged = _judge_held_out_strings(examples, settings)
         for_svm = len(judged) // SVM_SHARE
         index = SearchIndex(examples)
         found = _retrieve_all(validation.texts, index, settings)
 
         @cache
-        def fitted(leaves: int) -> Self:
+        def fitted(leaves: int) -> "CompanyDepot":
             ranker = _fit_ranker(judged[for_svm:], leaves, settings)
             return cls(index, settings, ranker, _fit_svm(judged[:for_svm], ranker))
 
-        def model(leaves: int, accept_above: float | None) -> Self:
+        def model(leaves: int, accept_above: float | None) -> "CompanyDepot":
             return replace(fitted(leaves), accept_above=accept_above)
 
         grid = settings.model_dump(include={"leaves", "accept_above"})

@@ -29,7 +29,8 @@ Params = Annotated[str, typer.Option(help="Overrides, as key=value,group.key=val
 
 def run(pipeline: Name = "lotinsts", env: Env = None, params: Params = "") -> None:
     """Run a pipeline, with its outputs under data/ in this folder."""
-    with _session(env, params) as session:
+    session = _session(env, params)
+    with session:
         session.run(pipeline_names=[pipeline])
 
 
@@ -40,7 +41,8 @@ def stale(
     rerun: Annotated[bool, typer.Option("--run", help="Then rerun only those.")] = False,
 ) -> None:
     """List the nodes whose parameters, inputs or code have changed since they last ran."""
-    with _session(env, params) as session:
+    session = _session(env, params)
+    with session:
         found = session.stale(pipeline)
         for node, reasons in found.items():
             typer.echo(f"{node:{max(map(len, found))}}  {'; '.join(reasons)}")

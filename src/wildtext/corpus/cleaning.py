@@ -33,9 +33,9 @@ class CleaningRules(Parameters):
     alphabet: str | None = ALPHABET
     collapse_spaces: bool = True
     strip: bool = True
-    min_letters: int = Field(2, ge=0, le=50)
+    min_letters: int = Field(default=2, ge=0, le=50)
     max_characters: PositiveInt | None = 254
-    max_words: int | None = Field(63, ge=1, le=1000)
+    max_words: int | None = Field(default=63, ge=1, le=1000)
 
 
 def clean_batch(batch: pa.RecordBatch, rules: CleaningRules) -> pa.RecordBatch:

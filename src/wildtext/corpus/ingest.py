@@ -39,7 +39,7 @@ class Ingest(Parameters):
     """The columns, sheet, encoding and delimiter are those of a user's table."""
 
     format: Format | None = None
-    max_reject_share: float = Field(0.05, ge=0, le=1)
+    max_reject_share: float = Field(default=0.05, ge=0, le=1)
     unknown_ids: Literal["reject", "keep"] = "reject"
     text_column: str | None = None
     ids_column: str | None = None

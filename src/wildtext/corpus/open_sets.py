@@ -23,7 +23,7 @@ Classes = Sequence[Sequence[str]]
 class Verification(Parameters):
     """The most pairs in each of the two OSV sets."""
 
-    max_pairs: int = Field(10_000, ge=2)
+    max_pairs: int = Field(default=10_000, ge=2)
 
 
 def osc_mix(engine: Engine, partition: ds.Dataset, seed: int) -> ds.Dataset:

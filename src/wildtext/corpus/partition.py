@@ -16,9 +16,9 @@ from wildtext.parameters import Parameters
 class Partitioning(Parameters):
     """Few-shot classes have under `few_below` strings, and many-shot ones over `many_above`."""
 
-    open_share: float = Field(0.02, ge=0, le=0.5)
-    test_share: float = Field(0.02, ge=0, lt=1)
-    valid_share: float = Field(0.02, ge=0, lt=1)
+    open_share: float = Field(default=0.02, ge=0, le=0.5)
+    test_share: float = Field(default=0.02, ge=0, lt=1)
+    valid_share: float = Field(default=0.02, ge=0, lt=1)
     few_below: PositiveInt = 5
     many_above: PositiveInt = 20
 

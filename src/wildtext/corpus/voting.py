@@ -15,7 +15,7 @@ from wildtext.parameters import Parameters
 class Voting(Parameters):
     """A label wins with a confidence strictly above `majority`."""
 
-    majority: float = Field(0.5, ge=0.5, lt=1)
+    majority: float = Field(default=0.5, ge=0.5, lt=1)
 
 
 def clean(engine: Engine, name: str, table: ds.Dataset, rules: CleaningRules) -> ds.Dataset:

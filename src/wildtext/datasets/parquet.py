@@ -2,7 +2,7 @@
 
 import shutil
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import duckdb
 import pandas as pd
@@ -14,7 +14,7 @@ from kedro_datasets._typing import TablePreview
 from wildtext.datasets.provenance import digest_of
 from wildtext.datasets.stored import Stored
 
-Rows = pa.Table | pa.RecordBatchReader | pd.DataFrame | Path
+Rows: TypeAlias = pa.Table | pa.RecordBatchReader | pd.DataFrame | Path
 
 
 class Parquet(Stored):

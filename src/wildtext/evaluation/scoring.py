@@ -21,8 +21,8 @@ _TRIED_FOR_MISTAKES = 100
 
 
 class Evaluation(Parameters):
-    resamples: int = Field(1000, ge=1)
-    mistakes_shown: int = Field(4, ge=0)
+    resamples: int = Field(default=1000, ge=1)
+    mistakes_shown: int = Field(default=4, ge=0)
 
 
 @dataclass(frozen=True)

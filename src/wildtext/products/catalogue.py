@@ -76,7 +76,7 @@ def cut_path(label: str, depth: int) -> str:
 
 
 def _column(values: Iterable[Any], name: str) -> list[Any]:
-    if len(getattr(values, "shape", ())) == 2 and np.shape(values)[1] == 1:  # type: ignore[arg-type]
+    if getattr(values, "shape", ())[1:] == (1,):
         values = np.asarray(values)[:, 0]
     flat = isinstance(values, Iterable) and not isinstance(values, str | bytes)
     column = list(values) if flat and getattr(values, "ndim", 1) == 1 else None

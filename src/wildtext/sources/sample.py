@@ -18,7 +18,7 @@ _JUNK = ("1", "-", "<br/>", "§", "see the list of members " * 12, "a b " * 40)
 class Sample(Parameters):
     """The class of rank r has about 1/r of the largest class's strings."""
 
-    institutions: int = Field(400, ge=2)
+    institutions: int = Field(default=400, ge=2)
     largest_class: PositiveInt = 700
 
 

@@ -16,6 +16,7 @@ from wildtext.matcher.verify.verifier import neighbours, outlines, same_institut
 from wildtext.progress import progress
 
 _MERGE_ABOVE = 0.5
+_STRANGERS_DISCOUNT = 0.7
 _NEIGHBOURS = 6
 _MOST_PAIRS = 8  # sampled to compare two clusters
 _MOST_ROUNDS = 60  # each can halve the number of clusters
@@ -84,4 +85,20 @@ def _linkage(
         members[offsets[side[pair]] + random.integers(sizes[side[pair]])] for side in pairs
     )
     chance = same_institution(verifier, portraits, left, right)
+    chance[_named_apart(portraits, left, right)] *= _STRANGERS_DISCOUNT
     return np.bincount(pair, chance, len(samples)) / samples
+
+
+def _named_apart(portraits: Portraits, left: Indices, right: Indices) -> np.ndarray:
+    """Each string has a name of its own and they share none, so a common city proves little."""
+    vectors = portraits.vectors
+
+    def overlap(one: sparse.csr_array, other: sparse.csr_array) -> np.ndarray:
+        return np.diff(one.minimum(other).indptr) > 0
+
+    apart = np.ones(len(left), bool)
+    for side in (left, right):
+        apart &= overlap(vectors["core"][side], vectors["proper"][side])
+    for kind in ("proper", "acronyms", "numbers"):
+        apart &= ~overlap(vectors[kind][left], vectors[kind][right])
+    return apart

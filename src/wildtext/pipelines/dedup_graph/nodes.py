@@ -15,7 +15,7 @@ class Figure2(Parameters):
     """`label` is the class to draw, by id or name. Without one, a small and redundant class."""
 
     label: str | int | None = None
-    max_strings: int = Field(24, ge=1, le=200)
+    max_strings: int = Field(default=24, ge=1, le=200)
 
 
 def find_components(

@@ -1,6 +1,6 @@
 """Joins a supervisor to the torch training loop, for any network that reads titles."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,7 +21,7 @@ _INFERENCE_BATCH = 512
 class Tokens:
     """Titles as padded rows of numbers. Every array's second axis runs along the title."""
 
-    arrays: dict[str, Integers]
+    arrays: Mapping[str, Integers]
     lengths: Integers
 
     def plan(self, batch_size: int, rng: np.random.Generator) -> list[Rows]:

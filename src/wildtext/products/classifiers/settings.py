@@ -22,10 +22,10 @@ class LstmCnnSettings(Parameters):
 
     word_size: PositiveInt = 300
     character_size: PositiveInt = 25
-    filter_sizes: tuple[PositiveInt, ...] = Field((2, 3, 4), min_length=1)
+    filter_sizes: tuple[PositiveInt, ...] = Field(default=(2, 3, 4), min_length=1)
     filters: PositiveInt = 25
     hidden_size: PositiveInt = 100
-    dropout: float = Field(0.5, ge=0, lt=1)
+    dropout: float = Field(default=0.5, ge=0, lt=1)
     max_words: PositiveInt = 64
     max_word_length: PositiveInt = 16
     schedule: Schedule = Schedule(

@@ -11,7 +11,7 @@ from wildtext.products.methods.base import train_base
 
 
 class DeN(Parameters):
-    confidence: float = Field(0.8, ge=0, le=1)
+    confidence: float = Field(default=0.8, ge=0, le=1)
 
     def denoise(
         self, classifier: Classifier, products: Products, seed: int

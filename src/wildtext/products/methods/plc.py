@@ -15,11 +15,11 @@ from wildtext.products.data import Products
 class Plc(Parameters):
     warm_up_epochs: PositiveInt = 2
     window: PositiveInt = 5
-    first_ratio: float = Field(0.3, ge=0, le=1)
-    ratio_step: float = Field(0.1, ge=0, le=1)
-    last_ratio: float = Field(0.9, ge=0, le=1)
+    first_ratio: float = Field(default=0.3, ge=0, le=1)
+    ratio_step: float = Field(default=0.1, ge=0, le=1)
+    last_ratio: float = Field(default=0.9, ge=0, le=1)
     # The ratio rises after an epoch that changes less than this share of the labels.
-    settled_share: float = Field(0.001, ge=0, le=1)
+    settled_share: float = Field(default=0.001, ge=0, le=1)
 
     def train(self, classifier: Classifier, products: Products, seed: int) -> Model:
         return classifier.train(products.titles, LabelCorrector(products, self), seed)

@@ -6,14 +6,14 @@ from wildtext.parameters import Parameters
 
 
 class RobustSettings(Parameters):
-    folds: int = Field(4, ge=2)
+    folds: int = Field(default=4, ge=2)
     rounds: PositiveInt = 5
     # Few, so that a model learns what titles share before it learns each wrong label.
     epochs: PositiveInt = 2
     ngram_step: PositiveFloat = 6.0
     embedding_step: PositiveFloat = 3.0
     # Where the estimate of the noise starts.
-    first_rate: float = Field(0.2, gt=0, lt=1)
+    first_rate: float = Field(default=0.2, gt=0, lt=1)
     # Over 1, a title is taken to have one class, so mixed labels on like titles count as noise.
     sharpness: PositiveFloat = 1.25
     # How far predictions lean towards rare classes: 0 not at all, 1 as if all were equal.

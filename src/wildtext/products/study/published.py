@@ -1,5 +1,7 @@
 """The figures that Nguyen and Khatwani (2022) published. None was measured here."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 _DATASETS = ["flipkart", "wdc", "retail", "pricerunner", "shopmania", "skroutz"]
@@ -81,7 +83,7 @@ def denoising() -> pd.DataFrame:
 def scores() -> pd.DataFrame:
     """Tables 2, 4 and 6 in the shape of our own results. Table 5 is the mean of Table 4."""
     noisy = [("lstm_cnn", rate, method) for rate in (0.2, 0.4) for method in _METHODS]
-    tables = [
+    tables: list[tuple[str, list[tuple], Sequence[tuple]]] = [
         *((noise, noisy, lines) for noise, lines in _NOISY.items()),
         ("none", [("lstm_cnn", 0.0, "base"), ("transformer", 0.0, "base")], _CLEAN),
         ("all", [("lstm_cnn", 0.6, "base"), ("lstm_cnn", 0.6, "ctp")], _HIGH_RATE),

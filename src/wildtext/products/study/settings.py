@@ -124,7 +124,7 @@ class MethodSettings(Parameters):
 
 
 class StudySettings(Parameters):
-    test_share: float = Field(0.1, gt=0, lt=1)
+    test_share: float = Field(default=0.1, gt=0, lt=1)
     split_seed: NonNegativeInt = 0
     # For similarity noise and `robust`. With none, both use n-grams alone.
     encoder: str | None = DEFAULT_ENCODER
