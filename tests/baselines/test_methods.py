@@ -17,6 +17,7 @@ from wildtext.baselines.settings import (
     NaiveBayesSettings,
     ScoolSettings,
 )
+from wildtext.baselines.tuning import Validation
 from wildtext.charbert.settings import Classification
 from wildtext.errors import WildtextError
 from wildtext.evaluation.interface import OpenSetModel
@@ -91,3 +92,14 @@ def test_a_missing_library_gives_an_install_hint(method, library, examples, monk
     monkeypatch.setitem(sys.modules, library, None)
     with pytest.raises(WildtextError, match=rf"{library} is not installed.*\[baselines\]"):
         fit(method, examples, None)
+
+
+def test_fasttext_that_errs_on_validation_is_less_sure_of_the_same_answers(
+    examples, validation, tmp_path
+):
+    model, texts = fit("fasttext", examples, None), validation.texts
+    swapped = [*validation.labels[1::-1], *validation.labels[2:]]
+    model.calibrated(Validation(texts, swapped)).save(tmp_path)
+    before, after = model.predict(texts), FastText.load(tmp_path).predict(texts)
+    assert after.labels == before.labels
+    assert (after.confidence < before.confidence).all()

@@ -8,8 +8,10 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import logsumexp
 
 from wildtext.baselines.settings import FastTextSettings
+from wildtext.baselines.tuning import Validation
 from wildtext.baselines.words import words
 from wildtext.errors import WildtextError, import_extra
 from wildtext.evaluation.probabilities import ProbabilityModel
@@ -18,12 +20,16 @@ from wildtext.training.examples import Examples
 
 KIND = "fasttext"
 LABEL = "__label__"
+_TEMPERATURES = [2.0**power for power in range(11)]
+_CALIBRATION_STRINGS = 1000
 
 
 class FastText(ProbabilityModel):
-    def __init__(self, model: Any, classes: list[str], description: str) -> None:
-        self._model, self._class_vectors = model, model.get_output_matrix()
-        self.classes, self.description = classes, description
+    def __init__(
+        self, model: Any, classes: list[str], description: str, temperature: float = 1.0
+    ) -> None:
+        self._model, self._class_vectors = model, model.get_output_matrix() / temperature
+        self.classes, self.description, self.temperature = classes, description, temperature
 
     @classmethod
     def fit(cls, examples: Examples, settings: FastTextSettings) -> Self:
@@ -41,20 +47,39 @@ class FastText(ProbabilityModel):
         features = "words and subwords" if settings.character_ngrams[1] else "words"
         return cls(model, classes, f"{features}, {settings.epochs} epochs")
 
+    def calibrated(self, validation: Validation) -> Self:
+        """Scale the scores to fit `validation`. Sampled negatives leave most answers tied at 1."""
+        number = {label: place for place, label in enumerate(self.classes)}
+        known = [row for row, label in enumerate(validation.labels) if label in number]
+        rows = known[:: len(known) // _CALIBRATION_STRINGS + 1]
+        if not rows:
+            return self
+        logits = self.logits([validation.texts[row] for row in rows])
+        right = logits[np.arange(len(rows)), [number[validation.labels[row]] for row in rows]]
+        best = min(_TEMPERATURES, key=lambda t: np.mean(logsumexp(logits / t, axis=1) - right / t))
+        return type(self)(self._model, self.classes, self.description, self.temperature * best)
+
     def logits(self, texts: Sequence[str]) -> NDArray[np.floating]:
         """The library's own scores, for all classes in one product."""
         vectors = np.array([self._model.get_sentence_vector(_line(text)) for text in texts])
         return vectors @ self._class_vectors.T
 
     def save(self, folder: Path) -> None:
-        write_manifest(folder, KIND, 1, description=self.description, classes=self.classes)
+        write_manifest(
+            folder,
+            KIND,
+            1,
+            description=self.description,
+            classes=self.classes,
+            temperature=self.temperature,
+        )
         self._model.save_model(str(folder / "model.bin"))
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         manifest = read_manifest(folder, KIND)
         model = import_extra("fasttext", "baselines").load_model(str(folder / "model.bin"))
-        return cls(model, manifest["classes"], manifest["description"])
+        return cls(model, manifest["classes"], manifest["description"], manifest["temperature"])
 
 
 def _line(text: str) -> str:

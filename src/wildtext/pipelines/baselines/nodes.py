@@ -22,7 +22,8 @@ from wildtext.pipelines.pretrain.nodes import pretraining_texts
 def fit_fasttext(partition: Dataset, settings: FastTextSettings, seed: int) -> OpenSetModel:
     from wildtext.baselines.fasttext import FastText
 
-    return FastText.fit(training_examples(partition), seeded(settings, seed))
+    model = FastText.fit(training_examples(partition), seeded(settings, seed))
+    return model.calibrated(validation_set(partition))
 
 
 def fit_scool(partition: Dataset, settings: ScoolSettings) -> NameClassifier:
