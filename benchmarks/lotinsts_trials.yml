@@ -21,7 +21,7 @@ char_bert:
   - {classifier.schedule.learning_rate: 0.001}
   - {char_bert.layers: 2, char_bert.stem.stride: 4}
 fasttext:
-  - {}
-  - {fasttext.character_ngrams: [3, 5], fasttext.epochs: 25}
+  - {fasttext.word_ngrams: 1}
+  - {fasttext.word_ngrams: 1, fasttext.character_ngrams: [3, 5], fasttext.epochs: 25}
   - {fasttext.word_ngrams: 2}
-  - {fasttext.learning_rate: 0.3}
+  - {fasttext.word_ngrams: 1, fasttext.learning_rate: 0.3}

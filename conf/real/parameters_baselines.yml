@@ -4,6 +4,7 @@ fasttext:
   width: 100
   loss: ns
   negatives: 20
+  word_ngrams: 2
   buckets: 500000
 
 companydepot:

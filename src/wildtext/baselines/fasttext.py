@@ -44,7 +44,8 @@ class FastText(ProbabilityModel):
             except RuntimeError as error:
                 raise WildtextError(f"fastText stopped: {error} Lower its learning_rate") from error
         classes = [examples.classes[int(label.removeprefix(LABEL))] for label in model.labels]
-        features = "words and subwords" if settings.character_ngrams[1] else "words"
+        features = "words" if settings.word_ngrams == 1 else f"word {settings.word_ngrams}-grams"
+        features += " and subwords" if settings.character_ngrams[1] else ""
         return cls(model, classes, f"{features}, {settings.epochs} epochs")
 
     def calibrated(self, validation: Validation) -> Self:
