@@ -1,6 +1,8 @@
 """`wildtext match`, `score` and `cluster`."""
 
+import atexit
 import dataclasses
+import gc
 import json
 import sys
 from collections.abc import Iterator
@@ -19,6 +21,19 @@ if TYPE_CHECKING:
     from wildtext.sources.tables import Table
 
 
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """Numba's modules and the remembered results stay alive, so scanning them finds nothing."""
+    usual = gc.get_threshold()
+    gc.set_threshold(100_000, 50, 50)
+    atexit.register(gc.freeze)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+@_collecting_seldom()
 def match(
     source: options.Input,
     column: options.TextColumn = None,

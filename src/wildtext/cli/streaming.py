@@ -1,10 +1,8 @@
 """Matching a table of any length in bounded memory."""
 
-import gc
 from collections import Counter, OrderedDict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +32,6 @@ def write_matches(
     statuses: Counter[str] = Counter()
     writing: Future[None] | None = None
     with (
-        _collecting_seldom(),
         table_writer(out, kept, added=added, format=format) as write,
         ThreadPoolExecutor(1) as background,
         progress(None, "Matching", unit=" rows") as bar,
@@ -50,17 +47,6 @@ def write_matches(
         if writing:
             writing.result()
     return statuses
-
-
-@contextmanager
-def _collecting_seldom() -> Iterator[None]:
-    """Results hold no cycles, yet the collector would scan all the remembered ones many times."""
-    usual = gc.get_threshold()
-    gc.set_threshold(100_000, 50, 50)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
 
 
 class RecentResults:
