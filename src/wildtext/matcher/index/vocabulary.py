@@ -35,6 +35,9 @@ class Vocabulary:
         self.words = words
         self.tables = tables
         self.numbers = {word: number for number, word in enumerate(words)}
+        # Read a few numbers at a time, where NumPy is slow and hands the GIL to another thread.
+        self._term, self._records = tables.term.data, tables.records.data
+        self._keys, self._key_targets = tables.keys.data, tables.targets.data
         self.readings = lru_cache(maxsize=1 << 17)(self._readings)
 
     def _readings(self, word: str) -> tuple[Reading, ...]:
@@ -43,7 +46,7 @@ class Vocabulary:
         if word.isdigit() or not word.isascii():
             return ((own, 1.0),)
         number = self.numbers.get(word)
-        used_by = 0 if number is None else int(self.tables.records[number])
+        used_by = 0 if number is None else self._records[number]
         others = [(target, SYNONYM) for target in self._targets([synonym_key(term_of(word))])]
         if len(word) > 2 and (word not in TERMS or len(word) <= 4):
             others += self._completions(word, used_by)
@@ -52,7 +55,7 @@ class Vocabulary:
             others += self._respellings(word, used_by)
         best = {own: 1.0}
         for target, similarity in others:
-            term = int(self.tables.term[target])
+            term = self._term[target]
             best[term] = max(similarity, best.get(term, 0.0))
         return tuple(best.items())
 
@@ -68,9 +71,8 @@ class Vocabulary:
 
     def _commonest(self, prefix: str, above: int) -> list[int]:
         span = self.starting_with(prefix)
-        counts = self.tables.records[span]
-        best = np.argsort(-counts, kind="stable")[:MOST_READINGS]
-        return (span.start + best[counts[best] > above]).tolist()
+        best = sorted(range(span.start, span.stop), key=self._records.__getitem__, reverse=True)
+        return [target for target in best[:MOST_READINGS] if self._records[target] > above]
 
     def _respellings(self, word: str, used_by: int) -> Iterator[Reading]:
         """Words an edit or two away. A rare word near a common one is probably its misspelling."""
@@ -87,21 +89,20 @@ class Vocabulary:
 
     def _within_reach(self, word: str, keys: Iterable[str]) -> list[tuple[int, int]]:
         return [
-            (-int(self.tables.records[target]), target)
+            (-self._records[target], target)
             for target in set(self._targets(keys))
             if 0 < OSA.distance(word, self.words[target]) <= 1 + (len(word) >= 8)
         ]
 
     def _targets(self, keys: Iterable[str]) -> list[int]:
-        hashes = hash_keys(keys)
-        starts = self.tables.keys.searchsorted(hashes).tolist()
-        ends = self.tables.keys.searchsorted(hashes, "right").tolist()
-        return [
-            target
-            for start, end in zip(starts, ends, strict=True)
-            if start < end
-            for target in self.tables.targets[start:end].tolist()
-        ]
+        found, hashes = [], self._keys
+        for key in keys:
+            wanted = _hash(key)
+            place = bisect_left(hashes, wanted)
+            while place < len(hashes) and hashes[place] == wanted:
+                found.append(self._key_targets[place])
+                place += 1
+        return found
 
     def starting_with(self, prefix: str) -> slice:
         return slice(bisect_left(self.words, prefix), bisect_left(self.words, prefix + "~"))
@@ -124,4 +125,8 @@ def parts_key(joined: str) -> str:
 
 
 def hash_keys(keys: Iterable[str]) -> NDArray[np.uint32]:
-    return np.array([crc32(key.encode()) for key in keys], np.uint32)
+    return np.array([_hash(key) for key in keys], np.uint32)
+
+
+def _hash(key: str) -> int:
+    return crc32(key.encode())
