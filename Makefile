@@ -18,7 +18,7 @@ run: setup
 	$(BIN)/kedro run --pipeline=lotinsts
 
 test: setup
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: setup
 	$(BIN)/ruff check .
