@@ -20,7 +20,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
-from wildtext.evaluation.metrics import average_precision
+from wildtext.common.metrics import average_precision
 from wildtext.products.data import Products
 from wildtext.products.robust.training import train_robust
 from wildtext.products.study.bench import Bench

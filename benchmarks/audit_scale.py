@@ -20,9 +20,9 @@ import numpy as np
 import pandas as pd
 from sklearn.svm import LinearSVC
 
-from wildtext.evaluation.metrics import average_precision
+from wildtext.common.metrics import average_precision
 from wildtext.products.features import Ngrams
-from wildtext.sources.product_sets import read_product_set
+from wildtext.products.study.sets import read_product_set
 
 FAMILY = 10
 

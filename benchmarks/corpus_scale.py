@@ -13,7 +13,7 @@ from pathlib import Path
 
 from process_tree import measure
 
-from wildtext.engines.settings import Compute
+from wildtext.corpus.engines.settings import Compute
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 STEPS = ("mag_ingest,clean_vote", "dedup_graph,partition")

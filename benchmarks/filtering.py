@@ -13,8 +13,8 @@ from random import Random
 
 import networkx as nx
 
+from wildtext.corpus.dumps.sample_names import invent_institutions, near_copy, spell
 from wildtext.corpus.substrings import substring_components
-from wildtext.sources.sample_names import invent_institutions, near_copy, spell
 
 
 def affiliations(count: int) -> list[str]:

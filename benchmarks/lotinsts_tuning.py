@@ -21,8 +21,8 @@ import yaml
 
 from wildtext.baselines.settings import BertSettings, FastTextSettings, FurtherPretraining
 from wildtext.charbert.settings import Architecture, Classification, Contrastive, Pretraining
-from wildtext.errors import WildtextError
-from wildtext.evaluation.metrics import accuracy, best_threshold
+from wildtext.common.errors import WildtextError
+from wildtext.common.metrics import accuracy, best_threshold
 from wildtext.pipelines.pretrain.inputs import training_examples
 
 CONF = Path(__file__).parents[1] / "conf"

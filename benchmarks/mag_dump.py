@@ -13,9 +13,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wildtext.progress import progress
-from wildtext.sources.sample import FIRST_ID, write_affiliations
-from wildtext.sources.sample_names import Institution, invent_institutions, near_copy, spell
+from wildtext.common.progress import progress
+from wildtext.corpus.dumps.sample import FIRST_ID, write_affiliations
+from wildtext.corpus.dumps.sample_names import Institution, invent_institutions, near_copy, spell
 
 CLASSES = 25_000
 STRINGS_A_ROW = 0.115

@@ -14,8 +14,8 @@ import pandas as pd
 
 from wildtext import Matcher
 from wildtext.matcher.retrain.course import eighth
-from wildtext.sources.labelled import read_labelled
-from wildtext.sources.registries import read_registry
+from wildtext.registry import read_registry
+from wildtext.registry.labelled import read_labelled
 
 
 def pairwise(truth: pd.Series, group: pd.Series) -> dict[str, float]:

@@ -11,9 +11,9 @@ import pandas as pd
 
 from wildtext import Matcher
 from wildtext.matcher.matcher import DEFAULT_CONFIDENCE, HIGH_PRECISION
-from wildtext.matcher.scoring import score
-from wildtext.sources.labelled import read_labelled
-from wildtext.sources.registries import read_registry
+from wildtext.matcher.tables.scoring import score
+from wildtext.registry import read_registry
+from wildtext.registry.labelled import read_labelled
 
 
 def main(data: Path) -> None:

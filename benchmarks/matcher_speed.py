@@ -18,7 +18,7 @@ import pandas as pd
 from process_tree import Usage, measure
 
 from wildtext.matcher.retrain.made_up import Inventor
-from wildtext.sources.registries import read_registry
+from wildtext.registry import read_registry
 
 STRINGS, BASELINE_STRINGS = 50_000, 2_000
 WILDTEXT = str(Path(sys.executable).with_name("wildtext"))

@@ -17,7 +17,7 @@ from omegaconf import OmegaConf
 from wildtext.charbert.classifier import CharBertClassifier
 from wildtext.charbert.pretraining import pretrain
 from wildtext.charbert.settings import Architecture, Classification, Pretraining
-from wildtext.training.examples import Examples
+from wildtext.common.training.examples import Examples
 
 CONF = Path(__file__).parents[1] / "conf"
 STEPS = 2

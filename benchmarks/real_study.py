@@ -6,9 +6,9 @@ from omegaconf import OmegaConf
 
 from wildtext.products.data import Products
 from wildtext.products.study.bench import Bench
+from wildtext.products.study.sets import read_product_set
 from wildtext.products.study.settings import StudySettings
 from wildtext.products.study.store import Store
-from wildtext.sources.product_sets import read_product_set
 
 ROOT = Path(__file__).parents[1]
 STORE = ROOT / "data/07_model_output/real/product_store"

@@ -22,8 +22,8 @@ from urllib.parse import urlencode
 
 import psutil
 
-from wildtext.sources.match_tables import affiliation_column
-from wildtext.sources.tables import read_columns
+from wildtext.common.tables import read_columns
+from wildtext.matcher.tables.columns import affiliation_column
 
 LONE_REQUESTS = 300
 BATCH = 10  # what OpenRefine sends at a time

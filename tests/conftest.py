@@ -1,8 +1,13 @@
 import os
 from pathlib import Path
 
+import pyarrow as pa
 import pytest
 from hypothesis import HealthCheck, settings
+
+from wildtext import Matcher
+from wildtext.registry import registry_table
+from wildtext.registry.shapes import new_record
 
 settings.register_profile(
     "seeded",
@@ -22,3 +27,17 @@ def real_data():
     if not folder or not Path(folder).is_dir():
         pytest.skip("WILDTEXT_DATA names no folder of real data")
     return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def two_record_model(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("matcher")
+    names = {"elm": "Elmsworth University", "oak": "Oakhaven Marine Laboratory"}
+    Matcher.build(registry_table(new_record(*pair) for pair in names.items()), None).save(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def affiliations():
+    texts = ["Physics, Elmsworth University", None, "Oakhaven Marine Laboratory", "at home", ""] * 2
+    return pa.table({"row": range(len(texts)), "affiliation": texts})

@@ -15,7 +15,7 @@ char_bert:
 pretraining:
   strings: train  # or all, as in the paper, which lets the model see its test strings
   mask_rate: 0.15
-  # Every schedule takes the fields of wildtext.training.schedule.Schedule.
+  # Every schedule takes the fields of wildtext.common.training.schedule.Schedule.
   schedule:
     epochs: 1
     steps: null  # when set, it replaces epochs

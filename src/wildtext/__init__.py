@@ -7,7 +7,7 @@ Every other module is internal and may change between releases.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from wildtext.errors import WildtextError
+from wildtext.common.errors import WildtextError
 
 if TYPE_CHECKING:
     from wildtext.matcher.matcher import Matcher

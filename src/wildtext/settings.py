@@ -3,10 +3,10 @@
 import os
 import warnings
 
-from wildtext.hooks import ProgressHook, ProvenanceHook, TrackingHook
-from wildtext.training.processes import is_writer
+from wildtext.common.training.processes import is_writer
 from wildtext.workflow.config import ConfigLoader
 from wildtext.workflow.context import Context
+from wildtext.workflow.hooks import ProgressHook, ProvenanceHook, TrackingHook
 from wildtext.workflow.session import Session
 
 # Both libraries report usage by default. .telemetry covers Kedro only inside the checkout.

@@ -3,7 +3,7 @@ import itertools
 import pytest
 
 from wildtext.baselines.tuning import Validation
-from wildtext.training.examples import Examples
+from wildtext.common.training.examples import Examples
 
 TOWNS = ["".join(parts) for parts in itertools.product(["ald", "bry", "cor"], ["mouth", "wick"])]
 FORMS = [

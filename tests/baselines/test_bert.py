@@ -4,7 +4,7 @@ from transformers import BertConfig, BertModel
 
 from wildtext.baselines.bert import TINY_SHAPE, MaskedWords, WordBert, pretrain_further
 from wildtext.baselines.settings import BertSettings, FurtherPretraining
-from wildtext.errors import WildtextError
+from wildtext.common.errors import WildtextError
 
 
 @pytest.fixture(scope="module")

@@ -19,7 +19,7 @@ from wildtext.baselines.settings import (
 )
 from wildtext.baselines.tuning import Validation
 from wildtext.charbert.settings import Classification
-from wildtext.errors import WildtextError
+from wildtext.common.errors import WildtextError
 from wildtext.evaluation.interface import OpenSetModel
 
 AWKWARD = ["", " ", "北京", '"(', "words:* AND -x^9~ [a TO", "__label__0\nx", "word " * 3000]

@@ -9,8 +9,8 @@ from wildtext.baselines.depot_features import FEATURES, country_of, retrieve
 from wildtext.baselines.scool import Scool, keep_best
 from wildtext.baselines.search import SearchIndex
 from wildtext.baselines.settings import CompanyDepotSettings
-from wildtext.errors import WildtextError
-from wildtext.training.examples import Examples
+from wildtext.common.errors import WildtextError
+from wildtext.common.training.examples import Examples
 
 
 def index_of(*texts):

@@ -1,7 +1,7 @@
 import pytest
 
 from wildtext.charbert.settings import Architecture, Stem
-from wildtext.training.examples import Examples
+from wildtext.common.training.examples import Examples
 
 TOWNS = ["avonlea", "brightmoor", "caldwyn", "dunmarsh", "eskerby", "fjordvik"]
 

@@ -7,11 +7,11 @@ from wildtext.charbert.contrastive import ContrastiveModel, PairBatches
 from wildtext.charbert.model import CharBert
 from wildtext.charbert.pretraining import pretrain
 from wildtext.charbert.settings import Classification, Contrastive, Pretraining
-from wildtext.errors import WildtextError
+from wildtext.common.errors import WildtextError
+from wildtext.common.training import loop
+from wildtext.common.training.examples import Examples, Texts
+from wildtext.common.training.optimizer import Optimizer
 from wildtext.evaluation.interface import OpenSetModel
-from wildtext.training import loop
-from wildtext.training.examples import Examples, Texts
-from wildtext.training.optimizer import Optimizer
 
 SCHEDULE = {"steps": 60, "batch_size": 12, "learning_rate": 0.003, "sparse_learning_rate": 0.02}
 CLASSIFICATION = Classification(cosine_scale=10, word_dropout=0.1, schedule=SCHEDULE)

@@ -11,8 +11,8 @@ from types import SimpleNamespace
 import pytest
 
 from wildtext.cli.app import main
-from wildtext.sources.downloads import _get_once
-from wildtext.sources.registries.shapes import new_record
+from wildtext.common.downloads import _get_once
+from wildtext.registry.shapes import new_record
 
 ROR = "https://ror.org/"
 ALDER, BIRCH, CLINIC, OLD = (f"{ROR}0aaaaa{name}" for name in ("a01", "b02", "c03", "d04"))
@@ -59,7 +59,7 @@ def wildtext(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("WILDTEXT_MODEL", str(tmp_path / "default"))
     monkeypatch.setattr("platformdirs.user_cache_path", lambda name: tmp_path / "cache")
-    monkeypatch.setattr("wildtext.sources.downloads._get_once", _only_loopback)
+    monkeypatch.setattr("wildtext.common.downloads._get_once", _only_loopback)
 
     def run(*arguments, stdin=""):
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))
@@ -119,7 +119,7 @@ class _Scripted(BaseHTTPRequestHandler):
 @pytest.fixture
 def mirror(monkeypatch, ror_dump):
     """A local server that answers for ROR's dump as Zenodo does, and for whatever is added."""
-    monkeypatch.setattr("wildtext.sources.downloads.RETRY_SECONDS", (0, 0, 0))
+    monkeypatch.setattr("wildtext.common.downloads.RETRY_SECONDS", (0, 0, 0))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     server = ThreadingHTTPServer(("127.0.0.1", 0), _Scripted)
     server.url = f"http://127.0.0.1:{server.server_port}"

@@ -4,7 +4,8 @@ import zipfile
 
 import pytest
 
-from wildtext.sources import downloads_public as public
+from wildtext.products.downloads import PRICERUNNER_FILE, PRICERUNNER_PATH
+from wildtext.registry import downloads as public
 
 
 def files_under(folder):
@@ -71,9 +72,9 @@ def test_fetch_benchmark_prints_a_file_that_score_reads(wildtext, mirror, model,
 def test_fetch_pricerunner_unpacks_and_checks_the_table(wildtext, mirror, tmp_path):
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
-        archive.writestr(public.PRICERUNNER_FILE, "a,b\n")
+        archive.writestr(PRICERUNNER_FILE, "a,b\n")
     damaged = packed.getvalue().replace(b"a,b", b"a;b")
-    mirror.answers[public.PRICERUNNER_PATH] = [(200, {}, damaged), (200, {}, packed.getvalue())]
+    mirror.answers[PRICERUNNER_PATH] = [(200, {}, damaged), (200, {}, packed.getvalue())]
     command = ("fetch", "pricerunner", "--out", "data", "--base-url", mirror.url)
     assert wildtext(*command).failed_with("not an intact zip")
     assert files_under(tmp_path) == []

@@ -11,7 +11,7 @@ import pytest
 
 from wildtext import Result
 from wildtext.cli.streaming import RecentResults
-from wildtext.sources.tables import open_table
+from wildtext.common.tables import open_table
 
 ALDER = "Dept. of Physics, Alderbrook University, Oslo, Norway"
 BIRCH = "École Supérieure de Birchmont, Lyon, France"

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from wildtext.errors import WildtextError
-from wildtext.sources.product_sample import generate_products
+from wildtext.common.errors import WildtextError
+from wildtext.products.study.sample import generate_products
 
 COLUMNS = ["--text", "what", "--label", "where"]
 WRONG = "<script>alert(1)</script> cotton slim fit polo shirt"

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wildtext.errors import WildtextError
-from wildtext.sources import files
-from wildtext.sources.files import Piece, line_blocks, line_pieces, list_files
+from wildtext.common import files
+from wildtext.common.errors import WildtextError
+from wildtext.common.files import Piece, line_blocks, line_pieces, list_files
 
 
 @given(

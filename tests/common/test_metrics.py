@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import jensenshannon
 from sklearn import metrics as reference
 
-from wildtext.evaluation import metrics
+from wildtext.common import metrics
 
 labelled = st.lists(st.tuples(st.sampled_from("abcd"), st.sampled_from("abcde")), min_size=1)
 scored = st.lists(st.tuples(st.booleans(), st.integers(0, 6))).map(

@@ -1,6 +1,6 @@
 import pytest
 
-from wildtext.storage import read_manifest, replacing_file, replacing_folder, write_manifest
+from wildtext.common.storage import read_manifest, replacing_file, replacing_folder, write_manifest
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):

@@ -3,7 +3,7 @@ import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 import pytest
 
-from wildtext.engines.local import LocalEngine
+from wildtext.corpus.engines.local import LocalEngine
 
 
 @pytest.fixture(scope="session")

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from wildtext.common.errors import WildtextError
 from wildtext.corpus import filtering, graphs, substrings
 from wildtext.corpus.filtering import Filtering, choose_survivors, find_components
 from wildtext.corpus.substrings import substring_components, substring_edges
-from wildtext.errors import WildtextError
 
 CLASS = st.lists(st.text("abé", min_size=1, max_size=7), unique=True, max_size=30)
 VOTED = [

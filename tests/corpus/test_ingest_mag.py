@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from wildtext.common.errors import WildtextError
+from wildtext.corpus.dumps.sample import Sample, write_sample
 from wildtext.corpus.ingest import Ingest, ingest
-from wildtext.errors import WildtextError
-from wildtext.sources import mag
-from wildtext.sources.sample import Sample, write_sample
+from wildtext.registry import mag
 
 LENIENT = Ingest(max_reject_share=1)
 # id, normalised name, display name

@@ -5,11 +5,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from wildtext.common.errors import WildtextError
 from wildtext.corpus import given_splits
 from wildtext.corpus.cleaning import CleaningRules
 from wildtext.corpus.ingest import Ingest, ingest
 from wildtext.corpus.partition import Partitioning, add_subsets
-from wildtext.errors import WildtextError
 
 ELM_ROR, OAK = "https://ror.org/0aaaaaa11", "https://openalex.org/I200000"
 ELM = "https://openalex.org/I100000"

@@ -5,10 +5,10 @@ import pytest
 import s3fs
 from moto.server import ThreadedMotoServer
 
+from wildtext.common.errors import WildtextError
+from wildtext.common.files import line_blocks, line_pieces, list_files
+from wildtext.corpus.dumps.sample import Sample, write_sample
 from wildtext.corpus.ingest import Ingest, ingest
-from wildtext.errors import WildtextError
-from wildtext.sources.files import line_blocks, line_pieces, list_files
-from wildtext.sources.sample import Sample, write_sample
 
 
 @pytest.fixture(scope="module")

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from wildtext.common.errors import WildtextError
 from wildtext.corpus import voting
 from wildtext.corpus.cleaning import CleaningRules
-from wildtext.errors import WildtextError
 
 
 @pytest.fixture(scope="module")

@@ -10,9 +10,9 @@ import pyarrow.parquet as pq
 import pytest
 from kedro.io import DatasetError, Version
 
+from wildtext.common.errors import WildtextError
 from wildtext.datasets import Folder, History, Parquet, Report, Source, Workspace
 from wildtext.datasets.provenance import Recipe
-from wildtext.errors import WildtextError
 
 TABLE = pa.table({"text": ["yale", "mit", None], "ids": [["1"], ["2", "3"], []]})
 FIRST = Version(None, "2020-01-01T00.00.00.000Z")

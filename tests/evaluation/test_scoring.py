@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from wildtext.errors import WildtextError
+from wildtext.common.errors import WildtextError
 from wildtext.evaluation.comparison import Results, comparison_table, metrics_table, summary
 from wildtext.evaluation.figures import long_tail, open_set_roc
 from wildtext.evaluation.interface import Predictions

@@ -2,9 +2,9 @@ import pyarrow as pa
 import pytest
 
 from wildtext import Matcher
-from wildtext.sources.labelled import LABELLED
-from wildtext.sources.registries import registry_table
-from wildtext.sources.registries.shapes import new_record
+from wildtext.registry import registry_table
+from wildtext.registry.labelled import LABELLED
+from wildtext.registry.shapes import new_record
 
 
 def place(city, country, lat, lng):

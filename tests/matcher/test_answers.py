@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from wildtext import Matcher, WildtextError
 from wildtext.matcher.matcher import MAX_CHARACTERS
-from wildtext.matcher.scoring import calibration_error, score
+from wildtext.matcher.tables.scoring import calibration_error, score
 
 
 def test_an_answer_has_its_name_country_evidence_and_runners_up(matcher):

@@ -3,7 +3,7 @@
 import pytest
 
 from wildtext import Matcher
-from wildtext.sources.labelled import read_labelled
+from wildtext.registry.labelled import read_labelled
 
 KINDS = {
     "plain": ("Department of Physics, University of Quillonbury, Leeds, UK", "quillon"),

@@ -10,9 +10,9 @@ from wildtext.matcher.index.build import build_index
 from wildtext.matcher.index.sources import example_pairs
 from wildtext.matcher.search.candidates import find_candidates
 from wildtext.matcher.search.queries import read_queries
-from wildtext.sources.labelled import LABELLED
-from wildtext.sources.registries import registry_table
-from wildtext.sources.registries.shapes import new_record
+from wildtext.registry import registry_table
+from wildtext.registry.labelled import LABELLED
+from wildtext.registry.shapes import new_record
 
 PERTH = {"name": "Perth", "country_code": "AU", "lat": -31.95, "lng": 115.86}
 TRANSLATED = [

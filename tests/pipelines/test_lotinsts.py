@@ -22,7 +22,7 @@ from mlflow import MlflowClient
 from nbclient import NotebookClient
 
 from wildtext.cli import cli, pipelines
-from wildtext.errors import WildtextError
+from wildtext.common.errors import WildtextError
 
 TINY = {
     "sample": {"institutions": 80, "largest_class": 120},

@@ -4,7 +4,7 @@ from sklearn.feature_extraction.text import HashingVectorizer
 
 from wildtext.products import embeddings
 from wildtext.products.data import Products
-from wildtext.sources.product_sample import generate_products
+from wildtext.products.study.sample import generate_products
 
 
 @pytest.fixture(scope="session")

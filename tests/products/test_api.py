@@ -9,7 +9,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import cross_val_score
 
 import wildtext.products
-from wildtext.errors import WildtextError
+from wildtext.common.errors import WildtextError
 from wildtext.products import ProductClassifier, audit
 from wildtext.products.catalogue import cut_path
 

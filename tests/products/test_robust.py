@@ -4,11 +4,8 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from wildtext.products.classifiers.ngram import NgramClassifier
-from wildtext.products.classifiers.settings import NgramSettings
 from wildtext.products.data import Products
 from wildtext.products.embeddings import embedder
-from wildtext.products.methods.base import train_base
 from wildtext.products.robust import linear, shortlist
 from wildtext.products.robust.channel import Channel, posterior
 from wildtext.products.robust.lessons import Lessons
@@ -17,6 +14,9 @@ from wildtext.products.robust.names import NO_CLASS, mentions, named_classes
 from wildtext.products.robust.settings import RobustSettings
 from wildtext.products.robust.training import train_robust
 from wildtext.products.robust.verdicts import calibrate
+from wildtext.products.study.classifiers.ngram import NgramClassifier
+from wildtext.products.study.classifiers.settings import NgramSettings
+from wildtext.products.study.methods.base import train_base
 
 
 def test_bayes_rule_by_hand():

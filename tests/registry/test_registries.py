@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wildtext import WildtextError
-from wildtext.sources.labelled import read_labelled
-from wildtext.sources.registries import canonical_id, read_registry
-from wildtext.sources.registries.ids import split_ids
-from wildtext.sources.registries.shapes import new_record
+from wildtext.registry import canonical_id, read_registry
+from wildtext.registry.ids import split_ids
+from wildtext.registry.labelled import read_labelled
+from wildtext.registry.shapes import new_record
 
 YALE, MIT = "https://ror.org/03v76x132", "https://ror.org/042nb2s44"
 OSLO = {"name": "Oslo", "country_code": "NO", "lat": 59.9, "lng": 10.7}

@@ -6,8 +6,8 @@ import pytest
 
 from wildtext import Match, Result
 from wildtext.matcher.matcher import MAX_CHARACTERS
+from wildtext.registry.shapes import new_record
 from wildtext.server.app import create_app, create_server
-from wildtext.sources.registries.shapes import new_record
 
 OSLO = {"name": "Oslo", "country_code": "NO", "country_name": "Norway"}
 RECORDS = {

@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 
-from wildtext.sources.match_tables import read_corrections
-from wildtext.sources.tables import open_table
+from wildtext.common.tables import open_table
+from wildtext.matcher.tables.columns import read_corrections
 
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect

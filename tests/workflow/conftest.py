@@ -11,8 +11,8 @@ from kedro.framework.project import configure_project, settings
 from kedro.pipeline import Node, Pipeline
 
 from wildtext import pipeline_registry
-from wildtext.parameters import Parameters
-from wildtext.recording import record, trial
+from wildtext.common.parameters import Parameters
+from wildtext.common.recording import record, trial
 
 
 class Rules(Parameters):

@@ -1,7 +1,7 @@
 import pytest
 from kedro.runner import ParallelRunner
 
-from wildtext.errors import WildtextError
+from wildtext.common.errors import WildtextError
 
 
 @pytest.mark.parametrize(

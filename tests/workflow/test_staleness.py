@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from wildtext.errors import WildtextError
+from wildtext.common.errors import WildtextError
 from wildtext.workflow import code
 from wildtext.workflow.staleness import stale_nodes
 

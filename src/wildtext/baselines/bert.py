@@ -24,12 +24,12 @@ from wildtext.charbert.classifier import CharBertClassifier
 from wildtext.charbert.encoder import Encoder
 from wildtext.charbert.pretraining import TextBatches, mask_tokens, masked_loss
 from wildtext.charbert.tokenizer import CHARACTERS
-from wildtext.errors import WildtextError
-from wildtext.storage import read_manifest, write_manifest
-from wildtext.training.batches import Batch
-from wildtext.training.checkpoints import checkpoints_for
-from wildtext.training.examples import Texts
-from wildtext.training.loop import train
+from wildtext.common.errors import WildtextError
+from wildtext.common.storage import read_manifest, write_manifest
+from wildtext.common.training.batches import Batch
+from wildtext.common.training.checkpoints import checkpoints_for
+from wildtext.common.training.examples import Texts
+from wildtext.common.training.loop import train
 
 KIND = "bert_encoder"
 TINY_WORDS = 2_000

@@ -11,10 +11,10 @@ from rapidfuzz import fuzz
 from wildtext.baselines.search import Hits, SearchIndex
 from wildtext.baselines.settings import ScoolSettings
 from wildtext.baselines.tuning import Validation, tune
+from wildtext.common.progress import progress
+from wildtext.common.storage import read_manifest, write_manifest
+from wildtext.common.training.examples import Examples
 from wildtext.evaluation.interface import Predictions
-from wildtext.progress import progress
-from wildtext.storage import read_manifest, write_manifest
-from wildtext.training.examples import Examples
 
 KIND = "scool"
 TUNED = ("all_words_weight", "fuzzy_weight", "threshold")

@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from wildtext.baselines.words import words
-from wildtext.errors import import_extra
-from wildtext.progress import progress
-from wildtext.training.examples import Examples
+from wildtext.common.errors import import_extra
+from wildtext.common.progress import progress
+from wildtext.common.training.examples import Examples
 
 Hits = dict[int, float]  # row: score, best first
 

@@ -5,8 +5,8 @@ from typing import Literal
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
 from wildtext.charbert.settings import Classification, Pooling
-from wildtext.parameters import Parameters
-from wildtext.training.schedule import Schedule
+from wildtext.common.parameters import Parameters
+from wildtext.common.training.schedule import Schedule
 
 
 class NaiveBayesSettings(Parameters):

@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from wildtext.evaluation.metrics import accuracy
-from wildtext.recording import record, trial
+from wildtext.common.metrics import accuracy
+from wildtext.common.recording import record, trial
 
 log = logging.getLogger(__name__)
 

@@ -17,12 +17,12 @@ from wildtext.charbert.encoder import Encoder
 from wildtext.charbert.model import CharBert
 from wildtext.charbert.resampling import resample
 from wildtext.charbert.settings import Classification
+from wildtext.common.storage import read_manifest, write_manifest
+from wildtext.common.training.batches import Batch, Rows, like_length_batches
+from wildtext.common.training.checkpoints import checkpoints_for
+from wildtext.common.training.examples import Examples
+from wildtext.common.training.loop import train
 from wildtext.evaluation.probabilities import ProbabilityModel, blocks
-from wildtext.storage import read_manifest, write_manifest
-from wildtext.training.batches import Batch, Rows, like_length_batches
-from wildtext.training.checkpoints import checkpoints_for
-from wildtext.training.examples import Examples
-from wildtext.training.loop import train
 
 
 class Head(nn.Linear):

@@ -18,14 +18,14 @@ from wildtext.charbert.encoder import Encoder
 from wildtext.charbert.model import CharBert
 from wildtext.charbert.resampling import class_probabilities
 from wildtext.charbert.settings import Contrastive
-from wildtext.errors import WildtextError
+from wildtext.common.errors import WildtextError
+from wildtext.common.storage import read_manifest, write_manifest
+from wildtext.common.training.batches import Batch, Rows
+from wildtext.common.training.checkpoints import checkpoints_for
+from wildtext.common.training.examples import Examples
+from wildtext.common.training.loop import train
 from wildtext.evaluation.interface import Predictions
 from wildtext.evaluation.probabilities import blocks
-from wildtext.storage import read_manifest, write_manifest
-from wildtext.training.batches import Batch, Rows
-from wildtext.training.checkpoints import checkpoints_for
-from wildtext.training.examples import Examples
-from wildtext.training.loop import train
 
 KIND = "char_bert_contrastive"
 ANCHORS_AT_A_TIME = 32_768

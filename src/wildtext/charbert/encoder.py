@@ -10,8 +10,8 @@ import torch
 from torch import nn
 
 from wildtext.charbert.settings import Pooling
-from wildtext.training.batches import shortest_first
-from wildtext.training.devices import best_device
+from wildtext.common.training.batches import shortest_first
+from wildtext.common.training.devices import best_device
 
 INFERENCE_BATCH = 64
 

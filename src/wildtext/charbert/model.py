@@ -14,7 +14,7 @@ from wildtext.charbert import tokenizer
 from wildtext.charbert.encoder import Encoder
 from wildtext.charbert.settings import Architecture
 from wildtext.charbert.stem import NgramEmbedding, window_means
-from wildtext.storage import read_manifest, write_manifest
+from wildtext.common.storage import read_manifest, write_manifest
 
 KIND = "char_bert_encoder"
 

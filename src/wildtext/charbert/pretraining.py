@@ -13,10 +13,10 @@ from wildtext.charbert import tokenizer
 from wildtext.charbert.encoder import Encoder
 from wildtext.charbert.model import CharBert
 from wildtext.charbert.settings import Architecture, Pretraining
-from wildtext.training.batches import Batch, Rows, like_length_batches
-from wildtext.training.checkpoints import checkpoints_for
-from wildtext.training.examples import Texts
-from wildtext.training.loop import train
+from wildtext.common.training.batches import Batch, Rows, like_length_batches
+from wildtext.common.training.checkpoints import checkpoints_for
+from wildtext.common.training.examples import Texts
+from wildtext.common.training.loop import train
 
 
 def mask_tokens(

@@ -4,8 +4,8 @@ from typing import Literal, Self
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
-from wildtext.parameters import Parameters
-from wildtext.training.schedule import Schedule
+from wildtext.common.parameters import Parameters
+from wildtext.common.training.schedule import Schedule
 
 Pooling = Literal["cls", "mean"]
 

@@ -9,9 +9,9 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from wildtext.cli import building, matching, pipelines, products, serving
+from wildtext.cli import building, matching, names, papers, pipelines, products, serving
 from wildtext.cli.options import say
-from wildtext.errors import WildtextError
+from wildtext.common.errors import WildtextError
 
 app = typer.Typer(
     add_completion=False,
@@ -19,15 +19,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 100},
 )
-app.command()(building.fetch)
-app.command()(building.index)
-app.command()(matching.match)
-app.command()(matching.score)
-app.command()(matching.cluster)
-app.command()(serving.serve)
-app.command()(pipelines.run)
-app.command()(pipelines.stale)
-app.command()(pipelines.init)
+for commands in building, matching, names, papers, serving, pipelines:
+    app.add_typer(commands.app)
 app.add_typer(products.app, name="products")
 
 

@@ -7,7 +7,9 @@ from typing import Annotated
 import typer
 
 from wildtext.cli.options import say
-from wildtext.errors import WildtextError
+from wildtext.common.errors import WildtextError
+
+app = typer.Typer()
 
 Examples = Annotated[
     Path | None,
@@ -21,6 +23,7 @@ class Download(StrEnum):
     pricerunner = "pricerunner"
 
 
+@app.command()
 def fetch(
     what: Annotated[Download, typer.Argument(metavar="WHAT")],
     out: Annotated[
@@ -42,8 +45,9 @@ def fetch(
     """
     from platformdirs import user_cache_path
 
-    from wildtext.matcher.location import default_model_folder
-    from wildtext.sources import downloads_public as public
+    from wildtext.matcher.model.location import default_model_folder
+    from wildtext.products.downloads import fetch_pricerunner
+    from wildtext.registry import downloads as public
 
     if what is Download.ror:
         model = out or default_model_folder()
@@ -54,10 +58,11 @@ def fetch(
     elif examples is not None:
         raise WildtextError("--examples goes with `fetch ror` only")
     else:
-        save = public.fetch_benchmark if what is Download.benchmark else public.fetch_pricerunner
+        save = public.fetch_benchmark if what is Download.benchmark else fetch_pricerunner
         typer.echo(save(out or Path(), base_url))
 
 
+@app.command()
 def index(
     registry: Annotated[
         Path,
@@ -75,7 +80,7 @@ def index(
 
 
 def _check_target(out: Path, *inputs: Path | None) -> None:
-    from wildtext.storage import check_model_target
+    from wildtext.common.storage import check_model_target
 
     check_model_target(out)
     for path in filter(None, inputs):

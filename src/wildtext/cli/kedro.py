@@ -5,7 +5,7 @@ from typing import Any
 import click
 from kedro.framework.cli.project import run as kedro_run
 
-from wildtext.errors import WildtextError
+from wildtext.common.errors import WildtextError
 
 cli = click.Group("wildtext")
 

@@ -15,10 +15,12 @@ import typer
 
 from wildtext.cli import options
 from wildtext.cli.options import say
-from wildtext.errors import WildtextError
+from wildtext.common.errors import WildtextError
+
+app = typer.Typer()
 
 if TYPE_CHECKING:
-    from wildtext.sources.tables import Table
+    from wildtext.common.tables import Table
 
 
 @contextmanager
@@ -34,6 +36,7 @@ def _collecting_seldom() -> Iterator[None]:
 
 
 @_collecting_seldom()
+@app.command()
 def match(
     source: options.Input,
     column: options.TextColumn = None,
@@ -56,7 +59,7 @@ def match(
 ) -> None:
     """Find the institutions that each affiliation names."""
     from wildtext.cli.streaming import write_matches
-    from wildtext.sources.tables import check_output
+    from wildtext.common.tables import check_output
 
     check_output(out, format, [source, corrections or source])
     reading = {"header": header, "sheet": sheet, "encoding": encoding, "delimiter": delimiter}
@@ -74,6 +77,7 @@ def match(
     say(f"{statuses.total():,} row(s){counts}" + (f"; wrote {out}" if out else ""))
 
 
+@app.command()
 def score(
     labelled: Annotated[
         str, typer.Argument(metavar="LABELLED", help="A table of strings and their right ids.")
@@ -91,8 +95,8 @@ def score(
     delimiter: options.Delimiter = None,
 ) -> None:
     """Measure precision, recall and F1 on labelled strings."""
-    from wildtext.matcher import scoring
-    from wildtext.sources.labelled import read_labelled
+    from wildtext.matcher.tables import scoring
+    from wildtext.registry.labelled import read_labelled
 
     reading = {"header": header, "sheet": sheet, "encoding": encoding, "delimiter": delimiter}
     table = read_labelled(labelled, text_column=column, ids_column=ids_column, **reading)
@@ -104,6 +108,7 @@ def score(
         typer.echo(f"{name:<20}{value:.4f}" if isinstance(value, float) else f"{name:<20}{value}")
 
 
+@app.command()
 def cluster(
     source: options.Input,
     column: options.TextColumn = None,
@@ -116,7 +121,7 @@ def cluster(
     delimiter: options.Delimiter = None,
 ) -> None:
     """Group unmatched strings that name the same unknown institution."""
-    from wildtext.sources.tables import check_output, table_writer, writes_json
+    from wildtext.common.tables import check_output, table_writer, writes_json
 
     check_output(out, format, [source])
     reading = {"header": header, "sheet": sheet, "encoding": encoding, "delimiter": delimiter}
@@ -136,8 +141,8 @@ def cluster(
 
 @contextmanager
 def _affiliations(source: str, column: str | None, reading: dict[str, Any]) -> Iterator["Table"]:
-    from wildtext.sources.match_tables import affiliation_column
-    from wildtext.sources.tables import open_table
+    from wildtext.common.tables import open_table
+    from wildtext.matcher.tables.columns import affiliation_column
 
     if source == "-" and sys.stdin.isatty():
         say("Type one affiliation a line, then Ctrl-D.")

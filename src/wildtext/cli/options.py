@@ -81,7 +81,7 @@ def load_corrections(
 ) -> dict[str, list[str]] | None:
     if path is None:
         return None
-    from wildtext.sources.match_tables import read_corrections
+    from wildtext.matcher.tables.columns import read_corrections
 
     corrections = read_corrections(path, text_column)
     # An id that the registry lacks fails now, not when its string turns up.

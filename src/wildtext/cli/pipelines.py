@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from wildtext.cli.options import say
-from wildtext.errors import WildtextError
+from wildtext.common.errors import WildtextError
+
+app = typer.Typer()
 
 if TYPE_CHECKING:
     from wildtext.workflow.session import Session
@@ -27,6 +29,7 @@ Env = Annotated[str | None, typer.Option(help="sample (the default), real or pap
 Params = Annotated[str, typer.Option(help="Overrides, as key=value,group.key=value.")]
 
 
+@app.command()
 def run(pipeline: Name = "lotinsts", env: Env = None, params: Params = "") -> None:
     """Run a pipeline, with its outputs under data/ in this folder."""
     session = _session(env, params)
@@ -34,6 +37,7 @@ def run(pipeline: Name = "lotinsts", env: Env = None, params: Params = "") -> No
         session.run(pipeline_names=[pipeline])
 
 
+@app.command()
 def stale(
     pipeline: Name = "lotinsts",
     env: Env = None,
@@ -52,6 +56,7 @@ def stale(
             session.refresh(pipeline)
 
 
+@app.command()
 def init() -> None:
     """Make this folder a project, with a conf/ to edit, where `kedro` commands work too."""
     files = {Path("pyproject.toml"): _PYPROJECT, Path(".telemetry"): "consent: false\n"}

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from wildtext.cli.options import Delimiter, Encoding, Header, Input, Out, Sheet, say
-from wildtext.errors import WildtextError
-from wildtext.storage import check_model_target, replacing_file
+from wildtext.common.errors import WildtextError
+from wildtext.common.storage import check_model_target, replacing_file
 
 app = typer.Typer(
     help="Find a catalogue's wrong categories, and classify titles.", no_args_is_help=True
@@ -57,10 +57,10 @@ def audit(
     delimiter: Delimiter = None,
 ) -> None:
     """Rank every row by how likely its category is to be wrong, and suggest a better one."""
+    from wildtext.common.tables import check_output, table_writer
     from wildtext.products.auditing import audit_catalogue
+    from wildtext.products.reading import read_catalogue
     from wildtext.products.summary import write_summary
-    from wildtext.sources.product_catalogue import read_catalogue
-    from wildtext.sources.tables import check_output, table_writer
 
     check_output(out, inputs=[source])
     summary = _summary_path(summary, out, source)
@@ -108,7 +108,7 @@ def train(
 ) -> None:
     """Learn the categories from a catalogue, in spite of its wrong labels."""
     from wildtext.products.estimator import ProductClassifier
-    from wildtext.sources.product_catalogue import read_catalogue
+    from wildtext.products.reading import read_catalogue
 
     check_model_target(out)
     layout = {"header": header, "sheet": sheet, "encoding": encoding, "delimiter": delimiter}
@@ -136,10 +136,10 @@ def classify(
     delimiter: Delimiter = None,
 ) -> None:
     """Give each title a category and a confidence."""
+    from wildtext.common.tables import check_output, open_table, table_writer
     from wildtext.products.catalogue import have_words
+    from wildtext.products.columns import title_column
     from wildtext.products.estimator import ProductClassifier
-    from wildtext.sources.product_sets import title_column
-    from wildtext.sources.tables import check_output, open_table, table_writer
 
     check_output(out, inputs=[source])
     classifier = ProductClassifier.load(model)

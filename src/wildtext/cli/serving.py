@@ -8,9 +8,12 @@ import typer
 
 from wildtext.cli import options
 from wildtext.cli.options import say
-from wildtext.errors import WildtextError, import_extra
+from wildtext.common.errors import WildtextError, import_extra
+
+app = typer.Typer()
 
 
+@app.command()
 def serve(
     model: options.Model = None,
     port: Annotated[

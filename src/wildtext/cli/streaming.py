@@ -6,10 +6,10 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+from wildtext.common.progress import progress
+from wildtext.common.tables import Table, table_writer, writes_json
 from wildtext.matcher.results import Result
-from wildtext.progress import progress
-from wildtext.sources.match_tables import ADDED_COLUMNS, result_cells
-from wildtext.sources.tables import Table, table_writer, writes_json
+from wildtext.matcher.tables.columns import ADDED_COLUMNS, result_cells
 
 BATCH_ROWS = 8192
 REMEMBERED_STRINGS = 50_000

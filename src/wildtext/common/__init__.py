@@ -1,1 +1,1 @@
-"""Readers for users' tables and publishers' dumps, and downloads."""
+"""What both jobs use, and which knows neither."""

@@ -11,9 +11,9 @@ from typing import Any, TypeVar
 
 import httpx
 
-from wildtext.errors import WildtextError
-from wildtext.progress import progress
-from wildtext.storage import replacing_file
+from wildtext.common.errors import WildtextError
+from wildtext.common.progress import progress
+from wildtext.common.storage import replacing_file
 
 logger = logging.getLogger(__name__)
 

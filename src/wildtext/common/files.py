@@ -13,11 +13,13 @@ import fsspec
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from wildtext.errors import WildtextError, import_extra
+from wildtext.common.errors import WildtextError, import_extra
 
 PIECE_BYTES = 128 * 2**20
 BLOCK_BYTES = 24 * 2**20
 MAX_LINE_BYTES = 64 * 2**20
+
+NOT_UTF8 = "not UTF-8"
 
 _NOT_DATA = (".", "_", "manifest", "readme", "license", "release_notes")
 

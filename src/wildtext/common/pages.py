@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 def render(package: str, template: str, **values: Any) -> str:
     """Fill a template from `package`'s templates folder, which may extend "page.html"."""
     environment = Environment(
-        loader=ChoiceLoader([PackageLoader(package), PackageLoader("wildtext.evaluation")]),
+        loader=ChoiceLoader([PackageLoader(package), PackageLoader("wildtext.common")]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from wildtext.errors import WildtextError
+from wildtext.common.errors import WildtextError
 
 MANIFEST = "manifest.json"
 

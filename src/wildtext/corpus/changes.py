@@ -7,7 +7,7 @@ from pathlib import Path
 import pyarrow.compute as pc
 import pyarrow.dataset as ds
 
-from wildtext.engines.local import LocalEngine
+from wildtext.corpus.engines.local import LocalEngine
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from anyascii import anyascii
 from pydantic import Field, PositiveInt
 
-from wildtext.parameters import Parameters
+from wildtext.common.parameters import Parameters
 
 PUNCTUATION = "\"#&'()*,-.:;@\\_{}"
 ALPHABET = string.ascii_lowercase + string.digits + " " + PUNCTUATION

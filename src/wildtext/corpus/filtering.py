@@ -10,9 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.dataset as ds
 
+from wildtext.common.parameters import Parameters
+from wildtext.corpus.engines.base import Engine
 from wildtext.corpus.substrings import substring_components
-from wildtext.engines.base import Engine
-from wildtext.parameters import Parameters
 
 COMPONENTS = pa.schema(
     {

@@ -5,8 +5,8 @@ import pyarrow.compute as pc
 import pyarrow.dataset as ds
 
 from wildtext.corpus.cleaning import CleaningRules, rewrite
+from wildtext.corpus.engines.base import Engine
 from wildtext.corpus.open_sets import OPEN_SUBSET, PAIRS
-from wildtext.engines.base import Engine
 
 
 def clean_given(batch: pa.RecordBatch, rules: CleaningRules) -> pa.RecordBatch:

@@ -8,9 +8,9 @@ import pyarrow.compute as pc
 import pyarrow.dataset as ds
 from matplotlib.figure import Figure
 
+from wildtext.common.errors import WildtextError
+from wildtext.corpus.engines.base import Engine
 from wildtext.corpus.substrings import substring_edges
-from wildtext.engines.base import Engine
-from wildtext.errors import WildtextError
 
 _KEPT, _DISCARDED = "#1f5fa8", "#cfe0f3"
 _SHOWN_CHARACTERS = 100

@@ -11,6 +11,13 @@ import pyarrow.compute as pc
 import pyarrow.dataset as ds
 from pydantic import Field
 
+from wildtext.common.errors import WildtextError
+from wildtext.common.files import Piece
+from wildtext.common.parameters import Parameters
+from wildtext.corpus.dumps import lotinsts_release
+from wildtext.corpus.dumps.mentions import Format, Scanner, find_mentions
+from wildtext.corpus.dumps.scanning import INSTITUTION, SEPARATOR
+from wildtext.corpus.engines.base import Engine
 from wildtext.corpus.institutions import read_institutions
 from wildtext.corpus.outcomes import (
     NAMES_NONE,
@@ -22,15 +29,8 @@ from wildtext.corpus.outcomes import (
     sort_rows,
     with_file,
 )
-from wildtext.engines.base import Engine
-from wildtext.errors import WildtextError
-from wildtext.parameters import Parameters
-from wildtext.sources import lotinsts_release
-from wildtext.sources.files import Piece
-from wildtext.sources.mentions import Format, Scanner, find_mentions
-from wildtext.sources.registries import canonical_id
-from wildtext.sources.registries.ids import OPENALEX_PREFIX
-from wildtext.sources.scanning import INSTITUTION, SEPARATOR
+from wildtext.registry import canonical_id
+from wildtext.registry.ids import OPENALEX_PREFIX
 
 _COUNT = "CAST(sum(count) AS BIGINT)"
 

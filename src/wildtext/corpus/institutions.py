@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from wildtext.sources import mag, scanning
-from wildtext.sources.files import first_bytes, list_files, local_copy, read_lines
-from wildtext.sources.registries import read_registry, registry_table
-from wildtext.sources.registries.shapes import new_record
+from wildtext.common.files import first_bytes, list_files, local_copy, read_lines
+from wildtext.corpus.dumps import scanning
+from wildtext.registry import mag, read_registry, registry_table
+from wildtext.registry.shapes import new_record
 
 
 @dataclass(frozen=True)

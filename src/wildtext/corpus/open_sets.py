@@ -9,9 +9,9 @@ import pyarrow.compute as pc
 import pyarrow.dataset as ds
 from pydantic import Field
 
+from wildtext.common.parameters import Parameters
+from wildtext.corpus.engines.base import Engine
 from wildtext.corpus.partition import draw
-from wildtext.engines.base import Engine
-from wildtext.parameters import Parameters
 
 PAIRS = pa.schema({"left": pa.string(), "right": pa.string(), "same": pa.bool_()})
 OPEN_SUBSET = "CASE subset WHEN 'many' THEN 'frequent' WHEN 'few' THEN 'rare' ELSE subset END"

@@ -8,10 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.dataset as ds
 
-from wildtext.engines.base import Engine, folder_of
-from wildtext.errors import WildtextError
-from wildtext.sources.registries import canonical_id
-from wildtext.sources.scanning import INSTITUTION, LABELLED, MALFORMED, SCANNED, SEPARATOR
+from wildtext.common.errors import WildtextError
+from wildtext.corpus.dumps.scanning import INSTITUTION, LABELLED, MALFORMED, SCANNED, SEPARATOR
+from wildtext.corpus.engines.base import Engine, folder_of
+from wildtext.registry import canonical_id
 
 logger = logging.getLogger(__name__)
 

@@ -9,8 +9,8 @@ from typing import Self
 import pyarrow.dataset as ds
 from pydantic import Field, PositiveInt, model_validator
 
-from wildtext.engines.base import Engine
-from wildtext.parameters import Parameters
+from wildtext.common.parameters import Parameters
+from wildtext.corpus.engines.base import Engine
 
 
 class Partitioning(Parameters):

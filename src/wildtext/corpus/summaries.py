@@ -3,7 +3,7 @@
 import pyarrow as pa
 import pyarrow.dataset as ds
 
-from wildtext.engines.base import Engine
+from wildtext.corpus.engines.base import Engine
 
 _SPLITS = "['train', 'valid', 'test', 'open']"
 _SUBSETS = "['many', 'frequent', 'medium', 'few', 'rare', 'overall']"

@@ -6,10 +6,10 @@ import pyarrow as pa
 import pyarrow.dataset as ds
 from pydantic import Field
 
+from wildtext.common.errors import WildtextError
+from wildtext.common.parameters import Parameters
 from wildtext.corpus.cleaning import CleaningRules, clean_batch
-from wildtext.engines.base import Engine
-from wildtext.errors import WildtextError
-from wildtext.parameters import Parameters
+from wildtext.corpus.engines.base import Engine
 
 
 class Voting(Parameters):

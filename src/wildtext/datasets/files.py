@@ -9,9 +9,9 @@ import pandas as pd
 from kedro.io import AbstractDataset
 from kedro.utils import load_obj
 
+from wildtext.common.storage import replacing_file
 from wildtext.datasets.provenance import Provenance
 from wildtext.datasets.stored import Stored
-from wildtext.storage import replacing_file
 
 
 class Folder(Stored):

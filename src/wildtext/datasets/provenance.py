@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ValidationError
 
-from wildtext.errors import WildtextError
+from wildtext.common.errors import WildtextError
 
 FILE_NAME = "provenance.json"
 FORMAT_VERSION = 1

@@ -9,8 +9,8 @@ from typing import Any
 
 from kedro.io import AbstractDataset, DatasetError
 
+from wildtext.common.errors import WildtextError
 from wildtext.datasets.provenance import Input, digest_of, files_under
-from wildtext.errors import WildtextError
 
 _VARIABLE = re.compile(r"^\$(\w+)")
 

@@ -10,8 +10,8 @@ from typing import Any
 
 from kedro.io import AbstractVersionedDataset, Version
 
+from wildtext.common.storage import replacing_folder
 from wildtext.datasets.provenance import Provenance, digest_of, files_under
-from wildtext.storage import replacing_folder
 
 
 @dataclass(frozen=True)

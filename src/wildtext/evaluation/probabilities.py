@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
 
+from wildtext.common.metrics import jensen_shannon
+from wildtext.common.progress import progress
 from wildtext.evaluation.interface import Predictions
-from wildtext.evaluation.metrics import jensen_shannon
-from wildtext.progress import progress
 
 # Strings scored at a time: no matrix of all rows by all classes is ever held.
 BLOCK = 512

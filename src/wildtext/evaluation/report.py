@@ -8,9 +8,9 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
+from wildtext.common.pages import render
 from wildtext.evaluation.comparison import COLUMNS, SYNTHETIC, Results
 from wildtext.evaluation.methods import REGISTRY, method
-from wildtext.evaluation.pages import render
 from wildtext.evaluation.published import published_table
 from wildtext.evaluation.scoring import CLOSED_SUBSETS, Scores
 

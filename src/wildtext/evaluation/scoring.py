@@ -9,10 +9,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from pydantic import BaseModel, Field
 
-from wildtext.errors import WildtextError
-from wildtext.evaluation import metrics
+from wildtext.common import metrics
+from wildtext.common.errors import WildtextError
+from wildtext.common.parameters import Parameters
 from wildtext.evaluation.interface import NameClassifier, OpenSetModel
-from wildtext.parameters import Parameters
 
 CLOSED_SUBSETS = ("overall", "many", "medium", "few")
 OPEN_SUBSETS = ("overall", "frequent", "medium", "rare")

@@ -11,19 +11,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wildtext.evaluation.interface import Predictions
-from wildtext.matcher import stored
 from wildtext.matcher.arrays import Floats
-from wildtext.matcher.batches import in_parallel
-from wildtext.matcher.building import build_parts
 from wildtext.matcher.choose.chooser import fit_chooser
+from wildtext.matcher.choose.ranking import rank
+from wildtext.matcher.choose.settings import MatcherSettings
 from wildtext.matcher.choose.shipped import Trees
-from wildtext.matcher.ranking import rank
-from wildtext.matcher.settings import MatcherSettings
-from wildtext.matcher.trials import hold_trial
-from wildtext.matcher.verify.portraits import portray
-from wildtext.matcher.verify.verifier import fit_verifier, same_institution
-from wildtext.sources.registries import registry_table
-from wildtext.sources.registries.shapes import new_record
+from wildtext.matcher.cluster.portraits import portray
+from wildtext.matcher.cluster.verifier import fit_verifier, same_institution
+from wildtext.matcher.model import stored
+from wildtext.matcher.model.building import build_parts
+from wildtext.matcher.retrain.trials import hold_trial
+from wildtext.matcher.search.batches import in_parallel
+from wildtext.registry import registry_table
+from wildtext.registry.shapes import new_record
 
 
 @dataclass(frozen=True)

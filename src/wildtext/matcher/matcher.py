@@ -8,16 +8,16 @@ from typing import Any, Self
 
 import pyarrow as pa
 
-from wildtext.errors import WildtextError
-from wildtext.matcher import stored
-from wildtext.matcher.answers import Policy, answers, corrected
-from wildtext.matcher.batches import in_parallel
+from wildtext.common.errors import WildtextError
+from wildtext.matcher.choose.answers import Policy, answers, corrected
+from wildtext.matcher.choose.ranking import rank
 from wildtext.matcher.choose.shipped import load_trees
-from wildtext.matcher.directory import Directory
-from wildtext.matcher.location import default_model_folder
-from wildtext.matcher.ranking import rank
+from wildtext.matcher.index.directory import Directory
+from wildtext.matcher.model import stored
+from wildtext.matcher.model.location import default_model_folder
 from wildtext.matcher.results import Cluster, Match, Result
-from wildtext.matcher.suggestions import suggest_records
+from wildtext.matcher.search.batches import in_parallel
+from wildtext.matcher.search.suggestions import suggest_records
 from wildtext.matcher.text.tokens import MAX_CHARACTERS
 
 DEFAULT_CONFIDENCE = 0.5
@@ -47,7 +47,7 @@ class Matcher:
         cls, registry: pa.Table | Path | str, examples: pa.Table | Path | str | None = None
     ) -> Self:
         """Index a registry file and, if given, a table of labelled strings."""
-        from wildtext.matcher.building import build_parts
+        from wildtext.matcher.model.building import build_parts
 
         return cls(build_parts(registry, examples, load_trees()))
 
@@ -94,7 +94,7 @@ class Matcher:
 
     def cluster(self, strings: Iterable[str | None]) -> list[Cluster]:
         """Group the strings that match nothing by the institution they seem to name."""
-        from wildtext.matcher.verify.clustering import cluster_strings
+        from wildtext.matcher.cluster.clustering import cluster_strings
 
         unmatched = [result.text for result in self.match(strings) if result.status == "none"]
         return cluster_strings(self._parts.index, self._parts.trees, unmatched)

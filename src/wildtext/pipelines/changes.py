@@ -3,9 +3,9 @@
 from kedro.pipeline import Node
 from pyarrow.dataset import Dataset
 
+from wildtext.common.recording import record
 from wildtext.corpus.changes import compare_corpora
 from wildtext.datasets.history import PastVersion
-from wildtext.recording import record
 
 
 def change_node() -> Node:

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from wildtext.errors import WildtextError
+from wildtext.common.errors import WildtextError
+from wildtext.common.progress import progress
 from wildtext.products.arrays import Floats
 from wildtext.products.titles import MAX_CHARACTERS, distinct
-from wildtext.progress import progress
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L12-v2"
 

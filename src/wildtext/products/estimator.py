@@ -8,7 +8,13 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from wildtext.errors import WildtextError
+from wildtext.common.errors import WildtextError
+from wildtext.common.storage import (
+    check_model_target,
+    read_manifest,
+    replacing_folder,
+    write_manifest,
+)
 from wildtext.products.arrays import Floats
 from wildtext.products.catalogue import Catalogue, as_titles
 from wildtext.products.embeddings import DEFAULT_ENCODER, embedder
@@ -16,7 +22,6 @@ from wildtext.products.robust.model import RobustModel
 from wildtext.products.robust.settings import RobustSettings
 from wildtext.products.robust.shortlist import Beliefs
 from wildtext.products.robust.training import train_robust
-from wildtext.storage import check_model_target, read_manifest, replacing_folder, write_manifest
 
 KIND = "product"
 FORMAT_VERSION = 1

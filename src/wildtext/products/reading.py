@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from wildtext.errors import WildtextError
+from wildtext.common.errors import WildtextError
+from wildtext.common.tables import Table, open_table
 from wildtext.products.catalogue import Catalogue, check_row_count, cut_path
-from wildtext.sources.product_sets import category_column, title_column
-from wildtext.sources.tables import Table, open_table
+from wildtext.products.columns import category_column, title_column
 
 
 def read_catalogue(

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from wildtext.evaluation.pages import render
+from wildtext.common.pages import render
 from wildtext.products.auditing import Audit
 from wildtext.products.catalogue import Catalogue
 from wildtext.products.titles import group_copies

@@ -1,14 +1,9 @@
-"""Where the public data lives. `base_url` replaces a source's host with a mirror."""
+"""Where ROR and its benchmark live. `base_url` replaces a source's host with a mirror."""
 
-import shutil
-import tempfile
-import zipfile
-import zlib
 from pathlib import Path
 
-from wildtext.errors import WildtextError
-from wildtext.sources.downloads import MAX_BYTES, download, download_json
-from wildtext.storage import replacing_file
+from wildtext.common.downloads import download, download_json
+from wildtext.common.errors import WildtextError
 
 ZENODO = "https://zenodo.org"
 # The concept record, which redirects to ROR's latest release.
@@ -20,10 +15,6 @@ BENCHMARK_PATH = (
     "/tests_affiliations/data/dataset_affiliations_crossref_2024_02_19.json"
 )
 BENCHMARK_CHECKSUM = "sha256:4005a24bb6f1c9704edf51a7b228cd6d3ce04e17f1a53c87f53b6154148e39d7"
-
-UCI = "https://archive.ics.uci.edu"
-PRICERUNNER_PATH = "/static/public/837/product+classification+and+clustering.zip"
-PRICERUNNER_FILE = "pricerunner_aggregate.csv"
 
 
 def fetch_ror(folder: Path, base_url: str | None = None) -> tuple[Path, str]:
@@ -49,22 +40,4 @@ def fetch_benchmark(folder: Path, base_url: str | None = None) -> Path:
     """Download the affiliations that Crossref and ROR labelled in 2024."""
     target = folder / "crossref_2024.json"
     download((base_url or GITHUB).rstrip("/") + BENCHMARK_PATH, target, BENCHMARK_CHECKSUM)
-    return target
-
-
-def fetch_pricerunner(folder: Path, base_url: str | None = None) -> Path:
-    """Download UCI's PriceRunner titles. No checksum is published, so the zip's CRC serves."""
-    url = (base_url or UCI).rstrip("/") + PRICERUNNER_PATH
-    target = folder / PRICERUNNER_FILE
-    with tempfile.TemporaryDirectory() as scratch:
-        packed = Path(scratch) / "pricerunner.zip"
-        download(url, packed)
-        try:
-            with zipfile.ZipFile(packed) as archive, replacing_file(target) as draft:
-                if archive.getinfo(PRICERUNNER_FILE).file_size > MAX_BYTES:
-                    raise WildtextError(f"{url} unpacks to more than {MAX_BYTES:,} bytes")
-                with archive.open(PRICERUNNER_FILE) as member, draft.open("wb") as file:
-                    shutil.copyfileobj(member, file)
-        except (zipfile.BadZipFile, zlib.error, KeyError) as error:
-            raise WildtextError(f"{url} is not an intact zip of {PRICERUNNER_FILE}") from error
     return target

@@ -7,9 +7,29 @@ from typing import Any
 
 import pyarrow as pa
 
-from wildtext.errors import WildtextError
-from wildtext.sources.registries.ids import split_ids
-from wildtext.sources.tables import AFFILIATION_NAMES, Column, open_table
+from wildtext.common.errors import WildtextError
+from wildtext.common.tables import Column, open_table
+from wildtext.registry.ids import split_ids
+
+AFFILIATION_NAMES = (
+    "affiliation",
+    "affiliations",
+    "raw_affiliation_string",
+    "raw_affiliation",
+    "original_affiliation",
+    "affiliation_string",
+    "text",
+    "institution",
+    "institutions",
+    "institution_name",
+    "organization",
+    "organisation",
+    "organization_name",
+    "organisation_name",
+    "employer",
+    "company",
+    "company_name",
+)
 
 LABELLED = pa.schema({"text": pa.string(), "ids": pa.list_(pa.string()), "count": pa.int64()})
 

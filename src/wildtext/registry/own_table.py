@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from wildtext.errors import WildtextError
-from wildtext.sources.registries.ids import canonical_id, split_ids
-from wildtext.sources.registries.schema import Record
-from wildtext.sources.registries.shapes import new_record
-from wildtext.sources.tables import Column, open_table
+from wildtext.common.errors import WildtextError
+from wildtext.common.tables import Column, open_table
+from wildtext.registry.ids import canonical_id, split_ids
+from wildtext.registry.schema import Record
+from wildtext.registry.shapes import new_record
 
 _COLUMNS = (
     Column("id", usual=("id", "ror_id", "ror", "institution_id", "org_id", "identifier", "code")),

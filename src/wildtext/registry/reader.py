@@ -14,12 +14,12 @@ from typing import IO, Any, cast
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from wildtext.errors import WildtextError
-from wildtext.progress import progress
-from wildtext.sources import mag
-from wildtext.sources.registries.own_table import table_records
-from wildtext.sources.registries.schema import Record, registry_table
-from wildtext.sources.registries.shapes import from_json, new_record
+from wildtext.common.errors import WildtextError
+from wildtext.common.progress import progress
+from wildtext.registry import mag
+from wildtext.registry.own_table import table_records
+from wildtext.registry.schema import Record, registry_table
+from wildtext.registry.shapes import from_json, new_record
 
 MAX_RECORDS = 2_000_000
 MAX_RECORD_CHARACTERS = 8_000_000

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from wildtext.sources.registries.ids import canonical_id
-from wildtext.sources.registries.schema import Record
+from wildtext.registry.ids import canonical_id
+from wildtext.registry.schema import Record
 
 
 def new_record(

@@ -14,7 +14,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from wildtext.errors import WildtextError
+from wildtext.common.errors import WildtextError
 from wildtext.matcher.matcher import Matcher
 from wildtext.matcher.results import Result
 from wildtext.server import limits, reconcile, review, ror

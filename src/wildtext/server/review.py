@@ -16,16 +16,16 @@ from fastapi.responses import HTMLResponse, JSONResponse
 from pydantic import BaseModel, Field, TypeAdapter
 from starlette.concurrency import run_in_threadpool
 
-from wildtext.errors import WildtextError
+from wildtext.common.errors import WildtextError
+from wildtext.common.tables import open_table, table_writer
+from wildtext.common.tables.limits import MAX_COLUMNS
 from wildtext.matcher.matcher import HIGH_PRECISION
 from wildtext.matcher.results import Match, Result, Status
+from wildtext.matcher.tables.columns import ADDED_COLUMNS, affiliation_column, result_cells
 from wildtext.server import limits
 from wildtext.server.limits import Items
 from wildtext.server.pages import render
 from wildtext.server.service import Served, description
-from wildtext.sources.match_tables import ADDED_COLUMNS, affiliation_column, result_cells
-from wildtext.sources.tables import open_table, table_writer
-from wildtext.sources.tables.limits import MAX_COLUMNS
 
 
 async def _from_our_page(sec_fetch_site: Annotated[str, Header()] = "same-origin") -> None:

@@ -10,8 +10,8 @@ from starlette.concurrency import run_in_threadpool
 
 from wildtext.matcher.matcher import Matcher
 from wildtext.matcher.results import Match, Result
+from wildtext.registry.ids import canonical_id
 from wildtext.server import limits
-from wildtext.sources.registries.ids import canonical_id
 
 Record = dict[str, Any]
 

@@ -9,7 +9,7 @@ from kedro.config import OmegaConfigLoader
 from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
-from wildtext.errors import WildtextError
+from wildtext.common.errors import WildtextError
 
 SAMPLE = "sample"
 _LAYER = re.compile(r"(?:^|/)data/\d\d_(\w+)/")

@@ -12,7 +12,7 @@ from kedro.framework.project import pipelines
 from kedro.pipeline.node import Node
 from pydantic import TypeAdapter, ValidationError
 
-from wildtext.errors import WildtextError
+from wildtext.common.errors import WildtextError
 from wildtext.workflow.config import ConfigLoader, flatten, is_within
 
 PREFIX = "params:"

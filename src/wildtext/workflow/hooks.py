@@ -15,11 +15,11 @@ from kedro.io import CatalogProtocol, MemoryDataset
 from kedro.pipeline import Pipeline
 from kedro.pipeline.node import Node
 
+from wildtext.common.errors import WildtextError
+from wildtext.common.recording import current_recorder
+from wildtext.common.training.processes import is_writer
 from wildtext.datasets import Report, Source, Workspace
 from wildtext.datasets.stored import Making, Stored
-from wildtext.errors import WildtextError
-from wildtext.recording import current_recorder
-from wildtext.training.processes import is_writer
 from wildtext.workflow.config import SAMPLE
 from wildtext.workflow.lineage import (
     current_recipe,

@@ -11,8 +11,8 @@ from kedro.pipeline import Pipeline
 from kedro.pipeline.node import Node
 from kedro.runner import ParallelRunner, SequentialRunner
 
+from wildtext.common.errors import WildtextError
 from wildtext.datasets import Source
-from wildtext.errors import WildtextError
 from wildtext.workflow.config import flatten, is_within
 from wildtext.workflow.context import PREFIX
 from wildtext.workflow.lineage import datasets_of

@@ -14,7 +14,7 @@ from mlflow import MlflowClient
 from mlflow.entities import Metric, Param, RunTag
 from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
 
-from wildtext.storage import replacing_file
+from wildtext.common.storage import replacing_file
 from wildtext.workflow.config import flatten
 
 _ARTIFACTS = "mlartifacts"
@@ -25,7 +25,7 @@ _NOT_IN_KEYS = re.compile(r"[^\w\-. /]")
 
 
 class Run:
-    """One MLflow run, which is also a `wildtext.recording.Recorder`."""
+    """One MLflow run, which is also a `wildtext.common.recording.Recorder`."""
 
     def __init__(
         self, client: MlflowClient, experiment: str, name: str, tags: dict[str, str]

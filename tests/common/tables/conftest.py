@@ -1,6 +1,7 @@
 import pytest
 
-from wildtext.sources.tables import AFFILIATION_NAMES, Column, open_table
+from wildtext.common.tables import Column, open_table
+from wildtext.registry.labelled import AFFILIATION_NAMES
 
 TEXT = Column("text", usual=AFFILIATION_NAMES, option="--column", guess=True)
 

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from wildtext import WildtextError
-from wildtext.sources.tables import Column, open_table, table_writer
+from wildtext.common.tables import Column, open_table, table_writer
 
 HEADER = ["id", "text", "note"]
 AWKWARD = st.sampled_from(
@@ -36,7 +36,7 @@ def rows_of(source):
 def test_what_csv_writes_is_read_back_wherever_blocks_end(rows, sep, encoding, quoting, block):
     text = io.StringIO()
     csv.writer(text, delimiter=sep, quoting=quoting).writerows([HEADER, *rows])
-    with patch("wildtext.sources.tables.delimited._BLOCK_CHARACTERS", block):
+    with patch("wildtext.common.tables.delimited._BLOCK_CHARACTERS", block):
         assert rows_of(io.BytesIO(text.getvalue().encode(encoding))) == rows
 
 
@@ -44,7 +44,7 @@ def test_what_csv_writes_is_read_back_wherever_blocks_end(rows, sep, encoding, q
 def test_json_is_read_back_wherever_blocks_end(rows, as_lines, block):
     records = [dict(zip(HEADER, [int(row[0]), *row[1:]], strict=True)) for row in rows]
     text = "\n".join(map(json.dumps, records)) if as_lines else json.dumps(records, indent=1)
-    with patch("wildtext.sources.tables.records._BLOCK_CHARACTERS", block):
+    with patch("wildtext.common.tables.records._BLOCK_CHARACTERS", block):
         assert rows_of(io.BytesIO(text.encode())) == rows
 
 

@@ -11,7 +11,7 @@ import pytest
 import xlsxwriter
 
 from wildtext import WildtextError
-from wildtext.sources.tables import Column, read_columns
+from wildtext.common.tables import Column, read_columns
 
 HEADER = ["id", "affiliation", "note"]
 ROWS = [
@@ -96,7 +96,7 @@ def test_every_variant_reads_as_the_clean_file(read, variant, name):
 def test_standard_input_reads_as_a_file_does(monkeypatch, variant):
     content = VARIANTS[variant]
     content = content.encode() if isinstance(content, str) else content
-    monkeypatch.setattr("wildtext.sources.tables.streams.START_BYTES", 100)
+    monkeypatch.setattr("wildtext.common.tables.streams.START_BYTES", 100)
     pipe = io.BytesIO(content)
     pipe.seekable = lambda: False
     monkeypatch.setattr(sys, "stdin", type("Pipe", (), {"buffer": pipe}))
@@ -256,7 +256,7 @@ def test_a_broken_file_is_refused_in_one_line_that_names_it(read, content, cause
     ids=lambda value: value if isinstance(value, str) and len(value) < 30 else "content",
 )
 def test_each_limit_refuses(read, monkeypatch, limit, content, cause):
-    monkeypatch.setattr(f"wildtext.sources.tables.limits.{limit}", 1000)
+    monkeypatch.setattr(f"wildtext.common.tables.limits.{limit}", 1000)
     with pytest.raises(WildtextError, match=cause):
         read(content)
 
@@ -274,7 +274,7 @@ def test_a_stray_cell_in_the_far_corner_is_refused_before_memory_runs_out(read):
 def test_reading_imports_no_heavy_library(tmp_path):
     (tmp_path / "a.csv").write_text(delimited(), encoding="utf-8")
     code = (
-        "import sys; from wildtext.sources.tables import *;"
+        "import sys; from wildtext.common.tables import *;"
         "print(read_columns('a.csv', Column('id', 'id')).num_rows,"
         "{'pandas', 'torch'} & {*sys.modules})"
     )

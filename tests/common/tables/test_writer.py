@@ -5,7 +5,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from wildtext import WildtextError
-from wildtext.sources.tables import check_output, open_table, table_writer
+from wildtext.common.tables import check_output, open_table, table_writer
 
 FORMULAS = ["=1+1", "+A1", "-A1", "@SUM(A1)", "\t=1", "\r=1", " =1", "-1+1"]
 FORMATS = ["csv", "tsv", "xlsx", "json", "jsonl", "parquet", "csv.gz"]
@@ -53,7 +53,7 @@ def test_xlsx_says_when_it_cuts_a_cell(tmp_path, caplog):
 
 
 def test_parquet_keeps_numbers_as_numbers_across_groups(tmp_path, monkeypatch):
-    monkeypatch.setattr("wildtext.sources.tables.sinks._PARQUET_GROUP_ROWS", 1)
+    monkeypatch.setattr("wildtext.common.tables.sinks._PARQUET_GROUP_ROWS", 1)
     with table_writer(tmp_path / "a.parquet", ["p"]) as write:
         for value in (0.5, None, 1):
             write([[value]])

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wildtext.training.batches import like_length_batches
-from wildtext.training.schedule import Schedule
+from wildtext.common.training.batches import like_length_batches
+from wildtext.common.training.schedule import Schedule
 
 
 @given(st.lists(st.integers(0, 29), max_size=300), st.integers(1, 9))

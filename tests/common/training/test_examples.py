@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wildtext.errors import WildtextError
-from wildtext.training.examples import Examples, Texts
+from wildtext.common.errors import WildtextError
+from wildtext.common.training.examples import Examples, Texts
 
 
 @given(st.lists(st.tuples(st.text(), st.sampled_from("abc"))))

@@ -5,9 +5,9 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
-from wildtext.errors import WildtextError
-from wildtext.training.checkpoints import FILE_NAME, Checkpoints
-from wildtext.training.loop import train
+from wildtext.common.errors import WildtextError
+from wildtext.common.training.checkpoints import FILE_NAME, Checkpoints
+from wildtext.common.training.loop import train
 
 
 def run(toy, dropout=0.0, checkpoints=None, fatal_epoch=None, **changes):

@@ -10,11 +10,11 @@ import torch
 from safetensors.torch import save_file
 from torch import nn
 
-from wildtext.training.batches import like_length_batches
-from wildtext.training.checkpoints import Checkpoints
-from wildtext.training.loop import train
-from wildtext.training.processes import is_writer
-from wildtext.training.schedule import Schedule
+from wildtext.common.training.batches import like_length_batches
+from wildtext.common.training.checkpoints import Checkpoints
+from wildtext.common.training.loop import train
+from wildtext.common.training.processes import is_writer
+from wildtext.common.training.schedule import Schedule
 
 ROWS = 65  # the last batch of 16 has one row, so one of two processes has none
 SCHEDULE = Schedule(epochs=6, batch_size=16, learning_rate=0.2, checkpoint_seconds=0)

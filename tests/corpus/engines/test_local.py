@@ -4,8 +4,8 @@ from functools import partial
 import pyarrow as pa
 import pytest
 
-from wildtext.engines.local import LocalEngine
-from wildtext.errors import WildtextError
+from wildtext.common.errors import WildtextError
+from wildtext.corpus.engines.local import LocalEngine
 
 SCHEMA = pa.schema({"item": pa.int64(), "made_by": pa.string()})
 

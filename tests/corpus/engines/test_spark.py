@@ -9,15 +9,15 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from wildtext.common.errors import WildtextError
+from wildtext.common.files import line_pieces
 from wildtext.corpus import filtering, voting
 from wildtext.corpus.cleaning import CleaningRules, clean_batch
+from wildtext.corpus.dumps import mentions
+from wildtext.corpus.dumps.sample import Sample, write_sample
+from wildtext.corpus.engines.settings import Compute, start_engine
 from wildtext.corpus.ingest import Ingest, ingest
-from wildtext.engines.labelling import Labelling, label_dataset
-from wildtext.engines.settings import Compute, start_engine
-from wildtext.errors import WildtextError
-from wildtext.sources import mentions
-from wildtext.sources.files import line_pieces
-from wildtext.sources.sample import Sample, write_sample
+from wildtext.pipelines.match.labelling import Labelling, label_dataset
 
 pytestmark = pytest.mark.skipif(not shutil.which("java"), reason="Spark needs Java")
 
@@ -83,10 +83,12 @@ def test_spark_gives_the_local_engines_rows(spark, local, tmp_path, monkeypatch)
     assert on_spark[5]["text"] == on_one_machine[5]["text"], "the voted corpus has one order"
 
 
-def test_spark_labels_as_the_local_engine_does(spark, local, model, strings, tmp_path):
-    pq.write_table(strings, tmp_path / "in.parquet")
+def test_spark_labels_as_the_local_engine_does(
+    spark, local, two_record_model, affiliations, tmp_path
+):
+    pq.write_table(affiliations, tmp_path / "in.parquet")
     found, expected = (
-        label_dataset(engine, str(tmp_path), model, Labelling(part_rows=3)).to_table()
+        label_dataset(engine, str(tmp_path), two_record_model, Labelling(part_rows=3)).to_table()
         for engine in (spark, local)
     )
     assert found == expected

@@ -3,19 +3,19 @@ import pytest
 import torch
 from transformers import BertConfig, BertModel, BertTokenizer
 
-from wildtext.errors import WildtextError
+from wildtext.common.errors import WildtextError
+from wildtext.common.training.schedule import Schedule
 from wildtext.products.arrays import one_hot
-from wildtext.products.classifiers.glove import read_glove
-from wildtext.products.classifiers.interface import Supervisor
-from wildtext.products.classifiers.lstm_cnn import LstmCnn, LstmCnnClassifier, Vocabulary
-from wildtext.products.classifiers.ngram import NgramClassifier
-from wildtext.products.classifiers.settings import (
+from wildtext.products.study.classifiers.glove import read_glove
+from wildtext.products.study.classifiers.interface import Supervisor
+from wildtext.products.study.classifiers.lstm_cnn import LstmCnn, LstmCnnClassifier, Vocabulary
+from wildtext.products.study.classifiers.ngram import NgramClassifier
+from wildtext.products.study.classifiers.settings import (
     LstmCnnSettings,
     NgramSettings,
     TransformerSettings,
 )
-from wildtext.products.classifiers.transformer import TransformerClassifier
-from wildtext.training.schedule import Schedule
+from wildtext.products.study.classifiers.transformer import TransformerClassifier
 
 SCHEDULE = Schedule(epochs=6, batch_size=8, learning_rate=0.02)
 SMALL = LstmCnnSettings(word_size=8, character_size=4, filters=2, hidden_size=8, schedule=SCHEDULE)

@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 
 from wildtext.products.arrays import one_hot
-from wildtext.products.classifiers.ngram import NgramClassifier
-from wildtext.products.classifiers.settings import NgramSettings
 from wildtext.products.data import Products
-from wildtext.products.methods.base import train_base
-from wildtext.products.methods.coteaching import CoTeachingPlus, PeerReview
-from wildtext.products.methods.den import DeN, drop_words, relabel
-from wildtext.products.methods.plc import LabelCorrector, Plc, correct_labels
-from wildtext.products.methods.seal import Seal
+from wildtext.products.study.classifiers.ngram import NgramClassifier
+from wildtext.products.study.classifiers.settings import NgramSettings
+from wildtext.products.study.methods.base import train_base
+from wildtext.products.study.methods.coteaching import CoTeachingPlus, PeerReview
+from wildtext.products.study.methods.den import DeN, drop_words, relabel
+from wildtext.products.study.methods.plc import LabelCorrector, Plc, correct_labels
+from wildtext.products.study.methods.seal import Seal
 
 TWO_ROWS = Products(("a", "b"), np.array([0, 1]), ("x", "y"))
 

@@ -3,10 +3,10 @@ import pytest
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from wildtext.products.data import Products
-from wildtext.products.noise import similarity
-from wildtext.products.noise.last_epoch import LastEpochNoise, log_doubt
-from wildtext.products.noise.rivals import likeliest_rivals
-from wildtext.products.noise.similarity import draw_rivals, max_similarities
+from wildtext.products.study.noise import similarity
+from wildtext.products.study.noise.last_epoch import LastEpochNoise, log_doubt
+from wildtext.products.study.noise.rivals import likeliest_rivals
+from wildtext.products.study.noise.similarity import draw_rivals, max_similarities
 from wildtext.products.titles import words
 
 

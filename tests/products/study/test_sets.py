@@ -3,9 +3,9 @@ import json
 
 import pytest
 
-from wildtext.errors import WildtextError
+from wildtext.common.errors import WildtextError
 from wildtext.products.data import Products, kl_to_uniform
-from wildtext.sources.product_sets import read_product_set
+from wildtext.products.study.sets import read_product_set
 
 OFFERS = '1,acme 32" tv,7,1,Acme 32" TV,26,TVs\n2,"smart" kettle 2l,7,2,Kettle,27,Kettles\n'
 UCI = "Product ID,Product Title, Merchant ID, Cluster ID, Cluster Label, Category ID, "

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from pydantic import ValidationError
 
-from wildtext.errors import WildtextError
+from wildtext.common.errors import WildtextError
 from wildtext.products.study import cells, published, tables
 from wildtext.products.study.bench import Bench
 from wildtext.products.study.grid import run_grid

@@ -5,27 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from wildtext.sources.tables.grid import Row, Unreadable
-
-AFFILIATION_NAMES = (
-    "affiliation",
-    "affiliations",
-    "raw_affiliation_string",
-    "raw_affiliation",
-    "original_affiliation",
-    "affiliation_string",
-    "text",
-    "institution",
-    "institutions",
-    "institution_name",
-    "organization",
-    "organisation",
-    "organization_name",
-    "organisation_name",
-    "employer",
-    "company",
-    "company_name",
-)
+from wildtext.common.tables.grid import Row, Unreadable
 
 _NUMBER = re.compile(r"\s*[-+]?\d[\d.,:/ -]*\s*")
 _CODE = re.compile(r"\S*[\d@/]\S*")

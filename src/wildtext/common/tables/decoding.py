@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import BinaryIO, TextIO
 
-from wildtext.sources.tables.grid import Unreadable
+from wildtext.common.tables.grid import Unreadable
 
 # UTF-32 comes first because its mark begins with UTF-16's.
 _MARKS = (

@@ -7,8 +7,8 @@ from collections import deque
 from collections.abc import Iterator
 from typing import TextIO
 
-from wildtext.sources.tables import limits
-from wildtext.sources.tables.grid import Row, Unreadable
+from wildtext.common.tables import limits
+from wildtext.common.tables.grid import Row, Unreadable
 
 # Stands in for the separator of a one-column file: no line holds it anywhere but at its end.
 NO_SEPARATOR = "\n"

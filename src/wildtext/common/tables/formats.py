@@ -5,18 +5,18 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 
-from wildtext.sources.tables.columns import Column, count_named
-from wildtext.sources.tables.decoding import choose_encoding, decoded
-from wildtext.sources.tables.delimited import NO_SEPARATOR, DelimitedRows
-from wildtext.sources.tables.grid import Grid, Row, Unreadable
-from wildtext.sources.tables.records import json_grid, looks_like_json
-from wildtext.sources.tables.separators import (
+from wildtext.common.tables.columns import Column, count_named
+from wildtext.common.tables.decoding import choose_encoding, decoded
+from wildtext.common.tables.delimited import NO_SEPARATOR, DelimitedRows
+from wildtext.common.tables.grid import Grid, Row, Unreadable
+from wildtext.common.tables.records import json_grid, looks_like_json
+from wildtext.common.tables.separators import (
     SEPARATOR_LINE,
     find_separator,
     is_padded,
     named_separator,
 )
-from wildtext.sources.tables.streams import Content
+from wildtext.common.tables.streams import Content
 
 logger = logging.getLogger(__name__)
 
@@ -40,11 +40,11 @@ def read_grid(
 ) -> Grid:
     # The two binary formats are imported on demand, to keep a CSV's start-up short.
     if content.start.startswith(_WORKBOOK_MARKS):
-        from wildtext.sources.tables.workbooks import workbook_grid
+        from wildtext.common.tables.workbooks import workbook_grid
 
         return workbook_grid(content.seekable(), wanted, sheet)
     if content.start.startswith(b"PAR1\x15"):
-        from wildtext.sources.tables.parquet import parquet_grid
+        from wildtext.common.tables.parquet import parquet_grid
 
         return parquet_grid(content.seekable())
     if _OTHER_PACKING.match(content.start):

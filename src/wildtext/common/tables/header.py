@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from statistics import median_high
 
-from wildtext.sources.tables.columns import Column, count_named, is_number
-from wildtext.sources.tables.grid import Row, is_blank
+from wildtext.common.tables.columns import Column, count_named, is_number
+from wildtext.common.tables.grid import Row, is_blank
 
 MAX_TITLE_ROWS = 30
 

@@ -6,8 +6,8 @@ from typing import BinaryIO
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from wildtext.sources.tables import limits
-from wildtext.sources.tables.grid import Grid, Row, Unreadable, as_text
+from wildtext.common.tables import limits
+from wildtext.common.tables.grid import Grid, Row, Unreadable, as_text
 
 _DAMAGED = "the Parquet file is cut short or damaged"
 

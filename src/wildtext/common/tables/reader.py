@@ -6,13 +6,13 @@ from contextlib import ExitStack, contextmanager
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
 
-from wildtext.errors import WildtextError
-from wildtext.sources.tables import limits
-from wildtext.sources.tables.columns import Column, locate, unique_names
-from wildtext.sources.tables.formats import read_grid
-from wildtext.sources.tables.grid import Grid, Row, Unreadable, is_blank
-from wildtext.sources.tables.header import find_header
-from wildtext.sources.tables.streams import Source, open_content, source_name
+from wildtext.common.errors import WildtextError
+from wildtext.common.tables import limits
+from wildtext.common.tables.columns import Column, locate, unique_names
+from wildtext.common.tables.formats import read_grid
+from wildtext.common.tables.grid import Grid, Row, Unreadable, is_blank
+from wildtext.common.tables.header import find_header
+from wildtext.common.tables.streams import Source, open_content, source_name
 
 if TYPE_CHECKING:
     import pyarrow as pa

@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 from typing import Any, TextIO
 
-from wildtext.sources.tables import limits
-from wildtext.sources.tables.columns import fold
-from wildtext.sources.tables.decoding import decoded
-from wildtext.sources.tables.grid import Grid, Row, Unreadable, as_text
-from wildtext.sources.tables.streams import Content
+from wildtext.common.tables import limits
+from wildtext.common.tables.columns import fold
+from wildtext.common.tables.decoding import decoded
+from wildtext.common.tables.grid import Grid, Row, Unreadable, as_text
+from wildtext.common.tables.streams import Content
 
 _STARTS_AS_JSON = re.compile(r'\s*(?:\{\s*"[^"\n]*"\s*:|\[\s*(?:[\[{"]|\]\s*$))')
 _LIST_A_LINE = re.compile(r"\s*\[ *[^ {\[\r\n][^\n]*\][ \r]*\n\s*\[")

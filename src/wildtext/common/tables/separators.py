@@ -9,10 +9,10 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import islice
 
-from wildtext.sources.tables.columns import Column, count_named, is_number
-from wildtext.sources.tables.delimited import NO_SEPARATOR, DelimitedRows
-from wildtext.sources.tables.grid import Row, Unreadable, is_blank
-from wildtext.sources.tables.header import MAX_TITLE_ROWS, has_header_word
+from wildtext.common.tables.columns import Column, count_named, is_number
+from wildtext.common.tables.delimited import NO_SEPARATOR, DelimitedRows
+from wildtext.common.tables.grid import Row, Unreadable, is_blank
+from wildtext.common.tables.header import MAX_TITLE_ROWS, has_header_word
 
 SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*(?:\r\n|\r|\n)', re.IGNORECASE)
 

@@ -11,7 +11,7 @@ from functools import partial
 from types import SimpleNamespace
 from typing import Any, BinaryIO
 
-from wildtext.errors import WildtextError
+from wildtext.common.errors import WildtextError
 
 logger = logging.getLogger(__name__)
 

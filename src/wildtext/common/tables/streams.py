@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO, cast
 
-from wildtext.sources.tables import limits
-from wildtext.sources.tables.grid import Unreadable
+from wildtext.common.tables import limits
+from wildtext.common.tables.grid import Unreadable
 
 Source = Path | str | BinaryIO
 START_BYTES = 256 * 1024

@@ -10,10 +10,10 @@ from typing import IO, BinaryIO
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
-from wildtext.sources.tables import limits
-from wildtext.sources.tables.columns import Column, count_named, fold
-from wildtext.sources.tables.grid import Grid, Row, Unreadable, as_text
-from wildtext.sources.tables.header import MAX_TITLE_ROWS
+from wildtext.common.tables import limits
+from wildtext.common.tables.columns import Column, count_named, fold
+from wildtext.common.tables.grid import Grid, Row, Unreadable, as_text
+from wildtext.common.tables.header import MAX_TITLE_ROWS
 
 logger = logging.getLogger(__name__)
 

@@ -10,11 +10,11 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, cast
 
-from wildtext.errors import WildtextError
-from wildtext.sources.tables.columns import unique_names
-from wildtext.sources.tables.formats import extension
-from wildtext.sources.tables.sinks import SINKS, Rows, Write
-from wildtext.storage import replacing_file
+from wildtext.common.errors import WildtextError
+from wildtext.common.storage import replacing_file
+from wildtext.common.tables.columns import unique_names
+from wildtext.common.tables.formats import extension
+from wildtext.common.tables.sinks import SINKS, Rows, Write
 
 _OTHER_EXTENSIONS = {"ndjson": "jsonl", "txt": "tsv", "tab": "tsv"}
 

@@ -11,9 +11,9 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import nn
 
-from wildtext.storage import replacing_file
-from wildtext.training.optimizer import Optimizer
-from wildtext.training.schedule import Schedule
+from wildtext.common.storage import replacing_file
+from wildtext.common.training.optimizer import Optimizer
+from wildtext.common.training.schedule import Schedule
 
 FORMAT_VERSION = 1
 FILE_NAME = "checkpoint.safetensors"

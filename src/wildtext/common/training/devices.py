@@ -2,7 +2,7 @@
 
 import torch
 
-from wildtext.training.batches import Batch
+from wildtext.common.training.batches import Batch
 
 # cuDNN's attention plans anew for each length of batch, which costs far more than the batch does.
 torch.backends.cuda.enable_cudnn_sdp(False)

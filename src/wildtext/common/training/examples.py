@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from wildtext.errors import WildtextError
+from wildtext.common.errors import WildtextError
 
 
 class Texts:

@@ -10,14 +10,14 @@ import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs
 from torch import nn
 
-from wildtext.errors import WildtextError
-from wildtext.progress import progress
-from wildtext.recording import record
-from wildtext.training.batches import Batches, Rows
-from wildtext.training.checkpoints import CheckpointFile, Checkpoints, History
-from wildtext.training.devices import mixed_precision, to_device
-from wildtext.training.optimizer import Optimizer, sparse_tables
-from wildtext.training.schedule import Schedule
+from wildtext.common.errors import WildtextError
+from wildtext.common.progress import progress
+from wildtext.common.recording import record
+from wildtext.common.training.batches import Batches, Rows
+from wildtext.common.training.checkpoints import CheckpointFile, Checkpoints, History
+from wildtext.common.training.devices import mixed_precision, to_device
+from wildtext.common.training.optimizer import Optimizer, sparse_tables
+from wildtext.common.training.schedule import Schedule
 
 CURVE_POINTS = 200
 

@@ -5,8 +5,8 @@ from collections import defaultdict
 import torch
 from torch import nn
 
-from wildtext.errors import WildtextError
-from wildtext.training.schedule import Schedule
+from wildtext.common.errors import WildtextError
+from wildtext.common.training.schedule import Schedule
 
 
 class Optimizer:

@@ -7,10 +7,10 @@ from pathlib import PurePosixPath
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wildtext.errors import WildtextError
-from wildtext.sources import scanning
-from wildtext.sources.files import Piece, SourceFile, read_lines
-from wildtext.sources.registries import canonical_id
+from wildtext.common.errors import WildtextError
+from wildtext.common.files import NOT_UTF8, Piece, SourceFile, read_lines
+from wildtext.corpus.dumps import scanning
+from wildtext.registry import canonical_id
 
 # `flag` marks an open-set string in the OSC mix, and a pair of the same institution in OSV.
 GIVEN = pa.schema(
@@ -74,7 +74,7 @@ def _blocks(url: str) -> Iterator[tuple[pa.Table, list[tuple[bytes, str]]]]:
             try:
                 rows.append({"role": role, **_parse(line, columns)})
             except UnicodeDecodeError:
-                faulty.append((line, scanning.NOT_UTF8))
+                faulty.append((line, NOT_UTF8))
             except ValueError as fault:
                 faulty.append((line, str(fault)))
         yield pa.Table.from_pylist(rows, GIVEN), faulty

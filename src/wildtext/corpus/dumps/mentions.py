@@ -11,9 +11,8 @@ from typing import Literal
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wildtext.errors import WildtextError
-from wildtext.sources import lotinsts_release, mag, openalex, scanning
-from wildtext.sources.files import (
+from wildtext.common.errors import WildtextError
+from wildtext.common.files import (
     Piece,
     SourceFile,
     first_bytes,
@@ -23,7 +22,9 @@ from wildtext.sources.files import (
     list_siblings,
     local_copy,
 )
-from wildtext.sources.labelled import labelled_batches
+from wildtext.corpus.dumps import lotinsts_release, mag, openalex, scanning
+from wildtext.registry.labelled import labelled_batches
+from wildtext.registry.mag import is_affiliations_line
 
 Format = Literal["mag", "openalex", "table", "lotinsts"]
 Scanner = Callable[[Piece], Iterator[pa.Table]]
@@ -97,7 +98,7 @@ def _format_of(url: str) -> Format:
     if openalex.holds_works(url):
         return "openalex"
     start = first_bytes(url)
-    if mag.is_affiliations_line(start.partition(b"\n")[0]):
+    if is_affiliations_line(start.partition(b"\n")[0]):
         raise WildtextError(
             f"{url} is MAG's list of institutions; name PaperAuthorAffiliations.txt"
         )

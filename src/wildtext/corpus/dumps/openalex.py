@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import pyarrow as pa
 
-from wildtext.errors import WildtextError
-from wildtext.sources import scanning
-from wildtext.sources.files import Piece, first_bytes, is_parquet, open_parquet
+from wildtext.common.errors import WildtextError
+from wildtext.common.files import Piece, first_bytes, is_parquet, open_parquet
+from wildtext.corpus.dumps import scanning
 
 _WORK = json.dumps(
     {

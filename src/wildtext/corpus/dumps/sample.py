@@ -7,8 +7,8 @@ from random import Random
 from anyascii import anyascii
 from pydantic import Field, PositiveInt
 
-from wildtext.parameters import Parameters
-from wildtext.sources.sample_names import Institution, invent_institutions, near_copy, spell
+from wildtext.common.parameters import Parameters
+from wildtext.corpus.dumps.sample_names import Institution, invent_institutions, near_copy, spell
 
 FIRST_ID = 1000
 _DUPLICATE_EVERY = 25

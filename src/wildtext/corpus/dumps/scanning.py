@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wildtext.sources.files import Piece, line_blocks
+from wildtext.common.files import NOT_UTF8, Piece, line_blocks
 
 # `ids` are joined by SEPARATOR. A malformed row has its start in `text`, and a `reason`.
 SCANNED = pa.schema(
@@ -21,7 +21,6 @@ SCANNED = pa.schema(
 )
 SEPARATOR = "\x1f"
 SHOWN_CHARACTERS = 500
-NOT_UTF8 = "not UTF-8"
 
 LABELLED = "labelled"
 NO_STRING = "no_string"

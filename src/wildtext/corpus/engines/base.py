@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 
-from wildtext.storage import replacing_file
+from wildtext.common.storage import replacing_file
 
 Item = TypeVar("Item")
 Rows: TypeAlias = pa.Table | pa.RecordBatch

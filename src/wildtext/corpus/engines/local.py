@@ -9,10 +9,10 @@ import joblib
 import pyarrow.dataset as ds
 from pydantic import ByteSize, TypeAdapter
 
-from wildtext.engines.base import ROW_GROUP_ROWS, Engine, Task, open_parts, part_path
-from wildtext.errors import WildtextError
-from wildtext.progress import progress
-from wildtext.storage import replacing_folder
+from wildtext.common.errors import WildtextError
+from wildtext.common.progress import progress
+from wildtext.common.storage import replacing_folder
+from wildtext.corpus.engines.base import ROW_GROUP_ROWS, Engine, Task, open_parts, part_path
 
 # With less than this for each thread, DuckDB runs out of memory instead of spilling.
 _BYTES_A_THREAD = 250_000_000

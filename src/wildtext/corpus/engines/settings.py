@@ -5,8 +5,8 @@ from typing import Literal
 
 from pydantic import Field, PositiveInt
 
-from wildtext.engines.base import Engine
-from wildtext.parameters import Parameters
+from wildtext.common.parameters import Parameters
+from wildtext.corpus.engines.base import Engine
 
 EngineName = Literal["local", "spark"]
 
@@ -22,10 +22,10 @@ class Compute(Parameters):
 
 def start_engine(name: EngineName, compute: Compute, workspace: Path) -> Engine:
     if name == "spark":
-        from wildtext.engines.spark import SparkEngine
+        from wildtext.corpus.engines.spark import SparkEngine
 
         return SparkEngine(workspace, compute.spark_master, compute.spark_options)
 
-    from wildtext.engines.local import LocalEngine
+    from wildtext.corpus.engines.local import LocalEngine
 
     return LocalEngine(workspace, compute.memory_limit, compute.workers)

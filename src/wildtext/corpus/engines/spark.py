@@ -10,8 +10,8 @@ from typing import Any
 
 import pyarrow.dataset as ds
 
-from wildtext.engines.base import Engine, Task, open_parts, part_path
-from wildtext.errors import WildtextError, import_extra
+from wildtext.common.errors import WildtextError, import_extra
+from wildtext.corpus.engines.base import Engine, Task, open_parts, part_path
 
 _DEFAULT_OPTIONS = {
     "spark.ui.enabled": "false",

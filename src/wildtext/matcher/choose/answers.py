@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from wildtext.matcher.directory import Directory
+from wildtext.matcher.choose.ranking import Ranking
+from wildtext.matcher.index.directory import Directory
 from wildtext.matcher.index.schema import Link
-from wildtext.matcher.ranking import Ranking
 from wildtext.matcher.results import Match, Result
 
 MOST_RUNNERS_UP = 5

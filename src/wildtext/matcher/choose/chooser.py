@@ -8,12 +8,12 @@ import numpy as np
 from numpy.lib.recfunctions import structured_to_unstructured
 from numpy.typing import NDArray
 
-from wildtext.errors import WildtextError
+from wildtext.common.errors import WildtextError
 from wildtext.matcher.arrays import Floats, Indices
 from wildtext.matcher.choose.features import Features
 from wildtext.matcher.choose.rivals import rivals
+from wildtext.matcher.choose.settings import MatcherSettings
 from wildtext.matcher.choose.trees import Forest, fit_forest, sigmoid
-from wildtext.matcher.settings import MatcherSettings
 
 _SECOND_LOOK_ABOVE = 0.01
 _PLAIN_BELOW, _PLAIN_SHARE = 0.6, 0.2

@@ -2,7 +2,7 @@
 
 from pydantic import Field, PositiveInt
 
-from wildtext.parameters import Parameters
+from wildtext.common.parameters import Parameters
 
 
 class MatcherSettings(Parameters):

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wildtext.common.storage import replacing_file
 from wildtext.matcher.choose.chooser import Chooser
 from wildtext.matcher.choose.trees import Forest
-from wildtext.storage import replacing_file
 
 
 class Trees(NamedTuple):

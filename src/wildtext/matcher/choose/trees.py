@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from wildtext.errors import WildtextError
+from wildtext.common.errors import WildtextError
 from wildtext.matcher.arrays import Floats, kernel
 
 _DEPTH = 6

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
+from wildtext.common.progress import progress
 from wildtext.matcher.arrays import Indices, ragged
 from wildtext.matcher.choose.shipped import Trees
 from wildtext.matcher.choose.trees import Forest
+from wildtext.matcher.cluster.portraits import Portraits, portray
+from wildtext.matcher.cluster.verifier import neighbours, outlines, same_institution
 from wildtext.matcher.index.schema import Index
 from wildtext.matcher.results import Cluster
-from wildtext.matcher.verify.portraits import Portraits, portray
-from wildtext.matcher.verify.verifier import neighbours, outlines, same_institution
-from wildtext.progress import progress
 
 _MERGE_ABOVE = 0.5
 _STRANGERS_DISCOUNT = 0.7

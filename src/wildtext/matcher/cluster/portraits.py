@@ -9,14 +9,14 @@ import numpy as np
 from scipy import sparse
 
 from wildtext.matcher.arrays import Floats, Indices, Rows, groups_of, ranges, ranks
-from wildtext.matcher.batches import in_parallel
 from wildtext.matcher.choose.chooser import Chooser
+from wildtext.matcher.choose.ranking import rank
+from wildtext.matcher.cluster.cores import core_spans
 from wildtext.matcher.index.gazetteer import CITY, COUNTRY, PLACE
 from wildtext.matcher.index.schema import Index
-from wildtext.matcher.ranking import rank
+from wildtext.matcher.search.batches import in_parallel
 from wildtext.matcher.search.queries import Queries
 from wildtext.matcher.text.lexicon import Role, term_of
-from wildtext.matcher.verify.cores import core_spans
 
 _COLUMNS = 1 << 22  # words are hashed, since those that matter here are often new to the index
 

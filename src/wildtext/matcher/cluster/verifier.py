@@ -8,7 +8,7 @@ from sparse_dot_topn import sp_matmul_topn
 
 from wildtext.matcher.arrays import Floats, Indices, Rows, groups_of
 from wildtext.matcher.choose.trees import Forest, fit_forest, sigmoid
-from wildtext.matcher.verify.portraits import Portraits
+from wildtext.matcher.cluster.portraits import Portraits
 
 _CHUNK = 100_000  # pairs
 _MOST_HOLDERS = 1000  # a feature of more rows than this does not make them neighbours

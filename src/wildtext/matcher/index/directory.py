@@ -22,7 +22,7 @@ class Directory:
 
     def number(self, id: str) -> int:
         """The record with this id, however it is written; KeyError if there is none."""
-        from wildtext.sources.registries.ids import canonical_id
+        from wildtext.registry.ids import canonical_id
 
         return self._numbers[id] if id in self._numbers else self._numbers[canonical_id(id)]
 

@@ -9,13 +9,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from wildtext.common.progress import progress
 from wildtext.matcher.arrays import Indices, Ragged, Rows, groups_of, offsets_of, ranks
 from wildtext.matcher.index.gazetteer import Gazetteer, find_places
 from wildtext.matcher.index.locations import place_votes
 from wildtext.matcher.index.schema import Kind
 from wildtext.matcher.text.lexicon import Role
 from wildtext.matcher.text.tokens import MAX_CHARACTERS, Tokens, tokenize
-from wildtext.progress import progress
 
 MOST_EXAMPLES = 1000  # of one record; more teach little
 _CHUNK = 20_000

@@ -5,13 +5,13 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wildtext.errors import WildtextError
+from wildtext.common.errors import WildtextError
 from wildtext.matcher.choose.shipped import Trees
 from wildtext.matcher.index.build import build_index
 from wildtext.matcher.index.sources import example_pairs
-from wildtext.matcher.stored import Parts
-from wildtext.sources.labelled import LABELLED, read_labelled
-from wildtext.sources.registries import read_registry
+from wildtext.matcher.model.stored import Parts
+from wildtext.registry import read_registry
+from wildtext.registry.labelled import LABELLED, read_labelled
 
 
 def build_parts(

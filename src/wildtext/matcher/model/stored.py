@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from wildtext import storage
-from wildtext.errors import WildtextError
+from wildtext.common import storage
+from wildtext.common.errors import WildtextError
 from wildtext.matcher.choose.shipped import Trees, load_trees, save_trees
 from wildtext.matcher.index.files import load_index, save_index
 from wildtext.matcher.index.schema import Index

@@ -6,16 +6,16 @@ from typing import Annotated
 import pandas as pd
 import typer
 
+from wildtext.common.tables import Column, read_columns
 from wildtext.matcher.choose.chooser import fit_calibrated
+from wildtext.matcher.choose.settings import MatcherSettings
 from wildtext.matcher.choose.shipped import SHIPPED, Trees, save_trees
+from wildtext.matcher.cluster.portraits import portray
+from wildtext.matcher.cluster.verifier import fit_verifier
 from wildtext.matcher.retrain.course import prepare_course
 from wildtext.matcher.retrain.validation import validation_table
-from wildtext.matcher.settings import MatcherSettings
-from wildtext.matcher.verify.portraits import portray
-from wildtext.matcher.verify.verifier import fit_verifier
-from wildtext.sources.labelled import read_labelled
-from wildtext.sources.registries import read_registry
-from wildtext.sources.tables import Column, read_columns
+from wildtext.registry import read_registry
+from wildtext.registry.labelled import read_labelled
 
 SETTINGS = MatcherSettings(first_trees=200, second_trees=600, verifier_trees=300)
 SEED = 0

@@ -11,15 +11,15 @@ import pyarrow as pa
 
 from wildtext.matcher.arrays import groups_of
 from wildtext.matcher.choose.chooser import Lesson
+from wildtext.matcher.choose.ranking import make_lesson
 from wildtext.matcher.index.build import build_index
 from wildtext.matcher.index.schema import Index
 from wildtext.matcher.index.sources import example_pairs
-from wildtext.matcher.ranking import make_lesson
 from wildtext.matcher.retrain.labels import curate
 from wildtext.matcher.retrain.made_up import Inventor
 from wildtext.matcher.retrain.strings import borrow_examples, invented_strings, labelled_strings
-from wildtext.sources.registries import registry_table
-from wildtext.sources.registries.shapes import new_record
+from wildtext.registry import registry_table
+from wildtext.registry.shapes import new_record
 
 _GAPPED = "records missing, few examples"
 _MOST_STRANGERS = 25  # strings of one missing institution

@@ -9,9 +9,9 @@ import pyarrow.compute as pc
 
 from wildtext.matcher.arrays import Indices, ranks
 from wildtext.matcher.choose.chooser import Lesson
+from wildtext.matcher.choose.ranking import make_lesson
 from wildtext.matcher.index.build import build_index
 from wildtext.matcher.index.schema import Index
-from wildtext.matcher.ranking import make_lesson
 
 _UNSEEN_CLASSES = 0.06
 _ASKED_SHARE = 0.03

@@ -3,11 +3,12 @@
 from pathlib import Path
 from typing import Any
 
-from wildtext.errors import WildtextError
+from wildtext.common.errors import WildtextError
+from wildtext.common.tables import Column, open_table
+from wildtext.common.tables.sinks import defuse
 from wildtext.matcher.results import Result
-from wildtext.sources.registries.ids import split_ids
-from wildtext.sources.tables import AFFILIATION_NAMES, Column, open_table
-from wildtext.sources.tables.sinks import defuse
+from wildtext.registry.ids import split_ids
+from wildtext.registry.labelled import AFFILIATION_NAMES
 
 ADDED_COLUMNS = (
     "status",

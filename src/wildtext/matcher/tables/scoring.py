@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from wildtext.errors import WildtextError
+from wildtext.common.errors import WildtextError
 from wildtext.matcher.matcher import Matcher
 
 

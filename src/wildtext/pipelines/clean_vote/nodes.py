@@ -5,9 +5,9 @@ from pyarrow.dataset import Dataset
 
 from wildtext.corpus import voting
 from wildtext.corpus.cleaning import CleaningRules
+from wildtext.corpus.engines.base import folder_of
+from wildtext.corpus.engines.settings import Compute, EngineName, start_engine
 from wildtext.corpus.given_splits import clean_given
-from wildtext.engines.base import folder_of
-from wildtext.engines.settings import Compute, EngineName, start_engine
 
 
 def clean(

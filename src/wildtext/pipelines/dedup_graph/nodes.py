@@ -5,10 +5,10 @@ import pyarrow.compute as pc
 from pyarrow.dataset import Dataset
 from pydantic import Field
 
+from wildtext.common.parameters import Parameters
 from wildtext.corpus import filtering
-from wildtext.engines.base import folder_of
-from wildtext.engines.settings import Compute, EngineName, start_engine
-from wildtext.parameters import Parameters
+from wildtext.corpus.engines.base import folder_of
+from wildtext.corpus.engines.settings import Compute, EngineName, start_engine
 
 
 class Figure2(Parameters):

@@ -5,12 +5,12 @@ import pandas as pd
 import pyarrow.compute as pc
 from pyarrow.dataset import Dataset
 
-from wildtext.errors import WildtextError
+from wildtext.common.errors import WildtextError
+from wildtext.common.recording import record
 from wildtext.evaluation import comparison, methods
 from wildtext.evaluation.comparison import Results
 from wildtext.evaluation.interface import NameClassifier
 from wildtext.evaluation.scoring import Evaluation, HeldOut, Scores, score_model
-from wildtext.recording import record
 
 
 def score(

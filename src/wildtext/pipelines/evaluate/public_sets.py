@@ -19,8 +19,8 @@ def public_set_nodes() -> list[Node]:
 
 
 def score_public_sets(matcher: Any, files: dict[str, str] | None) -> pd.DataFrame:
-    from wildtext.matcher.scoring import Score, score
-    from wildtext.sources.labelled import read_labelled
+    from wildtext.matcher.tables.scoring import Score, score
+    from wildtext.registry.labelled import read_labelled
 
     rows = [
         {"set": name, **asdict(score(matcher, read_labelled(path)))}

@@ -6,7 +6,7 @@ import duckdb
 import pyarrow.dataset as ds
 from kedro.pipeline import Node
 
-from wildtext.matcher.settings import MatcherSettings
+from wildtext.matcher.choose.settings import MatcherSettings
 
 if TYPE_CHECKING:
     from wildtext.matcher.classifier import MatcherClassifier

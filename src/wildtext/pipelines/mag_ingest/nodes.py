@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from wildtext.corpus.dumps.sample import Sample, write_sample
+from wildtext.corpus.engines.base import folder_of
+from wildtext.corpus.engines.settings import Compute, EngineName, start_engine
 from wildtext.corpus.ingest import Ingest, ingest
-from wildtext.engines.base import folder_of
-from wildtext.engines.settings import Compute, EngineName, start_engine
-from wildtext.sources.sample import Sample, write_sample
 
 
 def generate_sample(sample: Sample, seed: int) -> Callable[[Path], None]:

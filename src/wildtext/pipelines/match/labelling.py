@@ -11,12 +11,12 @@ import pyarrow as pa
 import pyarrow.dataset as ds
 from pydantic import Field, PositiveInt
 
-from wildtext.engines.base import Engine
-from wildtext.errors import WildtextError
-from wildtext.parameters import Parameters
-from wildtext.sources.files import SourceFile, list_files, open_parquet
-from wildtext.sources.tables import AFFILIATION_NAMES
-from wildtext.storage import MANIFEST, read_manifest
+from wildtext.common.errors import WildtextError
+from wildtext.common.files import SourceFile, list_files, open_parquet
+from wildtext.common.parameters import Parameters
+from wildtext.common.storage import MANIFEST, read_manifest
+from wildtext.corpus.engines.base import Engine
+from wildtext.registry.labelled import AFFILIATION_NAMES
 
 _MATCHES = pa.list_(
     pa.struct(

@@ -1,10 +1,10 @@
 from pathlib import Path
 
-from wildtext.engines.base import folder_of
-from wildtext.engines.labelling import Labelling, label_dataset
-from wildtext.engines.settings import Compute, EngineName, start_engine
-from wildtext.errors import WildtextError
-from wildtext.matcher.location import default_model_folder
+from wildtext.common.errors import WildtextError
+from wildtext.corpus.engines.base import folder_of
+from wildtext.corpus.engines.settings import Compute, EngineName, start_engine
+from wildtext.matcher.model.location import default_model_folder
+from wildtext.pipelines.match.labelling import Labelling, label_dataset
 
 
 def label_strings(

@@ -5,8 +5,8 @@ import pyarrow as pa
 from pyarrow.dataset import Dataset
 
 from wildtext.corpus import given_splits, open_sets, partition, summaries
-from wildtext.engines.base import folder_of
-from wildtext.engines.settings import Compute, start_engine
+from wildtext.corpus.engines.base import folder_of
+from wildtext.corpus.engines.settings import Compute, start_engine
 
 
 def split(

@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow.dataset as ds
 
 from wildtext.baselines.tuning import Validation
-from wildtext.parameters import Parameters
-from wildtext.training.examples import Examples, Texts
+from wildtext.common.parameters import Parameters
+from wildtext.common.training.examples import Examples, Texts
 
 # Enough to tell settings apart to about half a point.
 MAX_VALIDATION = 10_000

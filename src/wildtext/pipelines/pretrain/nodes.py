@@ -6,8 +6,8 @@ from typing import Any
 from pyarrow.dataset import Dataset
 
 from wildtext.charbert.settings import Architecture, Pretraining
+from wildtext.common.training.examples import Texts
 from wildtext.pipelines.pretrain.inputs import all_texts, seeded, training_examples
-from wildtext.training.examples import Texts
 
 
 def pretrain_char_bert(

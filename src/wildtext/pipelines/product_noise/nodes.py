@@ -7,11 +7,11 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow.dataset import Dataset, field
 
-from wildtext.errors import WildtextError
+from wildtext.common.errors import WildtextError
 from wildtext.products.data import Products
+from wildtext.products.study.sample import generate_products
+from wildtext.products.study.sets import read_product_set
 from wildtext.products.study.settings import SAMPLE, DataSettings, Grid, StudySettings
-from wildtext.sources.product_sample import generate_products
-from wildtext.sources.product_sets import read_product_set
 
 logger = logging.getLogger(__name__)
 

@@ -2,7 +2,7 @@
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
-from wildtext.parameters import Parameters
+from wildtext.common.parameters import Parameters
 
 
 class RobustSettings(Parameters):

@@ -12,6 +12,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import softmax
 
+from wildtext.common.progress import progress
 from wildtext.products.arrays import Floats, Integers
 from wildtext.products.data import Products
 from wildtext.products.embeddings import Embed
@@ -23,7 +24,6 @@ from wildtext.products.robust.settings import RobustSettings
 from wildtext.products.robust.shortlist import class_profiles, shortlist
 from wildtext.products.robust.verdicts import Verdicts, judge
 from wildtext.products.robust.views import Views
-from wildtext.progress import progress
 
 # A small catalogue gets more epochs, up to a point, to reach this many steps.
 _ENOUGH_STEPS = 8000

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from wildtext.errors import WildtextError
+from wildtext.common.errors import WildtextError
 from wildtext.products.arrays import Floats
 from wildtext.products.embeddings import Embed
 from wildtext.products.features import Ngrams

@@ -10,15 +10,15 @@ from typing import Any
 import numpy as np
 
 from wildtext.products.arrays import Floats, Integers, one_hot
-from wildtext.products.classifiers.interface import Classifier
-from wildtext.products.classifiers.ngram import NgramClassifier
-from wildtext.products.classifiers.settings import ClassifierName
 from wildtext.products.data import Products, SplitName, choose_test_rows
 from wildtext.products.embeddings import embed
-from wildtext.products.methods.seal import EpochAverage
-from wildtext.products.noise.last_epoch import LastEpochNoise
-from wildtext.products.noise.rivals import Rivals, likeliest_rivals
-from wildtext.products.noise.similarity import draw_rivals, max_similarities
+from wildtext.products.study.classifiers.interface import Classifier
+from wildtext.products.study.classifiers.ngram import NgramClassifier
+from wildtext.products.study.classifiers.settings import ClassifierName
+from wildtext.products.study.methods.seal import EpochAverage
+from wildtext.products.study.noise.last_epoch import LastEpochNoise
+from wildtext.products.study.noise.rivals import Rivals, likeliest_rivals
+from wildtext.products.study.noise.similarity import draw_rivals, max_similarities
 from wildtext.products.study.settings import NoiseName, StudySettings
 from wildtext.products.study.store import Arrays, Store
 from wildtext.products.titles import category_text
@@ -44,11 +44,11 @@ class Bench:
         # Imported here so that a grid of n-gram cells never waits for torch.
         settings = self.settings.classifiers
         if name == "lstm_cnn":
-            from wildtext.products.classifiers.lstm_cnn import LstmCnnClassifier
+            from wildtext.products.study.classifiers.lstm_cnn import LstmCnnClassifier
 
             return LstmCnnClassifier(settings.lstm_cnn, self.glove)
         if name == "transformer":
-            from wildtext.products.classifiers.transformer import TransformerClassifier
+            from wildtext.products.study.classifiers.transformer import TransformerClassifier
 
             return TransformerClassifier(settings.transformer)
         return NgramClassifier(settings.ngram)

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from wildtext.evaluation.metrics import macro_f1
+from wildtext.common.metrics import macro_f1
+from wildtext.common.recording import record, trial
 from wildtext.products.arrays import Integers
-from wildtext.products.classifiers.interface import Model
 from wildtext.products.data import Products
-from wildtext.products.methods.base import train_base
 from wildtext.products.study.bench import Bench
+from wildtext.products.study.classifiers.interface import Model
+from wildtext.products.study.methods.base import train_base
 from wildtext.products.study.settings import Cell
-from wildtext.recording import record, trial
 
 
 def finish_cell(cell: Cell, bench: Bench) -> dict[str, Any]:

@@ -5,13 +5,13 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from wildtext.errors import WildtextError
+from wildtext.common.errors import WildtextError
+from wildtext.common.progress import progress
 from wildtext.products.data import kl_to_uniform
 from wildtext.products.study.bench import Bench
 from wildtext.products.study.cells import finish_cell
 from wildtext.products.study.settings import Cell, Grid
 from wildtext.products.titles import group_copies
-from wildtext.progress import progress
 
 RESULT_COLUMNS = [*Cell.__annotations__, "macro_f1", "seconds"]
 _NOISE_COLUMNS = ["wrong_share", "denoised_wrong_share", "removed_share"]

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from wildtext.evaluation.pages import render
+from wildtext.common.pages import render
 from wildtext.products.study import plots, tables
 from wildtext.products.study.settings import SAMPLE, StudySettings
 

@@ -2,7 +2,7 @@
 
 from random import Random
 
-from wildtext.sources.product_sets import Labelled
+from wildtext.products.study.sets import Labelled
 
 # For each category: what its products are called, and what is said of them. Neighbours overlap.
 _CATEGORIES = {

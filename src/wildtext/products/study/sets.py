@@ -4,22 +4,12 @@ import json
 from collections.abc import Callable
 from pathlib import Path
 
-from wildtext.errors import WildtextError
-from wildtext.sources.tables import Column, read_columns
-
-TITLE_NAMES = ("title", "product title", "product name", "name", "text")
-CATEGORY_NAMES = ("category", "category label", "category name", "label", "categories", "class")
+from wildtext.common.errors import WildtextError
+from wildtext.common.tables import Column, read_columns
+from wildtext.products.columns import category_column, title_column
 
 # Titles and their categories, row by row; either may be empty.
 Labelled = tuple[list[str], list[str]]
-
-
-def title_column(name: str | None, option: str, guess: bool = False) -> Column:
-    return Column("title", name, usual=TITLE_NAMES, option=option, guess=guess)
-
-
-def category_column(name: str | None, option: str) -> Column:
-    return Column("category", name, usual=CATEGORY_NAMES, option=option)
 
 
 def read_product_set(

@@ -6,15 +6,15 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
-from wildtext.parameters import Parameters
-from wildtext.products.classifiers.settings import ClassifierName, ClassifierSettings
+from wildtext.common.parameters import Parameters
 from wildtext.products.data import SplitName
 from wildtext.products.embeddings import DEFAULT_ENCODER
-from wildtext.products.methods.coteaching import CoTeachingPlus
-from wildtext.products.methods.den import DeN
-from wildtext.products.methods.plc import Plc
-from wildtext.products.methods.seal import Seal
 from wildtext.products.robust.settings import RobustSettings
+from wildtext.products.study.classifiers.settings import ClassifierName, ClassifierSettings
+from wildtext.products.study.methods.coteaching import CoTeachingPlus
+from wildtext.products.study.methods.den import DeN
+from wildtext.products.study.methods.plc import Plc
+from wildtext.products.study.methods.seal import Seal
 
 # The name of the generated data set.
 SAMPLE = "sample"

@@ -12,7 +12,7 @@ from pydantic_core import to_jsonable_python
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save_file
 
-from wildtext.storage import replacing_file
+from wildtext.common.storage import replacing_file
 
 # Raise this when a change to the code changes results, so that stored ones are made again.
 FORMAT_VERSION = 1

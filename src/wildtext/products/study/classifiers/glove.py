@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from wildtext.errors import WildtextError
+from wildtext.common.errors import WildtextError
 from wildtext.products.arrays import Floats
 
 

@@ -8,13 +8,13 @@ import numpy as np
 import torch
 from torch import nn
 
+from wildtext.common.training.batches import Batch
 from wildtext.products.arrays import Floats
-from wildtext.products.classifiers.glove import read_glove
-from wildtext.products.classifiers.interface import Model, Supervisor
-from wildtext.products.classifiers.neural import Tokens, train_networks
-from wildtext.products.classifiers.settings import LstmCnnSettings
+from wildtext.products.study.classifiers.glove import read_glove
+from wildtext.products.study.classifiers.interface import Model, Supervisor
+from wildtext.products.study.classifiers.neural import Tokens, train_networks
+from wildtext.products.study.classifiers.settings import LstmCnnSettings
 from wildtext.products.titles import distinct, words
-from wildtext.training.batches import Batch
 
 # Padding and unknown words or characters share this number, whose vector stays zero.
 _BLANK = 0

@@ -7,12 +7,12 @@ import numpy as np
 import torch
 from torch import nn
 
+from wildtext.common.training.batches import Batch, Rows, like_length_batches, shortest_first
+from wildtext.common.training.devices import to_device
+from wildtext.common.training.loop import train
+from wildtext.common.training.schedule import Schedule
 from wildtext.products.arrays import Floats, Integers
-from wildtext.products.classifiers.interface import Model, Supervisor
-from wildtext.training.batches import Batch, Rows, like_length_batches, shortest_first
-from wildtext.training.devices import to_device
-from wildtext.training.loop import train
-from wildtext.training.schedule import Schedule
+from wildtext.products.study.classifiers.interface import Model, Supervisor
 
 _INFERENCE_BATCH = 512
 

@@ -10,9 +10,9 @@ from scipy import sparse
 from scipy.special import log_softmax, softmax
 
 from wildtext.products.arrays import Floats, Integers
-from wildtext.products.classifiers.interface import Model, Supervisor
-from wildtext.products.classifiers.settings import NgramSettings
 from wildtext.products.features import Ngrams
+from wildtext.products.study.classifiers.interface import Model, Supervisor
+from wildtext.products.study.classifiers.settings import NgramSettings
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from typing import Literal
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
-from wildtext.parameters import Parameters
-from wildtext.training.schedule import Schedule
+from wildtext.common.parameters import Parameters
+from wildtext.common.training.schedule import Schedule
 
 ClassifierName = Literal["ngram", "lstm_cnn", "transformer"]
 

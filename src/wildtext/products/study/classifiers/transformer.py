@@ -8,11 +8,11 @@ import torch
 from torch import nn
 from transformers import AutoModel, AutoTokenizer
 
-from wildtext.errors import WildtextError
-from wildtext.products.classifiers.interface import Model, Supervisor
-from wildtext.products.classifiers.neural import Tokens, train_networks
-from wildtext.products.classifiers.settings import TransformerSettings
-from wildtext.training.batches import Batch
+from wildtext.common.errors import WildtextError
+from wildtext.common.training.batches import Batch
+from wildtext.products.study.classifiers.interface import Model, Supervisor
+from wildtext.products.study.classifiers.neural import Tokens, train_networks
+from wildtext.products.study.classifiers.settings import TransformerSettings
 
 
 @dataclass(frozen=True)

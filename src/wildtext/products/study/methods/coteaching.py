@@ -6,10 +6,10 @@ from math import ceil
 import numpy as np
 from pydantic import NonNegativeInt, PositiveInt
 
-from wildtext.parameters import Parameters
+from wildtext.common.parameters import Parameters
 from wildtext.products.arrays import Floats, Integers, Mask, largest, one_hot
-from wildtext.products.classifiers.interface import Classifier, Model, Supervisor
 from wildtext.products.data import Products
+from wildtext.products.study.classifiers.interface import Classifier, Model, Supervisor
 
 
 class CoTeachingPlus(Parameters):

@@ -3,11 +3,11 @@
 import numpy as np
 from pydantic import Field
 
-from wildtext.parameters import Parameters
+from wildtext.common.parameters import Parameters
 from wildtext.products.arrays import Floats, Integers, Mask
-from wildtext.products.classifiers.interface import Classifier
 from wildtext.products.data import Products
-from wildtext.products.methods.base import train_base
+from wildtext.products.study.classifiers.interface import Classifier
+from wildtext.products.study.methods.base import train_base
 
 
 class DeN(Parameters):

@@ -6,10 +6,10 @@ from collections.abc import Callable
 import numpy as np
 from pydantic import Field, PositiveInt
 
-from wildtext.parameters import Parameters
+from wildtext.common.parameters import Parameters
 from wildtext.products.arrays import Floats, Integers, one_hot
-from wildtext.products.classifiers.interface import Classifier, Model, Supervisor
 from wildtext.products.data import Products
+from wildtext.products.study.classifiers.interface import Classifier, Model, Supervisor
 
 
 class Plc(Parameters):

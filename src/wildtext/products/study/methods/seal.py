@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 from pydantic import PositiveInt
 
-from wildtext.parameters import Parameters
+from wildtext.common.parameters import Parameters
 from wildtext.products.arrays import Floats, one_hot
-from wildtext.products.classifiers.interface import Classifier, Model, Supervisor
 from wildtext.products.data import Products
+from wildtext.products.study.classifiers.interface import Classifier, Model, Supervisor
 
 
 class EpochAverage(Supervisor):

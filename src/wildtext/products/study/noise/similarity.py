@@ -3,11 +3,11 @@
 import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 
+from wildtext.common.progress import progress
 from wildtext.products.arrays import Floats, Integers
 from wildtext.products.data import Products
-from wildtext.products.noise.rivals import Rivals
+from wildtext.products.study.noise.rivals import Rivals
 from wildtext.products.titles import words
-from wildtext.progress import progress
 
 # Similarities held at once, whatever the number of rows.
 BLOCK_CELLS = 2**23

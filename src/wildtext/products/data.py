@@ -9,7 +9,7 @@ from typing import Literal, Self
 
 import numpy as np
 
-from wildtext.errors import WildtextError
+from wildtext.common.errors import WildtextError
 from wildtext.products.arrays import Integers, Mask
 from wildtext.products.titles import distinct, group_copies
 

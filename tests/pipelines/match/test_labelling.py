@@ -9,16 +9,17 @@ import pyarrow.parquet as pq
 import pytest
 
 from wildtext import Matcher, WildtextError
-from wildtext.engines import labelling
-from wildtext.engines.labelling import Labelling, label_dataset
-from wildtext.engines.local import LocalEngine
+from wildtext.corpus.engines.local import LocalEngine
+from wildtext.pipelines.match import labelling
+from wildtext.pipelines.match.labelling import Labelling, label_dataset
 
 KILLED_IN_THE_THIRD_PART = """
 import os, signal, sys
 from pathlib import Path
 from wildtext import Matcher
-from wildtext.engines.labelling import Labelling, label_dataset
-from wildtext.engines.local import LocalEngine
+from wildtext.pipelines.match.labelling import Labelling
+from wildtext.pipelines.match.labelling import label_dataset
+from wildtext.corpus.engines.local import LocalEngine
 
 match, calls = Matcher.match, []
 def match_or_die(*arguments, **options):
@@ -33,53 +34,57 @@ label_dataset(LocalEngine(Path(workspace), workers=1), source, Path(model), Labe
 
 
 @pytest.fixture
-def label(tmp_path, model):
+def label(tmp_path, two_record_model):
     def run(source, **settings):
         engine = LocalEngine(tmp_path / "workspace", workers=1)
-        return label_dataset(engine, str(source), model, Labelling(**settings))
+        return label_dataset(engine, str(source), two_record_model, Labelling(**settings))
 
     return run
 
 
 @pytest.mark.parametrize(("group_rows", "part_rows"), [(100, 100), (100, 3), (2, 5), (4, 3)])
 def test_every_row_gets_the_matchers_answer_in_order(
-    label, model, strings, tmp_path, group_rows, part_rows
+    label, two_record_model, affiliations, tmp_path, group_rows, part_rows
 ):
-    pq.write_table(strings, tmp_path / "in.parquet", row_group_size=group_rows)
+    pq.write_table(affiliations, tmp_path / "in.parquet", row_group_size=group_rows)
     found = label(tmp_path / "in.parquet", part_rows=part_rows).to_table()
-    assert found.select(strings.column_names) == strings
-    results = Matcher.load(model).match([text or "" for text in strings["affiliation"].to_pylist()])
+    assert found.select(affiliations.column_names) == affiliations
+    results = Matcher.load(two_record_model).match(
+        [text or "" for text in affiliations["affiliation"].to_pylist()]
+    )
     for row, result in zip(found.to_pylist(), results, strict=True):
         assert result.to_dict() | row == row | result.to_dict()
     assert found["status"].to_pylist()[:5] == ["matched", "empty", "matched", "none", "empty"]
 
 
-def test_the_model_is_loaded_once_for_all_parts(label, strings, tmp_path):
-    pq.write_table(strings, tmp_path / "in.parquet")
+def test_the_model_is_loaded_once_for_all_parts(label, affiliations, tmp_path):
+    pq.write_table(affiliations, tmp_path / "in.parquet")
     labelling._load_once.cache_clear()
     assert len(label(tmp_path / "in.parquet", part_rows=2).files) == 5
     assert labelling._load_once.cache_info().misses == 1
 
 
-def test_a_killed_run_goes_on_from_its_finished_parts(label, model, strings, tmp_path):
+def test_a_killed_run_goes_on_from_its_finished_parts(
+    label, two_record_model, affiliations, tmp_path
+):
     source, workspace = tmp_path / "in.parquet", tmp_path / "workspace"
-    pq.write_table(strings, source)
+    pq.write_table(affiliations, source)
     killed = subprocess.run(
-        [sys.executable, "-c", KILLED_IN_THE_THIRD_PART, workspace, source, model]
+        [sys.executable, "-c", KILLED_IN_THE_THIRD_PART, workspace, source, two_record_model]
     )
     assert killed.returncode == -signal.SIGKILL
     finished = {part: part.stat().st_mtime_ns for part in workspace.glob("matched/part-*")}
     assert len(finished) == 2
 
-    assert label(source, part_rows=3).to_table().select(strings.column_names) == strings
+    assert label(source, part_rows=3).to_table().select(affiliations.column_names) == affiliations
     assert finished == {part: part.stat().st_mtime_ns for part in finished}
     assert len(list((workspace / "matched").iterdir())) == 4
 
 
-def test_parts_made_by_another_model_are_not_kept(model, strings, tmp_path):
-    pq.write_table(strings, tmp_path / "in.parquet")
+def test_parts_made_by_another_model_are_not_kept(two_record_model, affiliations, tmp_path):
+    pq.write_table(affiliations, tmp_path / "in.parquet")
     engine, times = LocalEngine(tmp_path / "workspace", workers=1), []
-    for folder in (model, shutil.copytree(model, tmp_path / "rebuilt")):
+    for folder in (two_record_model, shutil.copytree(two_record_model, tmp_path / "rebuilt")):
         [part] = label_dataset(engine, str(tmp_path / "in.parquet"), folder, Labelling()).files
         times.append(Path(part).stat().st_mtime_ns)
     assert times[0] < times[1]
@@ -98,8 +103,8 @@ def test_a_partitioned_data_set_keeps_all_its_columns(label, tmp_path):
     }
 
 
-def test_no_rows_give_no_rows(label, strings, tmp_path):
-    pq.write_table(strings[:0], tmp_path / "in.parquet")
+def test_no_rows_give_no_rows(label, affiliations, tmp_path):
+    pq.write_table(affiliations[:0], tmp_path / "in.parquet")
     found = label(tmp_path / "in.parquet")
     assert found.count_rows() == 0
     assert found.schema.names == ["row", "affiliation", "status", "matches", "candidates"]

@@ -1,0 +1,5 @@
+"""Commands for your own labelled names."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""Commands for bibliographic exports."""
+
+import typer
+
+app = typer.Typer()

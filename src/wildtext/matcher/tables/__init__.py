@@ -1,0 +1,1 @@
+"""Users' tables in and out: the added columns, corrections, and scores against labels."""

@@ -1,0 +1,1 @@
+"""From bibliographic exports to papers by institution, and rankings."""
