@@ -57,7 +57,7 @@ def test_a_record_is_served_by_its_id(client, records, id):
 def test_every_link_of_the_manifest_works_from_another_origin(client, records):
     answer = client.get("/reconcile", headers={"Origin": "http://127.0.0.1:3333"})
     manifest, id = answer.json(), records["alder"]["id"]
-    assert answer.headers["access-control-allow-origin"] == "*"
+    assert answer.headers["access-control-allow-origin"] == "http://127.0.0.1:3333"
     assert manifest["versions"] == ["0.2"]
     assert {"name", "identifierSpace", "schemaSpace", "defaultTypes"} <= set(manifest)
 
@@ -127,3 +127,9 @@ def test_the_docs_list_each_route_of_the_openapi_file(client):
     assert {"/match", "/health", "/v2/organizations", "/reconcile"} <= set(paths)
     assert all(path in page for path in paths)
     assert "min_confidence" in page and "https://" not in page
+
+
+@pytest.mark.parametrize("origin", ["https://other.example", "http://localhost.example", "null"])
+def test_a_page_from_elsewhere_may_not_read_the_registry(client, origin):
+    answer = client.get("/reconcile/suggest/entity?prefix=Ald", headers={"Origin": origin})
+    assert "access-control-allow-origin" not in answer.headers

@@ -23,6 +23,10 @@ def serve(
         str, typer.Option(metavar="ADDRESS", help="0.0.0.0 opens the server to other machines.")
     ] = "127.0.0.1",
     corrections: options.Corrections = None,
+    allow_origin: Annotated[
+        list[str] | None,
+        typer.Option(metavar="URL", help="A site whose pages may call the server; repeatable."),
+    ] = None,
 ) -> None:
     """Serve a review page, ROR's affiliation API and OpenRefine's."""
     import_extra("fastapi", "serve")
@@ -31,7 +35,9 @@ def serve(
 
     with _listen(host, port) as listener:
         matcher = options.load_matcher(model)
-        server = create_server(create_app(matcher, options.load_corrections(corrections, matcher)))
+        fixes = options.load_corrections(corrections, matcher)
+        origins = [origin.rstrip("/") for origin in allow_origin or ()]
+        server = create_server(create_app(matcher, fixes, origins))
         address, port = listener.getsockname()[:2]
         if not ipaddress.ip_address(address).is_loopback:
             say("note: the server has no passwords, and other machines can reach this address")

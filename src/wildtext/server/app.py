@@ -22,6 +22,8 @@ from wildtext.server.limits import Items
 from wildtext.server.pages import render
 from wildtext.server.service import Served, Service
 
+_LOOPBACK_ORIGIN = r"https?://(localhost|127\.0\.0\.1|\[::1\])(:\d+)?"
+
 router = APIRouter()
 
 
@@ -67,7 +69,11 @@ async def docs(request: Request) -> HTMLResponse:
     return render("docs.html", api=request.app.openapi(), limits=limits)
 
 
-def create_app(matcher: Matcher, corrections: Mapping[str, Sequence[str]] | None = None) -> FastAPI:
+def create_app(
+    matcher: Matcher,
+    corrections: Mapping[str, Sequence[str]] | None = None,
+    origins: Sequence[str] = (),
+) -> FastAPI:
     app = FastAPI(title="wildtext", version=version("wildtext"), docs_url=None, redoc_url=None)
     app.state.service = Service(matcher, corrections)
     app.include_router(router)
@@ -85,9 +91,13 @@ def create_app(matcher: Matcher, corrections: Mapping[str, Sequence[str]] | None
     ):
         app.add_exception_handler(kind, _refuse)
     app.add_middleware(limits.Gate)
-    # The reconciliation API requires access from any origin, and ROR's allows it.
+    # OpenRefine's page calls from another port. Any other page could read a private registry.
     app.add_middleware(
-        CORSMiddleware, allow_origins=["*"], allow_methods=["GET", "POST"], allow_headers=["*"]
+        CORSMiddleware,
+        allow_origins=origins,
+        allow_origin_regex=_LOOPBACK_ORIGIN,
+        allow_methods=["GET", "POST"],
+        allow_headers=["*"],
     )
     return app
 
