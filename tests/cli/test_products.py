@@ -96,3 +96,11 @@ def test_only_the_default_encoder_may_be_missing(wildtext, catalogue, monkeypatc
 )
 def test_a_mistake_is_one_line(wildtext, catalogue, arguments, cause):
     assert wildtext("products", *arguments, catalogue).failed_with(cause)
+
+
+def test_the_summary_replaces_only_an_earlier_summary(wildtext, catalogue):
+    Path("found.html").write_text("mine")
+    for _ in range(2):
+        wildtext("products", "audit", catalogue, *COLUMNS, "--fast", "--out", "found.csv")
+    assert Path("found.html").read_text() == "mine"
+    assert sorted(path.name for path in Path().glob("*.html")) == ["found-2.html", "found.html"]

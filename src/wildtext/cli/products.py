@@ -187,9 +187,11 @@ def _choose_encoder(fast: bool, named: str | None) -> str | None:
 
 
 def _summary_path(named: Path | None, out: Path | None, source: str) -> Path | None:
+    from wildtext.products.summary import summary_beside
+
     path = named
     if path is None and out is not None and out.suffix:
-        path = Path(str(out).removesuffix(".gz")).with_suffix(".html")
+        path = summary_beside(out)
     if path is None:
         return None
     if path.is_dir():

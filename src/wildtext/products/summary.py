@@ -1,5 +1,8 @@
 """An audit's findings as one HTML page."""
 
+from itertools import count
+from pathlib import Path
+
 import pandas as pd
 
 from wildtext.common.pages import render
@@ -10,6 +13,20 @@ from wildtext.products.titles import group_copies
 SHOWN = 20
 _EXAMPLES = 3
 _TITLE_LENGTH = 200
+
+
+def summary_beside(out: Path) -> Path:
+    """`shop.html` for `shop.csv`, or `shop-2.html` if that is anything but an earlier summary."""
+    stem = Path(out.name.removesuffix(".gz")).stem
+    names = (f"{stem}.html" if number == 1 else f"{stem}-{number}.html" for number in count(1))
+    return next(path for path in map(out.with_name, names) if _is_free_or_a_summary(path))
+
+
+def _is_free_or_a_summary(path: Path) -> bool:
+    if not path.is_file():
+        return not path.exists()
+    with path.open("rb") as file:
+        return b'href="data:,">\n<title>Audit of ' in file.read(1000).replace(b"\r", b"")
 
 
 def write_summary(catalogue: Catalogue, audit: Audit, source: str, encoder: str | None) -> str:
@@ -60,13 +77,13 @@ def confused_pairs(flagged: pd.DataFrame) -> list[dict]:
         {
             "category": category,
             "suggested": suggested,
-            "rows": count,
+            "rows": size,
             "examples": pairs.get_group((category, suggested))
             .drop_duplicates("copies")
             .head(_EXAMPLES)
             .to_dict("records"),
         }
-        for (category, suggested), count in pairs.size().nlargest(SHOWN).items()
+        for (category, suggested), size in pairs.size().nlargest(SHOWN).items()
     ]
 
 
