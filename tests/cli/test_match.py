@@ -152,10 +152,13 @@ def test_index_learns_from_a_users_own_tables(wildtext):
     assert found.ids == [["007"], ["008"]]
 
 
-def test_index_replaces_nothing_but_a_model(wildtext, model):
+def test_index_replaces_nothing_but_a_model(wildtext):
     Path("units.csv").write_text("id,name\n1,Alderbrook University\n")
     assert wildtext("index", "units.csv", "--out", ".").failed_with("other files")
-    assert wildtext("index", model / "manifest.json", "--out", model).failed_with("inside")
+    assert wildtext("index", "units.csv", "--out", "m").status == 0
+    Path("units.csv").rename("m/units.csv")
+    assert wildtext("index", "m/units.csv", "--out", "m").status == 0
+    assert Path("m/units.csv").read_text().startswith("id,name")
 
 
 def test_help_imports_no_large_library():

@@ -1,5 +1,8 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
+from wildtext import WildtextError
 from wildtext.common.storage import read_manifest, replacing_file, replacing_folder, write_manifest
 
 
@@ -24,3 +27,75 @@ def test_a_kill_between_the_two_renames_loses_nothing(tmp_path):
         write_manifest(draft, "toy", 1, note="last good")
     (tmp_path / "model").rename(tmp_path / ".previous-model")
     assert read_manifest(tmp_path / "model", "toy", 1)["note"] == "last good"
+
+
+def save(folder, *names):
+    with replacing_folder(folder) as draft:
+        for name in names:
+            (draft / name).parent.mkdir(exist_ok=True)
+            (draft / name).write_text(f"the model's {name}")
+        write_manifest(draft, "toy", 1, size=3)
+
+
+def names_in(folder):
+    return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*"))
+
+
+def test_saving_over_a_model_keeps_the_users_files_and_drops_the_old_models(tmp_path):
+    model = tmp_path / "model"
+    save(model, "old", "index/old", "gone/old")
+    (model / "empty").mkdir()
+    for name in ("notes.txt", "index/notes.txt"):
+        (model / name).write_text("mine")
+    save(model, "new", "index/new")
+    assert names_in(model) == [
+        *("empty", "index", "index/new", "index/notes.txt", "manifest.json", "new", "notes.txt")
+    ]
+    assert (model / "index/notes.txt").read_text() == "mine"
+    assert list(read_manifest(model)["files"]) == ["index/new", "new"]
+
+
+def test_saving_over_a_model_without_a_list_of_files_keeps_the_users(tmp_path):
+    (tmp_path / "manifest.json").write_text('{"kind": "toy", "format_version": 1}')
+    (tmp_path / "weights").write_text("old")
+    (tmp_path / "notes.txt").write_text("mine")
+    save(tmp_path, "weights")
+    assert (tmp_path / "weights").read_text() == "the model's weights"
+    assert (tmp_path / "notes.txt").read_text() == "mine"
+
+
+def test_a_model_does_not_take_the_name_of_a_users_file(tmp_path):
+    save(tmp_path / "model", "weights")
+    (tmp_path / "model/words").write_text("mine")
+    with pytest.raises(WildtextError, match="would replace your"):
+        save(tmp_path / "model", "weights", "words")
+    assert (tmp_path / "model/words").read_text() == "mine"
+
+
+def test_writers_of_one_target_take_turns(tmp_path):
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(lambda n: save(tmp_path / "model", f"part{n}"), range(100)))
+    [part] = read_manifest(tmp_path / "model")["files"]
+    assert names_in(tmp_path) == ["model", "model/manifest.json", f"model/{part}"]
+
+
+def test_private_targets_stay_private(tmp_path):
+    save(tmp_path / "model", "weights")
+    (tmp_path / "model").chmod(0o700)
+    (tmp_path / "out.csv").touch(mode=0o600)
+    save(tmp_path / "model", "weights")
+    with replacing_file(tmp_path / "out.csv") as draft:
+        draft.write_text("new")
+    assert [path.stat().st_mode & 0o777 for path in sorted(tmp_path.iterdir())] == [0o700, 0o600]
+
+
+@pytest.mark.parametrize("name", ["weights", "index/rows", "manifest.json"])
+def test_a_change_to_any_one_byte_of_a_model_is_reported(tmp_path, name):
+    save(tmp_path, "weights", "index/rows")
+    whole = (tmp_path / name).read_bytes()
+    for place in range(len(whole)):
+        (tmp_path / name).write_bytes(
+            whole[:place] + bytes([whole[place] ^ 1]) + whole[place + 1 :]
+        )
+        with pytest.raises(WildtextError):
+            read_manifest(tmp_path, "toy")

@@ -73,9 +73,9 @@ class WordBert(Encoder):
         return self.model.bert(ids, attention_mask=present).last_hidden_state, present
 
     def save(self, folder: Path) -> None:
-        write_manifest(folder, KIND, 1, settings=self.settings.model_dump())
         self.model.save_pretrained(folder)
         self.tokenizer.save_pretrained(folder)
+        write_manifest(folder, KIND, 1, settings=self.settings.model_dump())
 
     @classmethod
     def load(cls, folder: Path) -> Self:

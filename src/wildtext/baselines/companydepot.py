@@ -88,9 +88,9 @@ class CompanyDepot:
 
     def save(self, folder: Path) -> None:
         settings, accept_above = self.settings.model_dump(), self.accept_above
-        write_manifest(folder, KIND, 1, settings=settings, svm=self.svm, accept_above=accept_above)
         self.ranker.save_model(folder / "ranker.txt")
         self.index.save(folder)
+        write_manifest(folder, KIND, 1, settings=settings, svm=self.svm, accept_above=accept_above)
 
     @classmethod
     def load(cls, folder: Path) -> Self:

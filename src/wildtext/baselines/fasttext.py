@@ -66,6 +66,7 @@ class FastText(ProbabilityModel):
         return vectors @ self._class_vectors.T
 
     def save(self, folder: Path) -> None:
+        self._model.save_model(str(folder / "model.bin"))
         write_manifest(
             folder,
             KIND,
@@ -74,7 +75,6 @@ class FastText(ProbabilityModel):
             classes=self.classes,
             temperature=self.temperature,
         )
-        self._model.save_model(str(folder / "model.bin"))
 
     @classmethod
     def load(cls, folder: Path) -> Self:

@@ -63,10 +63,10 @@ class NaiveBayes(ProbabilityModel):
         return logits + np.log(self.class_sizes) if self.class_prior else logits
 
     def save(self, folder: Path) -> None:
-        write_manifest(folder, KIND, 1, smoothing=self.smoothing, class_prior=self.class_prior)
         names = [self.classes, self.class_sizes, self.vocabulary]
         (folder / "names.json").write_text(json.dumps(names), encoding="utf-8")
         sparse.save_npz(folder / "counts.npz", self.counts)
+        write_manifest(folder, KIND, 1, smoothing=self.smoothing, class_prior=self.class_prior)
 
     @classmethod
     def load(cls, folder: Path) -> Self:

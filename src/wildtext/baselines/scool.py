@@ -61,8 +61,8 @@ class Scool:
 
     def save(self, folder: Path) -> None:
         settings = {name: getattr(self, name) for name in ("hits", *TUNED)}
-        write_manifest(folder, KIND, 1, settings=settings)
         self.index.save(folder)
+        write_manifest(folder, KIND, 1, settings=settings)
 
     @classmethod
     def load(cls, folder: Path) -> Self:

@@ -115,10 +115,10 @@ class CharBertClassifier(ProbabilityModel):
 
     def save(self, folder: Path) -> None:
         scale = self.head.cosine_scale
-        write_manifest(folder, self.kind, 1, cosine_scale=scale, classes=self.classes)
         save_file(self.head.state_dict(), folder / "head.safetensors")
         (folder / "encoder").mkdir()
         self.encoder.save(folder / "encoder")
+        write_manifest(folder, self.kind, 1, cosine_scale=scale, classes=self.classes)
 
     @classmethod
     def load(cls, folder: Path) -> Self:

@@ -153,11 +153,11 @@ class ContrastiveModel:
         return distances
 
     def save(self, folder: Path) -> None:
-        write_manifest(folder, KIND, 1, settings=self.settings.model_dump(), classes=self.classes)
         anchors = {"features": self.anchors, "labels": self.anchor_labels}
         save_file(anchors, folder / "anchors.safetensors")
         (folder / "encoder").mkdir()
         self.encoder.save(folder / "encoder")
+        write_manifest(folder, KIND, 1, settings=self.settings.model_dump(), classes=self.classes)
 
     @classmethod
     def load(cls, folder: Path) -> Self:

@@ -84,8 +84,8 @@ class CharBert(Encoder):
         return outputs.last_hidden_state, present
 
     def save(self, folder: Path) -> None:
-        write_manifest(folder, KIND, 1, architecture=self.shape.model_dump())
         save_file(self.state_dict(), folder / "weights.safetensors")
+        write_manifest(folder, KIND, 1, architecture=self.shape.model_dump())
 
     @classmethod
     def load(cls, folder: Path) -> Self:

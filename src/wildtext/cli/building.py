@@ -86,8 +86,6 @@ def _check_target(out: Path, *inputs: Path | None) -> None:
     for path in filter(None, inputs):
         if str(path) != "-" and not path.exists():
             raise WildtextError(f"{path}: no such file")
-        if path.resolve().is_relative_to(out.resolve()):
-            raise WildtextError(f"{path} is inside {out}, which would be replaced; move it out")
 
 
 def _build(registry: Path, examples: Path | None, out: Path) -> None:
