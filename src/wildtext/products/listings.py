@@ -1,0 +1,45 @@
+"""What a shop's file says about its products, whatever its layout."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    """What one row says. Rows that share a `key` are one product.
+
+    A product has the categories of all its rows, and is archived if all of them are. Its title,
+    brand and details come from its first row that has them, a variant's only if no other has.
+    """
+
+    key: str
+    title: str = ""
+    # Unescaped, with " > " between levels and without the shop's root, such as "Default Category".
+    categories: tuple[str, ...] = ()
+    brand: str = ""
+    # Other evidence, such as tags and descriptions. It may hold HTML.
+    details: tuple[str, ...] = ()
+    variant: bool = False
+    archived: bool = False
+
+
+@dataclass(frozen=True)
+class Export:
+    """A file read whole: each row's cells, and its listing."""
+
+    name: str
+    columns: list[str]
+    rows: list[list[str]]
+    listings: list[Listing]
+
+
+# What an audit adds to each row.
+AUDIT_COLUMNS = (
+    "row",
+    "suspicion",
+    "flagged",
+    "suggested_label",
+    "product_key",
+    "product_title",
+    "judged_label",
+    "similar_products",
+)
