@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pyarrow as pa
@@ -41,3 +42,24 @@ def two_record_model(tmp_path_factory):
 def affiliations():
     texts = ["Physics, Elmsworth University", None, "Oakhaven Marine Laboratory", "at home", ""] * 2
     return pa.table({"row": range(len(texts)), "affiliation": texts})
+
+
+def installed(*programs):
+    """The first of these programs on the path. Without one a test is skipped, but fails in CI."""
+    if found := next(filter(None, map(shutil.which, programs)), None):
+        return found
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{programs[0]} is not installed")
+
+
+@pytest.fixture(scope="session")
+def java():
+    return installed("java")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    program = installed("chromium", "chromium-browser", "google-chrome")
+    with sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=program)

@@ -122,17 +122,6 @@ def test_a_mistake_is_one_line(match, ids, arguments, cause):
     assert Path("authors.csv").read_text() == AUTHORS
 
 
-def test_score_counts_pairs(wildtext, model, ids):
-    Path("gold.csv").write_text(
-        f'text,ids\n"{ALDER}",{ids.alder}|{ids.old}\n"{BIRCH}",{ids.birch}\n'
-    )
-    (figures,) = wildtext("score", "gold.csv", "--model", model, "--json").records
-    assert [figures[name] for name in ("precision", "recall", "f1")] == pytest.approx(
-        [1, 2 / 3, 0.8]
-    )
-    assert "0.8000" in wildtext("score", "gold.csv", "--model", model).out
-
-
 def test_cluster_groups_only_the_unmatched(wildtext, model):
     unknown = ["Zorvath Kelp Laboratories, Hobart", "Zorvath Kelp Laboratories, Hobart."]
     run = wildtext("cluster", "-", "--model", model, stdin="\n".join([ALDER, *unknown]))

@@ -3,17 +3,35 @@
 import logging
 import signal
 import sys
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Annotated, NoReturn
+from typing import Annotated, Any, NoReturn
 
 import typer
+from typer.core import TyperGroup
 
 from wildtext.cli import building, matching, names, papers, pipelines, products, serving
 from wildtext.cli.options import say
 from wildtext.common.errors import WildtextError
 
+
+class _Commands(TyperGroup):
+    """Refuses a repeated option, of which Typer would silently keep the last."""
+
+    def resolve_command(self, context: Any, arguments: list[str]) -> Any:
+        name, command, rest = super().resolve_command(context, arguments)
+        if command is not None:
+            own = command.context_class(command, context, name, **command.context_settings)
+            _, _, given = command.make_parser(own).parse_args(list(rest))
+            for option, times in Counter(given).items():
+                if times > 1 and not (option.multiple or getattr(option, "is_flag", False)):
+                    own.fail(f"{option.opts[0]} takes one value, and was given {times}")
+        return name, command, rest
+
+
 app = typer.Typer(
+    cls=_Commands,
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
@@ -21,7 +39,7 @@ app = typer.Typer(
 )
 for commands in building, matching, names, papers, serving, pipelines:
     app.add_typer(commands.app)
-app.add_typer(products.app, name="products")
+app.add_typer(products.app, name="products", cls=_Commands)
 
 
 @app.callback(invoke_without_command=True)

@@ -100,7 +100,10 @@ def score(
 
     reading = {"header": header, "sheet": sheet, "encoding": encoding, "delimiter": delimiter}
     table = read_labelled(labelled, text_column=column, ids_column=ids_column, **reading)
-    figures = dataclasses.asdict(scoring.score(options.load_matcher(model), table, min_confidence))
+    matcher = options.load_matcher(model)
+    if ids_column is None:
+        scoring.check_labels(matcher, table)
+    figures = dataclasses.asdict(scoring.score(matcher, table, min_confidence))
     if as_json:
         typer.echo(json.dumps(figures))
         return

@@ -35,15 +35,23 @@ LABELLED = pa.schema({"text": pa.string(), "ids": pa.list_(pa.string()), "count"
 
 _GROUPED = re.compile(r"\d{1,3}(?:[,\s']\d{3})+|\d{1,3}(?:\.\d{3}){2,}")
 _NUMBER = re.compile(r"\d{1,15}(?:[.,]\d+)?|\d(?:[.,]\d+)?[Ee]\+?(?:0?\d|1[0-4])")
-_ID_NAMES = (
+# A bare "id" comes last, since beside any of the others it numbers the rows.
+ID_NAMES = (
     *("ids", "ror_ids", "ror_id", "ror", "institution_ids", "institution_id"),
-    *("id", "labels", "label"),
+    *("labels", "label", "match_id", "id"),
 )
+_ALLOWED = pa.field("allowed_ids", pa.list_(pa.string()))
+
+
+def label_ids(cell: str) -> list[str]:
+    """The ids in a label. An empty cell or "none" says that the string names no institution."""
+    return [id for id in split_ids(cell) if id.lower() != "none"]
 
 
 def read_labelled(path: Path | str, **options: Any) -> pa.Table:
     """The whole of `labelled_batches`."""
-    return pa.Table.from_batches(labelled_batches(path, **options), LABELLED)
+    batches = list(labelled_batches(path, **options))
+    return pa.Table.from_batches(batches) if batches else LABELLED.empty_table()
 
 
 def labelled_batches(
@@ -52,25 +60,32 @@ def labelled_batches(
     ids_column: str | None = None,
     **options: Any,
 ) -> Iterator[pa.RecordBatch]:
-    """Stream a labelled table. A row without ids says that its string names no institution."""
+    """Stream a table as LABELLED, and its `allowed_ids` if it has any: neither right nor wrong."""
     columns = (
         Column("text", text_column, usual=AFFILIATION_NAMES, guess=True),
-        Column("ids", ids_column, usual=_ID_NAMES),
+        Column("ids", ids_column, usual=ID_NAMES),
         Column("count", usual=("count", "frequency", "occurrences"), required=False),
+        Column("allowed_ids", usual=("allowed_ids",), required=False),
     )
     with open_table(path, *columns, **options) as table:
-        text, ids, count = (table.position.get(role, -1) for role in ("text", "ids", "count"))
+        text, ids, count, allowed = (table.position.get(column.role, -1) for column in columns)
         for rows in table.batches(65536):
-            cells = {row[ids] for row in rows}
-            parsed = {cell: split_ids(cell) for cell in cells}
-            yield pa.record_batch(
+            batch = pa.record_batch(
                 [
                     [row[text] for row in rows],
-                    [parsed[row[ids]] for row in rows],
+                    _labels([row[ids] for row in rows]),
                     [_count(row[count], table.name) if count >= 0 else 1 for row in rows],
                 ],
                 LABELLED,
             )
+            if allowed >= 0:
+                batch = batch.append_column(_ALLOWED, _labels([row[allowed] for row in rows]))
+            yield batch
+
+
+def _labels(cells: list[str]) -> pa.Array:
+    parsed = {cell: label_ids(cell) for cell in set(cells)}
+    return pa.array([parsed[cell] for cell in cells], _ALLOWED.type)
 
 
 def _count(cell: str, source: str) -> int:

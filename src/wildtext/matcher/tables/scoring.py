@@ -22,22 +22,50 @@ class Score:
 
 
 def score(matcher: Matcher, labelled: pa.Table, min_confidence: float | None = None) -> Score:
+    """A match among a string's `allowed_ids` counts neither for the matcher nor against it."""
     if not len(labelled):
         raise WildtextError("there are no labelled strings to score")
     results = matcher.match(labelled["text"].to_pylist(), min_confidence=min_confidence)
-    truths = [set(ids) for ids in labelled["ids"].to_pylist()]
-    pairs = list(zip(results, truths, strict=True))
-    right = np.array([match.id in truth for result, truth in pairs for match in result.matches])
-    confidence = np.array([match.confidence for result in results for match in result.matches])
+    truths, allowed = (_id_sets(matcher, labelled, name) for name in ("ids", "allowed_ids"))
+    counted = [
+        [match for match in result.matches if match.id in truth or match.id not in ignored]
+        for result, truth, ignored in zip(results, truths, allowed, strict=True)
+    ]
+    pairs = list(zip(counted, truths, strict=True))
+    right = np.array([match.id in truth for matches, truth in pairs for match in matches])
+    confidence = np.array([match.confidence for matches in counted for match in matches])
     found, returned, wanted = int(right.sum()), len(right), sum(map(len, truths))
     return Score(
         strings=len(results),
         precision=found / max(returned, 1),
         recall=found / max(wanted, 1),
         f1=2 * found / max(returned + wanted, 1),
-        exact=sum({m.id for m in result.matches} == truth for result, truth in pairs) / len(pairs),
+        exact=sum({m.id for m in matches} == truth for matches, truth in pairs) / len(pairs),
         calibration_error=calibration_error(right, confidence),
     )
+
+
+def check_labels(matcher: Matcher, labelled: pa.Table) -> None:
+    """Refuse labels that are all strange to the registry, as row numbers would be."""
+    ids = [id for row in labelled["ids"].to_pylist() for id in row]
+    if ids and not any(_registered_id(matcher, id) for id in ids):
+        raise WildtextError(
+            f"no label, such as {ids[0][:60]!r}, is an id of this model's; "
+            "name the column of ids with --ids"
+        )
+
+
+def _id_sets(matcher: Matcher, labelled: pa.Table, column: str) -> list[set[str]]:
+    rows = labelled[column].to_pylist() if column in labelled.column_names else [[]] * len(labelled)
+    spelt = {id: _registered_id(matcher, id) or id for id in {id for row in rows for id in row}}
+    return [{spelt[id] for id in row} for row in rows]
+
+
+def _registered_id(matcher: Matcher, id: str) -> str | None:
+    try:
+        return str(matcher.record(id)["id"])
+    except KeyError:
+        return None
 
 
 def calibration_error(right: np.ndarray, confidence: np.ndarray, bins: int = 10) -> float:
