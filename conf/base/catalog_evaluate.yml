@@ -4,6 +4,10 @@
   filepath: data/07_model_output/${globals:env}/{model}_scores.json
   optional: true
 
+"{model}_predictions":
+  type: wildtext.datasets.Parquet
+  filepath: data/07_model_output/${globals:env}/{model}_predictions
+
 results:
   type: wildtext.datasets.File
   filepath: data/07_model_output/${globals:env}/results.json

@@ -44,11 +44,11 @@ DATA = HeldOut(
         ("a3", "c", "few"),
     ),
     osc_test=frame(
-        "text is_open subset",
-        ("x", True, "frequent"),
-        ("xx", False, "frequent"),
-        ("xxx", True, "rare"),
-        ("xxxx", False, "medium"),
+        "text label is_open subset",
+        ("x", "y", True, "frequent"),
+        ("xx", "x", False, "frequent"),
+        ("xxx", "z", True, "rare"),
+        ("xxxx", "x", False, "medium"),
     ),
     osv_valid=frame("left right same", ("x", "y", True), ("x", "yy", False)),
     osv_test=frame("left right same", ("x", "yy", True), ("x", "yyyy", False)),
@@ -56,7 +56,7 @@ DATA = HeldOut(
 
 
 def score(model, data=DATA):
-    return score_model(model, data, Evaluation(resamples=20), seed=0)
+    return score_model(model, data, Evaluation(resamples=20), seed=0)[0]
 
 
 def values(scores):
@@ -91,6 +91,30 @@ def test_open_sets_need_distances_and_strings():
     no_open_set = replace(DATA, osc_test=DATA.osc_test[:0], osv_valid=DATA.osv_valid[:0])
     for scores in (score(FirstLetter()), score(OpenFirstLetter(), no_open_set)):
         assert {task for task, _, _ in values(scores)} == {"csc"}
+
+
+def test_a_model_that_learnt_nothing_gets_no_open_set_score():
+    class Blank(OpenFirstLetter):
+        def predict(self, texts):
+            return Predictions(["a"] * len(texts), np.zeros(len(texts)))
+
+        def distances(self, left, right):
+            return np.full(len(left), 0.5)
+
+    assert {task for task, _, _ in values(score(Blank()))} == {"csc"}
+
+
+def test_every_prediction_is_kept():
+    _, table = score_model(FirstLetter(), DATA, Evaluation(resamples=20), seed=0)
+    assert table["split"].value_counts().to_dict() == {"test": 4, "valid": 2, "open": 2}
+    assert table.iloc[5].to_dict() == {
+        "split": "test",
+        "subset": "few",
+        "text": "a3",
+        "label": "c",
+        "prediction": "a",
+        "confidence": 2,
+    }
 
 
 def test_an_empty_test_set_is_refused():
@@ -136,5 +160,6 @@ def test_the_report_is_self_contained_and_shows_markup_as_text(results):
     page = html_report(results, corpus, *figures, public_sets=FUNNEL)
     for text in ("&lt;script&gt;x", "A&amp;M &lt;b&gt;", "&lt;i&gt;lost", "fasttext", "Synthetic"):
         assert text in page
+    assert page.count("The most confused pairs") == len(results.scores)
     assert "<script" not in page
     assert page.count('src="') == page.count('src="data:image/png') == 2

@@ -48,11 +48,11 @@ def html_report(
         figure3=figure3,
         figure6=figure6,
         public_sets=public_sets,
-        mistakes={
-            method(model).title: _mistakes(scores, corpus.names)
+        errors=[
+            (method(model).title, scores.diagnostics, _mistakes(scores, corpus.names))
             for model, scores in results.scores.items()
-            if scores.mistakes
-        },
+            if scores.diagnostics
+        ],
     )
 
 

@@ -12,12 +12,13 @@ from pydantic import BaseModel, Field
 from wildtext.common import metrics
 from wildtext.common.errors import WildtextError
 from wildtext.common.parameters import Parameters
-from wildtext.evaluation.interface import NameClassifier, OpenSetModel
+from wildtext.evaluation.diagnostics import Diagnostics
+from wildtext.evaluation.interface import NameClassifier, OpenSetModel, Predictions
 
 CLOSED_SUBSETS = ("overall", "many", "medium", "few")
 OPEN_SUBSETS = ("overall", "frequent", "medium", "rare")
+PREDICTION_COLUMNS = ("split", "subset", "text", "label", "prediction", "confidence")
 _ROC_POINTS = 400
-_TRIED_FOR_MISTAKES = 100
 
 
 class Evaluation(Parameters):
@@ -31,7 +32,7 @@ class HeldOut:
 
     valid: pd.DataFrame  # text, label, subset
     test: pd.DataFrame  # the same
-    osc_test: pd.DataFrame  # text, is_open, subset
+    osc_test: pd.DataFrame  # text, label, is_open, subset
     osv_valid: pd.DataFrame  # left, right, same
     osv_test: pd.DataFrame  # the same
 
@@ -60,13 +61,17 @@ class Scores(BaseModel):
     measures: list[Measure]
     roc: dict[str, tuple[list[float], list[float]]] = {}
     mistakes: list[Mistake] = []
+    diagnostics: Diagnostics | None = None
     strings_per_second: float
     description: str = ""
     training_seconds: float = 0.0
     sources: list[str] = []
 
 
-def score_model(model: NameClassifier, data: HeldOut, settings: Evaluation, seed: int) -> Scores:
+def score_model(
+    model: NameClassifier, data: HeldOut, settings: Evaluation, seed: int
+) -> tuple[Scores, pd.DataFrame]:
+    """The scores, and the predictions for the splits `valid`, `test` and `open`."""
     if data.test.empty:
         raise WildtextError("the test set is empty, since no class has strings enough to spare one")
 
@@ -80,44 +85,64 @@ def score_model(model: NameClassifier, data: HeldOut, settings: Evaluation, seed
         return [Measure(task=task, subset=subset, metric=name, value=value, low=low, high=high)]
 
     # First, so that whatever a model loads or compiles on first use is not timed.
-    mistakes = list(_mistakes(model, data.valid, settings.mistakes_shown, seed))
+    valid, mixed = _predict(model, data.valid), _predict(model, data.osc_test)
+    is_open = mixed["is_open"].to_numpy(dtype=bool)
     started = time.perf_counter()
-    predicted = model.predict(data.test["text"].tolist()).labels
+    test = _predict(model, data.test)
     scores = Scores(
         measures=[],
-        mistakes=mistakes,
-        strings_per_second=len(predicted) / (time.perf_counter() - started),
+        strings_per_second=len(test) / (time.perf_counter() - started),
         description=getattr(model, "description", ""),
+        # Errors are shown from the validation set, so that nobody tunes on test strings.
+        mistakes=_mistakes(valid, settings.mistakes_shown, seed),
+        diagnostics=None if valid.empty else Diagnostics.of(valid, mixed[is_open]),
     )
-    truth, answers = metrics.encode(data.test["label"].tolist(), predicted)
-    for subset, rows in _subsets(data.test, CLOSED_SUBSETS):
+    splits = {"valid": valid, "test": test, "open": mixed[is_open]}
+    predictions = pd.concat(rows.assign(split=split) for split, rows in splits.items())
+
+    truth, answers = metrics.encode(test["label"].tolist(), test["prediction"].tolist())
+    for subset, rows in _subsets(test, CLOSED_SUBSETS):
         for metric in (metrics.accuracy, metrics.macro_f1):
             scores.measures += measure("csc", subset, metric, truth[rows], answers[rows])
-    if not isinstance(model, OpenSetModel):
-        return scores
-
-    if not data.osc_test.empty:
-        is_open = data.osc_test["is_open"].to_numpy(dtype=bool)
-        doubt = -model.predict(data.osc_test["text"].tolist()).confidence
-        for subset, rows in _subsets(data.osc_test, OPEN_SUBSETS):
+    if isinstance(model, OpenSetModel):
+        doubt = -mixed["confidence"].to_numpy()
+        for subset, rows in _subsets(mixed, OPEN_SUBSETS) if _varies(doubt) else ():
             if area := measure("osc", subset, metrics.auc, is_open[rows], doubt[rows]):
                 scores.measures += area
                 scores.roc[subset] = _thinned(*metrics.roc_curve(is_open[rows], doubt[rows]))
-    if not data.osv_valid.empty and not data.osv_test.empty:
-        verdicts = verify(model, data.osv_valid, data.osv_test)
-        scores.measures += measure(
-            "osv", "overall", metrics.accuracy, data.osv_test["same"], verdicts
-        )
-    return scores
+        if (verdicts := verify(model, data.osv_valid, data.osv_test)) is not None:
+            same = data.osv_test["same"]
+            scores.measures += measure("osv", "overall", metrics.accuracy, same, verdicts)
+    return scores, predictions.reindex(columns=PREDICTION_COLUMNS).reset_index(drop=True)
 
 
-def verify(model: OpenSetModel, valid: pd.DataFrame, test: pd.DataFrame) -> np.ndarray:
-    """Whether each test pair is one institution, by the threshold that is best on `valid`."""
+def verify(model: OpenSetModel, valid: pd.DataFrame, test: pd.DataFrame) -> np.ndarray | None:
+    """Whether each test pair is one institution, by the threshold that is best on `valid`.
+
+    None without pairs, or for a model that puts every pair at one distance.
+    """
+    if valid.empty or test.empty:
+        return None
     valid_distances, test_distances = (
-        model.distances(pairs["left"].tolist(), pairs["right"].tolist()) for pairs in (valid, test)
+        np.asarray(model.distances(pairs["left"].tolist(), pairs["right"].tolist()), dtype=float)
+        for pairs in (valid, test)
     )
-    threshold = metrics.best_threshold(valid["same"], valid_distances)
-    return np.asarray(test_distances, dtype=float) <= threshold
+    if not _varies(valid_distances):
+        return None
+    return test_distances <= metrics.best_threshold(valid["same"], valid_distances)
+
+
+def _predict(model: NameClassifier, rows: pd.DataFrame) -> pd.DataFrame:
+    found = model.predict(rows["text"].tolist()) if len(rows) else Predictions([], np.zeros(0))
+    return rows.assign(
+        prediction=pd.array(found.labels, dtype="str"),
+        confidence=np.asarray(found.confidence, dtype=float),
+    )
+
+
+def _varies(scores: np.ndarray) -> bool:
+    """One score for everything ranks nothing, and would pass for a measured 0.5."""
+    return len(np.unique(scores)) > 1
 
 
 def _subsets(rows: pd.DataFrame, names: tuple[str, ...]) -> Iterator[tuple[str, np.ndarray]]:
@@ -125,17 +150,14 @@ def _subsets(rows: pd.DataFrame, names: tuple[str, ...]) -> Iterator[tuple[str, 
         yield name, ((rows["subset"] == name) | (name == "overall")).to_numpy(dtype=bool)
 
 
-def _mistakes(
-    model: NameClassifier, valid: pd.DataFrame, shown: int, seed: int
-) -> Iterator[Mistake]:
-    """A few from each subset of the validation set, so that nobody tunes on test strings."""
-    shuffled = valid.sort_values("text").sample(frac=1, random_state=seed)
-    for subset in CLOSED_SUBSETS[1:]:
-        rows = shuffled[shuffled["subset"] == subset].head(_TRIED_FOR_MISTAKES)
-        if not rows.empty:
-            rows = rows.assign(predicted=model.predict(rows["text"].tolist()).labels)
-            wrong = rows[rows["predicted"] != rows["label"]].head(shown)
-            yield from map(Mistake.model_validate, wrong.to_dict("records"))
+def _mistakes(valid: pd.DataFrame, shown: int, seed: int) -> list[Mistake]:
+    wrong = valid[valid["prediction"] != valid["label"]].rename(columns={"prediction": "predicted"})
+    shuffled = wrong.sort_values("text").sample(frac=1, random_state=seed)
+    return [
+        Mistake.model_validate(row)
+        for subset in CLOSED_SUBSETS[1:]
+        for row in shuffled[shuffled["subset"] == subset].head(shown).to_dict("records")
+    ]
 
 
 def _thinned(false_rate: np.ndarray, true_rate: np.ndarray) -> tuple[list[float], list[float]]:

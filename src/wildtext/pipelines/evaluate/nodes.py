@@ -21,13 +21,13 @@ def score(
     osv_test: Dataset,
     settings: Evaluation,
     seed: int,
-) -> Scores:
+) -> tuple[Scores, pd.DataFrame]:
     closed = [partition.filter(pc.field("split") == split) for split in ("valid", "test")]
     tables = (rows.to_table().to_pandas() for rows in (*closed, osc_test, osv_valid, osv_test))
-    scores = score_model(model, HeldOut(*tables), settings, seed)
+    scores, predictions = score_model(model, HeldOut(*tables), settings, seed)
     record({f"{each.task}.{each.metric}.{each.subset}": each.value for each in scores.measures})
     record({"strings_per_second": scores.strings_per_second})
-    return scores
+    return scores, predictions
 
 
 def gather(partition: Dataset, **scores: Scores | None) -> dict[str, Any]:

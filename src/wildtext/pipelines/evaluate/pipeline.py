@@ -19,7 +19,7 @@ def scoring(model: str) -> Node:
     return Node(
         nodes.score,
         [f"{model}_model", *_HELD_OUT, "params:evaluation", "params:seed"],
-        f"{model}_scores",
+        [f"{model}_scores", f"{model}_predictions"],
         name=f"score_{model}",
     )
 
