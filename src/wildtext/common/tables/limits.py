@@ -11,3 +11,5 @@ MAX_SHEET_CELLS = 50_000_000
 # A gzip file may be any size, but past the allowance it may not swell more than real text does.
 GZIP_ALLOWANCE_BYTES = 64_000_000
 MAX_GZIP_RATIO = 400
+GZIP_ALLOWANCE = GZIP_ALLOWANCE_BYTES
+GZIP_RATIO = MAX_GZIP_RATIO
