@@ -1,0 +1,1 @@
+"""Flat arrays, and the loops over them that numba compiles."""
