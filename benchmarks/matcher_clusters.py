@@ -13,7 +13,7 @@ from pathlib import Path
 import pandas as pd
 
 from wildtext import Matcher
-from wildtext.matcher.retrain.course import eighth
+from wildtext.matcher.retrain.training_set import eighth
 from wildtext.registry import read_registry
 from wildtext.registry.labelled import read_labelled
 

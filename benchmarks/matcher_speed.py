@@ -17,7 +17,7 @@ import bm25s
 import pandas as pd
 from process_tree import Usage, measure
 
-from wildtext.matcher.retrain.made_up import Inventor
+from wildtext.matcher.retrain.synthetic import StringGenerator
 from wildtext.registry import read_registry
 
 STRINGS, BASELINE_STRINGS = 50_000, 2_000
@@ -63,7 +63,7 @@ def many_examples(registry: Path, real: pd.DataFrame, count: int) -> pd.DataFram
         (f"{random.choice(texts).split(',')[0]}, {text} {random.randrange(10**5)}", ids)
         for text, ids in zip(drawn["text"], drawn["ror_ids"], strict=True)
     ]
-    invented = Inventor(read_registry(registry), texts, seed=0).strings(2 * count)
+    invented = StringGenerator(read_registry(registry), texts, seed=0).strings(2 * count)
     while len(rows) < count:
         text, ids = next(invented)
         if ids:

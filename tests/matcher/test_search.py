@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wildtext.matcher.arrays import ranks
 from wildtext.matcher.choose.features import describe
 from wildtext.matcher.choose.trees import fit_forest, sigmoid
+from wildtext.matcher.compiled.arrays import ranks
 from wildtext.matcher.index.build import build_index
 from wildtext.matcher.index.sources import example_pairs
 from wildtext.matcher.search.candidates import find_candidates

@@ -11,13 +11,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wildtext.evaluation.interface import Predictions
-from wildtext.matcher.arrays import Floats
 from wildtext.matcher.choose.chooser import fit_chooser
 from wildtext.matcher.choose.ranking import rank
 from wildtext.matcher.choose.settings import MatcherSettings
 from wildtext.matcher.choose.shipped import Trees
-from wildtext.matcher.cluster.portraits import portray
+from wildtext.matcher.cluster.vectors import vectorize
 from wildtext.matcher.cluster.verifier import fit_verifier, same_institution
+from wildtext.matcher.compiled.arrays import Floats
 from wildtext.matcher.model import stored
 from wildtext.matcher.model.building import build_parts
 from wildtext.matcher.retrain.trials import hold_trial
@@ -63,7 +63,7 @@ class MatcherClassifier:
     def distances(self, left: Sequence[str], right: Sequence[str]) -> Floats:
         if not len(left):
             return np.zeros(0, np.float32)
-        portraits = portray(self.parts.index, self.parts.trees.chooser, [*left, *right])
+        portraits = vectorize(self.parts.index, self.parts.trees.chooser, [*left, *right])
         pair = np.arange(len(left))
         return 1 - same_institution(self.parts.trees.verifier, portraits, pair, pair + len(left))
 
@@ -82,6 +82,6 @@ def _fit_trees(train: pa.Table, registry: pa.Table, settings: MatcherSettings, s
     # A trial of its own shows the verifier the chooser as fallible as it is on new strings.
     trial = new_trial()
     strangers = np.flatnonzero(trial.records < 0)
-    portraits = portray(trial.index, chooser, [trial.texts[row] for row in strangers])
+    portraits = vectorize(trial.index, chooser, [trial.texts[row] for row in strangers])
     verifier = fit_verifier(portraits, trial.classes[strangers], settings.verifier_trees, seed)
     return Trees(chooser, verifier)

@@ -1,8 +1,9 @@
 """The matcher as users meet it."""
 
-import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 
@@ -11,21 +12,22 @@ import pyarrow as pa
 from wildtext.common.errors import WildtextError
 from wildtext.matcher.choose.answers import Policy, answers, corrected
 from wildtext.matcher.choose.ranking import rank
-from wildtext.matcher.choose.shipped import load_trees
+from wildtext.matcher.choose.shipped import SHIPPED, load_trees
 from wildtext.matcher.index.directory import Directory
 from wildtext.matcher.model import stored
 from wildtext.matcher.model.location import default_model_folder
 from wildtext.matcher.results import Cluster, Match, Result
 from wildtext.matcher.search.batches import in_parallel
 from wildtext.matcher.search.suggestions import suggest_records
+from wildtext.matcher.text.addresses import address
+from wildtext.matcher.text.inputs import as_texts, correction_key
 from wildtext.matcher.text.tokens import MAX_CHARACTERS
 
 DEFAULT_CONFIDENCE = 0.5
 HIGH_PRECISION = 0.9  # above this, cross-validated precision barely rises and recall falls fast
 
-_STRAIGHT = str.maketrans("‘’“”–—", "''\"\"--")
-
 Corrections = Mapping[str, Sequence[str]]
+Row = tuple[str, str]  # a string, and the address from its other columns
 
 
 class Matcher:
@@ -44,12 +46,18 @@ class Matcher:
 
     @classmethod
     def build(
-        cls, registry: pa.Table | Path | str, examples: pa.Table | Path | str | None = None
+        cls,
+        registry: pa.Table | Path | str | Sequence[pa.Table | Path | str],
+        examples: pa.Table | Path | str | None = None,
+        trees: Path | str | None = None,
     ) -> Self:
-        """Index a registry file and, if given, a table of labelled strings."""
+        """Index one or several registries and, if given, a table of labelled strings.
+
+        `trees` is a file from `python -m wildtext.matcher.retrain`, for the package's own.
+        """
         from wildtext.matcher.model.building import build_parts
 
-        return cls(build_parts(registry, examples, load_trees()))
+        return cls(build_parts(registry, examples, load_trees(Path(trees or SHIPPED))))
 
     def save(self, folder: Path | str) -> None:
         """Store the model in a new or empty folder, or in place of another model."""
@@ -60,10 +68,28 @@ class Matcher:
         """How many records, names and examples the model has, and how many examples it left out."""
         return dict(self._parts.summary)
 
+    @property
+    def registry(self) -> pa.Table:
+        """Every record, as a row of `wildtext.registry.REGISTRY`."""
+        return self._parts.registry
+
+    @property
+    def ror_release(self) -> str | None:
+        """The release of ROR that the model was built from, such as "v2.9", if that is known."""
+        return self._parts.ror_release
+
+    @property
+    def doubted_examples(self) -> pa.Table:
+        """The examples left out because their strings plainly name something else."""
+        return self._parts.doubted_examples
+
     def match(
         self,
         strings: Iterable[str | None],
         *,
+        cities: Iterable[str | None] | None = None,
+        countries: Iterable[str | None] | None = None,
+        column: str | None = None,
         min_confidence: float | None = None,
         corrections: Corrections | None = None,
         add_parents: bool = False,
@@ -71,26 +97,34 @@ class Matcher:
     ) -> list[Result]:
         """One result for each string, in order. None and NaN count as empty.
 
+        `strings` may be a series or a frame, whose `column` is found if it is not named.
+        `cities` and `countries` (names or codes) run parallel to it, and count as evidence.
         `corrections` maps a string to the ids that a person chose for it, and always wins.
         """
         if min_confidence is not None and not 0 <= min_confidence <= 1:
             raise WildtextError(f"the minimum confidence must be from 0 to 1, not {min_confidence}")
         threshold = DEFAULT_CONFIDENCE if min_confidence is None else min_confidence
         policy = Policy(threshold, add_parents, follow_successors)
-        texts = _as_texts(strings)
+        texts = as_texts(strings, column)
+        rows = list(zip(texts, _addresses(cities, countries, len(texts)), strict=True))
         fixes = self._read_corrections(corrections or {})
-        results: dict[str, Result] = {}
-        for text in dict.fromkeys(texts):
-            if fixes and _tidy(text) in fixes:
-                results[text] = corrected(text, fixes[_tidy(text)], self._directory, policy)
+        results: dict[Row, Result] = {}
+        remaining = []
+        for row in dict.fromkeys(rows):
+            text = row[0]
+            if fixes and (key := correction_key(text)) in fixes:
+                results[row] = corrected(text, fixes[key], self._directory, policy)
             elif not text.strip():
-                results[text] = Result(text, "empty")
+                results[row] = Result(text, "empty")
             elif len(text) > MAX_CHARACTERS:
-                results[text] = Result(text, "too_long")
-        remaining = [text for text in dict.fromkeys(texts) if text not in results]
-        for batch in in_parallel(partial(self._match_batch, policy=policy), remaining):
-            results.update((result.text, result) for result in batch)
-        return [results[text] for text in texts]
+                results[row] = Result(text, "too_long")
+            else:
+                remaining.append(row)
+        joined = [", ".join(filter(None, row)) for row in remaining]
+        batches = in_parallel(partial(self._match_batch, policy=policy), joined)
+        for row, result in zip(remaining, chain.from_iterable(batches), strict=True):
+            results[row] = replace(result, text=row[0]) if row[1] else result
+        return [results[row] for row in rows]
 
     def cluster(self, strings: Iterable[str | None]) -> list[Cluster]:
         """Group the strings that match nothing by the institution they seem to name."""
@@ -102,6 +136,15 @@ class Matcher:
     def record(self, id: str) -> dict[str, Any]:
         """An institution in the shape of ROR's schema v2; KeyError if the registry lacks it."""
         return self._directory.whole(self._directory.number(id))
+
+    def records(self, ids: Iterable[str]) -> pa.Table:
+        """The rows of `registry` for these ids, in order; KeyError if it lacks one."""
+        return self.registry.take(pa.array(map(self._directory.number, ids), pa.int64()))
+
+    def resolve(self, identifier: str) -> str | None:
+        """The registry's id for a ROR, GRID, ISNI, Wikidata or Funder Registry id, or None."""
+        record = self._directory.resolve(identifier)
+        return None if record is None else self._directory.match(record, 1.0, identifier).id
 
     def suggest(self, prefix: str, limit: int = 10) -> list[Match]:
         """Institutions for a name that is being typed, likeliest first, all with confidence 0."""
@@ -120,7 +163,7 @@ class Matcher:
             for text, ids in corrections.items():
                 try:
                     listed = [ids] if isinstance(ids, str) else ids
-                    fixes[_tidy(text)] = [self._directory.number(id) for id in listed]
+                    fixes[correction_key(text)] = [self._directory.number(id) for id in listed]
                 except KeyError as error:
                     raise WildtextError(
                         f"the correction for {text[:80]!r} names {error}, which the registry lacks"
@@ -129,17 +172,13 @@ class Matcher:
         return fixes
 
 
-def _tidy(text: str) -> str:
-    """What stays of a string when a spreadsheet or an editor has been at it."""
-    return " ".join(unicodedata.normalize("NFKC", text).translate(_STRAIGHT).casefold().split())
-
-
-def _as_texts(strings: Iterable[Any]) -> list[str]:
-    if isinstance(strings, str):
-        raise WildtextError("match takes a list of strings; for one, write match([text])")
-    return [text if isinstance(text, str) else _as_text(text) for text in strings]
-
-
-def _as_text(cell: Any) -> str:
-    missing = cell is None or str(cell) in ("nan", "<NA>", "NaT")
-    return "" if missing else str(cell)
+def _addresses(
+    cities: Iterable[str | None] | None, countries: Iterable[str | None] | None, count: int
+) -> list[str]:
+    if cities is None and countries is None:
+        return [""] * count
+    columns = [[""] * count if each is None else as_texts(each) for each in (cities, countries)]
+    for name, cells in zip(("cities", "countries"), columns, strict=True):
+        if len(cells) != count:
+            raise WildtextError(f"there are {count:,} strings and {len(cells):,} {name}")
+    return list(map(address, *columns))

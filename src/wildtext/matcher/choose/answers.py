@@ -43,16 +43,16 @@ def answers(
         strict=True,
     ):
         shown[number].append((record, directory.match(record, sureness, evidence)))
-    return [_answer(text, own, directory, policy) for text, own in zip(strings, shown, strict=True)]
+    return [answer(text, own, directory, policy) for text, own in zip(strings, shown, strict=True)]
 
 
 def corrected(text: str, records: Sequence[int], directory: Directory, policy: Policy) -> Result:
     """A person's choice, which stands even where the record has a successor."""
     shown = [(record, directory.match(record, 1.0, "correction")) for record in records]
-    return _answer(text, shown, directory, replace(policy, follow_successors=False))
+    return answer(text, shown, directory, replace(policy, follow_successors=False))
 
 
-def _answer(
+def answer(
     text: str, shown: list[tuple[int, Match]], directory: Directory, policy: Policy
 ) -> Result:
     chosen = {record: match for record, match in shown if match.confidence >= policy.min_confidence}

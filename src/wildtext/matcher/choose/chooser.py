@@ -9,11 +9,11 @@ from numpy.lib.recfunctions import structured_to_unstructured
 from numpy.typing import NDArray
 
 from wildtext.common.errors import WildtextError
-from wildtext.matcher.arrays import Floats, Indices
 from wildtext.matcher.choose.features import Features
 from wildtext.matcher.choose.rivals import rivals
 from wildtext.matcher.choose.settings import MatcherSettings
 from wildtext.matcher.choose.trees import Forest, fit_forest, sigmoid
+from wildtext.matcher.compiled.arrays import Floats, Indices
 
 _SECOND_LOOK_ABOVE = 0.01
 _PLAIN_BELOW, _PLAIN_SHARE = 0.6, 0.2
@@ -35,7 +35,7 @@ class Chooser(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Lesson:
+class LabelledCandidates:
     """Candidates with their truth, and how much each counts."""
 
     features: Features
@@ -66,13 +66,18 @@ class _Rows:
         return log_odds
 
 
-def fit_chooser(lessons: Sequence[Lesson], settings: MatcherSettings, seed: int) -> Chooser:
+def fit_chooser(
+    lessons: Sequence[LabelledCandidates], settings: MatcherSettings, seed: int
+) -> Chooser:
     first, second, _ = _both_passes(lessons, settings, seed)
     return Chooser(first.fit(), second.fit(), np.array(lessons[0].features.names))
 
 
 def fit_calibrated(
-    lessons: Sequence[Lesson], judges: Sequence[Lesson], settings: MatcherSettings, seed: int
+    lessons: Sequence[LabelledCandidates],
+    judges: Sequence[LabelledCandidates],
+    settings: MatcherSettings,
+    seed: int,
 ) -> tuple[Chooser, list[Floats]]:
     """Learn from `lessons`, then scale the confidences to the truth and weights of `judges`, which
     hold the same candidates. Also gives each candidate's cross-validated confidence."""
@@ -93,7 +98,7 @@ def fit_calibrated(
 
 
 def _both_passes(
-    lessons: Sequence[Lesson], settings: MatcherSettings, seed: int
+    lessons: Sequence[LabelledCandidates], settings: MatcherSettings, seed: int
 ) -> tuple[_Rows, _Rows, Floats]:
     values = np.concatenate([lesson.features.values for lesson in lessons])
     truth = np.concatenate([lesson.truth for lesson in lessons])
@@ -118,11 +123,11 @@ def _both_passes(
     return first, second, chance
 
 
-def _by_lesson(chance: Floats, lessons: Sequence[Lesson]) -> list[Floats]:
+def _by_lesson(chance: Floats, lessons: Sequence[LabelledCandidates]) -> list[Floats]:
     return np.split(chance, np.cumsum([len(lesson.truth) for lesson in lessons])[:-1])
 
 
 def _second_features(features: Features, chance: Floats) -> tuple[Indices, Floats]:
     open_rows = np.flatnonzero(chance > _SECOND_LOOK_ABOVE)
-    standing = structured_to_unstructured(rivals(features.field, chance)[open_rows])
+    standing = structured_to_unstructured(rivals(features.shortlists, chance)[open_rows])
     return open_rows, np.column_stack([features.values[open_rows], chance[open_rows], standing])

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wildtext.matcher.arrays import Floats, Rows, offsets_of, records
-from wildtext.matcher.choose.rivals import STANDING, Field, rivals
+from wildtext.matcher.choose.rivals import SHORTLISTED, Shortlists, rivals
+from wildtext.matcher.compiled.arrays import Floats, Rows, offsets_of, records
 from wildtext.matcher.index.schema import NAME, TYPES, Index
 from wildtext.matcher.search.candidates import Candidates, flaws
 from wildtext.matcher.search.geography import geography
@@ -24,14 +24,14 @@ Columns = dict[str, NDArray[Any]]
 class Features:
     names: list[str]
     values: Floats  # a row for each candidate
-    field: Field
+    shortlists: Shortlists
 
 
 def describe(index: Index, queries: Queries, candidates: Candidates) -> Features:
     homes, main = np.take(index.records, candidates.record), candidates.main
     first, last = main["first"].astype(np.int64), main["last"].astype(np.int64)
-    standings = records(
-        STANDING,
+    shortlisted = records(
+        SHORTLISTED,
         len(candidates),
         record=candidates.record,
         first=first,
@@ -43,7 +43,7 @@ def describe(index: Index, queries: Queries, candidates: Candidates) -> Features
         explained=main["near"] + main["far"],
         renown=np.log1p(homes["examples"] + homes["children"] + homes["related"] + homes["names"]),
     )
-    field = Field(candidates.offsets, standings, index.links)
+    shortlists = Shortlists(candidates.offsets, shortlisted, index.links)
     weights = index.vocabulary.tables.weight
     by_examples = resemblance(
         queries.strings,
@@ -60,14 +60,14 @@ def describe(index: Index, queries: Queries, candidates: Candidates) -> Features
         | _surroundings(queries, main)
         | _columns(geography(queries.places, candidates.string, first, last, homes))
         | _columns(by_examples)
-        | _columns(rivals(field, np.ascontiguousarray(main["score"])), "rival_")
+        | _columns(rivals(shortlists, np.ascontiguousarray(main["score"])), "rival_")
     )
     for name in ("profile_cosine", "example_cosine", "closeness"):
-        columns[f"{name}_lead"] = rivals(field, np.ascontiguousarray(columns[name]))["lead"]
+        columns[f"{name}_lead"] = rivals(shortlists, np.ascontiguousarray(columns[name]))["lead"]
     values = np.empty((len(columns), len(candidates)), np.float32)
     for row, column in zip(values, columns.values(), strict=True):
         row[:] = column
-    return Features(list(columns), np.ascontiguousarray(values.T), field)
+    return Features(list(columns), np.ascontiguousarray(values.T), shortlists)
 
 
 def _columns(rows: Rows, prefix: str = "") -> Columns:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wildtext.matcher.arrays import Floats, Indices
-from wildtext.matcher.choose.chooser import Chooser, Lesson
+from wildtext.matcher.choose.chooser import Chooser, LabelledCandidates
 from wildtext.matcher.choose.features import describe
+from wildtext.matcher.compiled.arrays import Floats, Indices
 from wildtext.matcher.index.schema import Index
 from wildtext.matcher.search.candidates import Candidates, find_candidates
 from wildtext.matcher.search.queries import Queries, read_queries
@@ -37,13 +37,13 @@ def rank(index: Index, chooser: Chooser, strings: Sequence[str]) -> Ranking:
     return Ranking(queries, candidates, chooser.confidence(describe(index, queries, candidates)))
 
 
-def make_lesson(
+def label_candidates(
     index: Index,
     strings: Sequence[str],
     named: Sequence[set[int]],
     weight: Floats,
     group: Indices,
-) -> Lesson:
+) -> LabelledCandidates:
     """What the chooser can learn from strings and the records that each names.
 
     `weight` and `group` have an entry for each string.
@@ -53,4 +53,6 @@ def make_lesson(
     string = candidates.string
     pairs = zip(string.tolist(), candidates.record.tolist(), strict=True)
     truth = np.array([record in named[number] for number, record in pairs], bool)
-    return Lesson(describe(index, queries, candidates), truth, weight[string], group[string])
+    return LabelledCandidates(
+        describe(index, queries, candidates), truth, weight[string], group[string]
+    )

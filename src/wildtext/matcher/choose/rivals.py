@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wildtext.matcher.arrays import Floats, Indices, Ragged, Rows, kernel, step
+from wildtext.matcher.compiled.arrays import Floats, Indices, Ragged, Rows, kernel, step
 from wildtext.matcher.index.schema import Link
 
 # Each is the best score among the other candidates of some kind. Two candidates overlap if their
@@ -26,7 +26,7 @@ RIVALS = np.dtype(
         ("outnumbered", "f4"),  # the same for renown
     ]
 )
-STANDING = np.dtype(
+SHORTLISTED = np.dtype(
     [
         *((field, "i4") for field in ("record", "first", "last", "segment")),
         ("city", "u4"),
@@ -38,26 +38,26 @@ STANDING = np.dtype(
 )
 
 
-class Field(NamedTuple):
+class Shortlists(NamedTuple):
     """The candidates of a batch, and the links among records."""
 
     offsets: Indices
-    standings: Rows
+    rows: Rows
     links: Ragged
 
 
 @kernel
-def rivals(field: Field, scores: Floats) -> Rows:
+def rivals(shortlists: Shortlists, scores: Floats) -> Rows:
     found = np.zeros(len(scores), RIVALS)
-    link_offsets, links = field.links
-    for string in range(len(field.offsets) - 1):
-        for one in range(field.offsets[string], field.offsets[string + 1]):
-            own, row = field.standings[one], found[one]
+    link_offsets, links = shortlists.links
+    for string in range(len(shortlists.offsets) - 1):
+        for one in range(shortlists.offsets[string], shortlists.offsets[string + 1]):
+            own, row = shortlists.rows[one], found[one]
             link = link_offsets[own.record]
-            for other in range(field.offsets[string], field.offsets[string + 1]):
+            for other in range(shortlists.offsets[string], shortlists.offsets[string + 1]):
                 if other == one:
                     continue
-                rival, score = field.standings[other], scores[other]
+                rival, score = shortlists.rows[other], scores[other]
                 both = own.first >= 0 and rival.first >= 0
                 apart = both and (rival.last < own.first or rival.first > own.last)
                 row["any"] = max(row["any"], score)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wildtext.common.errors import WildtextError
-from wildtext.matcher.arrays import Floats, kernel
+from wildtext.matcher.compiled.arrays import Floats, kernel
 
 _DEPTH = 6
 _BLOCK = 64  # rows that go through each tree together, while it is in the cache

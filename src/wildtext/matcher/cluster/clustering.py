@@ -7,11 +7,11 @@ import numpy as np
 from scipy import sparse
 
 from wildtext.common.progress import progress
-from wildtext.matcher.arrays import Indices, ragged
 from wildtext.matcher.choose.shipped import Trees
 from wildtext.matcher.choose.trees import Forest
-from wildtext.matcher.cluster.portraits import Portraits, portray
+from wildtext.matcher.cluster.vectors import StringVectors, vectorize
 from wildtext.matcher.cluster.verifier import neighbours, outlines, same_institution
+from wildtext.matcher.compiled.arrays import Indices, ragged
 from wildtext.matcher.index.schema import Index
 from wildtext.matcher.results import Cluster
 
@@ -28,27 +28,27 @@ def cluster_strings(index: Index, trees: Trees, strings: Sequence[str]) -> list[
     distinct = sorted(counts)
     if not distinct:
         return []
-    portraits = portray(index, trees.chooser, distinct)
+    described = vectorize(index, trees.chooser, distinct)
     members: dict[int, list[int]] = {}
-    for string, label in enumerate(_agglomerate(portraits, trees.verifier).tolist()):
+    for string, label in enumerate(_agglomerate(described, trees.verifier).tolist()):
         members.setdefault(label, []).append(string)
     clusters = []
     for own in members.values():
         names: Counter[str] = Counter()
         for string in own:
-            names[portraits.cores[string] or distinct[string]] += counts[distinct[string]]
+            names[described.cores[string] or distinct[string]] += counts[distinct[string]]
         texts = sorted((distinct[string] for string in own), key=lambda text: -counts[text])
         name = max(names, key=lambda name: (names[name], not name.isupper(), len(name)))
         clusters.append(Cluster(name, names.total(), tuple(texts)))
     return sorted(clusters, key=lambda cluster: (-cluster.size, cluster.name))
 
 
-def _agglomerate(portraits: Portraits, verifier: Forest) -> Indices:
+def _agglomerate(described: StringVectors, verifier: Forest) -> Indices:
     """In each round, every cluster may merge with one neighbour, the surest pairs first."""
-    size = len(portraits.cores)
+    size = len(described.cores)
     # "Department of Physics" names no institution, however often it occurs.
-    specific = np.diff((portraits.vectors["proper"] + portraits.vectors["places"]).indptr) > 0
-    vectors, random = outlines(portraits), np.random.default_rng(0)
+    specific = np.diff((described.by_kind["proper"] + described.by_kind["places"]).indptr) > 0
+    vectors, random = outlines(described), np.random.default_rng(0)
     label, unsettled = np.arange(size), np.flatnonzero(specific)
     for _ in progress(iter(range(_MOST_ROUNDS)), "clustering", unit=" rounds"):
         if not len(unsettled):
@@ -57,7 +57,7 @@ def _agglomerate(portraits: Portraits, verifier: Forest) -> Indices:
             (specific * np.float32(1), (label, np.arange(size))), (size, size)
         )
         left, right = neighbours(belongs @ vectors, _NEIGHBOURS, among=unsettled)
-        chance = _linkage(portraits, verifier, label, (left, right), random)
+        chance = _linkage(described, verifier, label, (left, right), random)
         likely = np.argsort(-chance, kind="stable")[: (chance > _MERGE_ABOVE).sum()]
         renamed, busy = np.arange(size), set()
         for one, other in zip(left[likely].tolist(), right[likely].tolist(), strict=True):
@@ -70,7 +70,7 @@ def _agglomerate(portraits: Portraits, verifier: Forest) -> Indices:
 
 
 def _linkage(
-    portraits: Portraits,
+    described: StringVectors,
     verifier: Forest,
     label: Indices,
     pairs: tuple[Indices, Indices],
@@ -84,14 +84,14 @@ def _linkage(
     left, right = (
         members[offsets[side[pair]] + random.integers(sizes[side[pair]])] for side in pairs
     )
-    chance = same_institution(verifier, portraits, left, right)
-    chance[_named_apart(portraits, left, right)] *= _STRANGERS_DISCOUNT
+    chance = same_institution(verifier, described, left, right)
+    chance[_named_apart(described, left, right)] *= _STRANGERS_DISCOUNT
     return np.bincount(pair, chance, len(samples)) / samples
 
 
-def _named_apart(portraits: Portraits, left: Indices, right: Indices) -> np.ndarray:
+def _named_apart(described: StringVectors, left: Indices, right: Indices) -> np.ndarray:
     """Each string has a name of its own and they share none, so a common city proves little."""
-    vectors = portraits.vectors
+    vectors = described.by_kind
 
     def overlap(one: sparse.csr_array, other: sparse.csr_array) -> np.ndarray:
         return np.diff(one.minimum(other).indptr) > 0

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wildtext.matcher.arrays import Indices, Rows, ranks
+from wildtext.matcher.compiled.arrays import Indices, Rows, ranks
 from wildtext.matcher.text.lexicon import Role, term_of
 from wildtext.matcher.text.tokens import COMMA, Tokens
 

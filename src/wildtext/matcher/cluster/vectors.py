@@ -8,10 +8,10 @@ from zlib import crc32
 import numpy as np
 from scipy import sparse
 
-from wildtext.matcher.arrays import Floats, Indices, Rows, groups_of, ranges, ranks
 from wildtext.matcher.choose.chooser import Chooser
 from wildtext.matcher.choose.ranking import rank
 from wildtext.matcher.cluster.cores import core_spans
+from wildtext.matcher.compiled.arrays import Floats, Indices, Rows, groups_of, ranges, ranks
 from wildtext.matcher.index.gazetteer import CITY, COUNTRY, PLACE
 from wildtext.matcher.index.schema import Index
 from wildtext.matcher.search.batches import in_parallel
@@ -22,24 +22,24 @@ _COLUMNS = 1 << 22  # words are hashed, since those that matter here are often n
 
 
 @dataclass(frozen=True)
-class Portraits:
-    vectors: dict[str, sparse.csr_array]  # each has a row for each string
+class StringVectors:
+    by_kind: dict[str, sparse.csr_array]  # each has a row for each string
     cores: list[str]
     cities: Rows  # of PLACE: the likeliest city of each string
     sureness: Floats  # of its best candidate
 
 
-def portray(index: Index, chooser: Chooser, strings: Sequence[str]) -> Portraits:
-    parts = in_parallel(partial(_portray_batch, index, chooser), strings)
-    return Portraits(
-        {kind: sparse.vstack([part.vectors[kind] for part in parts]) for kind in parts[0].vectors},
+def vectorize(index: Index, chooser: Chooser, strings: Sequence[str]) -> StringVectors:
+    parts = in_parallel(partial(_vectorize_batch, index, chooser), strings)
+    return StringVectors(
+        {kind: sparse.vstack([part.by_kind[kind] for part in parts]) for kind in parts[0].by_kind},
         [core for part in parts for core in part.cores],
         np.concatenate([part.cities for part in parts]),
         np.concatenate([part.sureness for part in parts]),
     )
 
 
-def _portray_batch(index: Index, chooser: Chooser, strings: list[str]) -> Portraits:
+def _vectorize_batch(index: Index, chooser: Chooser, strings: list[str]) -> StringVectors:
     ranking = rank(index, chooser, strings)
     queries, candidates = ranking.queries, ranking.candidates
     tokens, role = queries.tokens, queries.tokens.rows["role"]
@@ -79,7 +79,7 @@ def _portray_batch(index: Index, chooser: Chooser, strings: list[str]) -> Portra
     cores = dict(
         zip(has_core.tolist(), tokens.quotes(first[has_core], last[has_core]), strict=True)
     )
-    return Portraits(
+    return StringVectors(
         vectors,
         [cores.get(string, "") for string in range(len(strings))],
         _cities(queries),

@@ -6,45 +6,45 @@ import numpy as np
 from scipy import sparse
 from sparse_dot_topn import sp_matmul_topn
 
-from wildtext.matcher.arrays import Floats, Indices, Rows, groups_of
 from wildtext.matcher.choose.trees import Forest, fit_forest, sigmoid
-from wildtext.matcher.cluster.portraits import Portraits
+from wildtext.matcher.cluster.vectors import StringVectors
+from wildtext.matcher.compiled.arrays import Floats, Indices, Rows, groups_of
 
 _CHUNK = 100_000  # pairs
 _MOST_HOLDERS = 1000  # a feature of more rows than this does not make them neighbours
 
 
 def same_institution(
-    verifier: Forest, portraits: Portraits, left: Indices, right: Indices
+    verifier: Forest, described: StringVectors, left: Indices, right: Indices
 ) -> Floats:
     chances = [
-        sigmoid(verifier.log_odds(_features(portraits, left[part], right[part])))
+        sigmoid(verifier.log_odds(_features(described, left[part], right[part])))
         for part in (slice(at, at + _CHUNK) for at in range(0, len(left), _CHUNK))
     ]
     return np.concatenate([np.zeros(0, np.float32), *chances])
 
 
-def fit_verifier(portraits: Portraits, labels: Indices, trees: int, seed: int) -> Forest:
+def fit_verifier(described: StringVectors, labels: Indices, trees: int, seed: int) -> Forest:
     """Learn from neighbours, which are the hard pairs, and from random pairs of both kinds."""
     random = np.random.default_rng(seed)
-    near = neighbours(outlines(portraits), 6)
+    near = neighbours(outlines(described), 6)
     by_class = np.lexsort((random.random(len(labels)), labels))
     left = np.concatenate([near[0], by_class[:-1], np.arange(len(labels))])
     right = np.concatenate([near[1], by_class[1:], random.permutation(len(labels))])
     same = labels[left] == labels[right]
     weight = np.ones(len(same), np.float32)
-    return fit_forest(_features(portraits, left, right), same, weight, trees, seed=seed)
+    return fit_forest(_features(described, left, right), same, weight, trees, seed=seed)
 
 
-def outlines(portraits: Portraits) -> sparse.csr_array:
+def outlines(described: StringVectors) -> sparse.csr_array:
     """One vector a string, in which strings of one institution tend to lie close."""
     shares = {"core": 1.0, "core_letters": 0.5, "words": 0.7, "acronyms": 0.3}
-    first, *others = (share * unit_rows(portraits.vectors[kind]) for kind, share in shares.items())
+    first, *others = (share * unit_rows(described.by_kind[kind]) for kind, share in shares.items())
     joined = sum(others, first)
     used, columns = np.unique(joined.indices, return_inverse=True)
     return sparse.csr_array(
         (joined.data, columns, joined.indptr),
-        (len(portraits.cores), max(len(used), 1)),
+        (len(described.cores), max(len(used), 1)),
     )
 
 
@@ -73,13 +73,13 @@ def _row_sums(vectors: sparse.csr_array, values: Floats) -> Rows:
     return np.bincount(groups_of(vectors.indptr), values, vectors.shape[0])
 
 
-def _features(portraits: Portraits, left: Indices, right: Indices) -> Floats:
-    return np.column_stack(list(_columns(portraits, left, right))).astype(np.float32)
+def _features(described: StringVectors, left: Indices, right: Indices) -> Floats:
+    return np.column_stack(list(_columns(described, left, right))).astype(np.float32)
 
 
-def _columns(portraits: Portraits, left: Indices, right: Indices) -> Iterator[Rows]:
+def _columns(described: StringVectors, left: Indices, right: Indices) -> Iterator[Rows]:
     """Every column is the same with `left` and `right` exchanged."""
-    sides = {kind: (rows[left], rows[right]) for kind, rows in portraits.vectors.items()}
+    sides = {kind: (rows[left], rows[right]) for kind, rows in described.by_kind.items()}
 
     def total(vectors: sparse.csr_array) -> Rows:
         return _row_sums(vectors, vectors.data)
@@ -92,9 +92,9 @@ def _columns(portraits: Portraits, left: Indices, right: Indices) -> Iterator[Ro
         pairs = zip(sides[kind], reversed(sides["words"]), strict=True)
         found = [total(core.minimum(whole)) / (total(core) + 1e-6) for core, whole in pairs]
         yield from np.sort(found, axis=0)
-    yield from np.sort([portraits.sureness[left], portraits.sureness[right]], axis=0)
+    yield from np.sort([described.sureness[left], described.sureness[right]], axis=0)
 
-    one, other = portraits.cities[left], portraits.cities[right]
+    one, other = described.cities[left], described.cities[right]
     placed = (one["city"] != 0) & (other["city"] != 0)
     degrees = np.hypot(one["lat"] - other["lat"], one["lng"] - other["lng"])
     yield np.where(placed, np.nan_to_num(degrees, nan=-1), -1)

@@ -5,7 +5,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wildtext.matcher.arrays import Indices, Ragged, Rows, ragged, records
+from wildtext.matcher.compiled.arrays import Indices, Ragged, Rows, ragged, records
 from wildtext.matcher.index import locations
 from wildtext.matcher.index.gazetteer import LOCATION, build_gazetteer
 from wildtext.matcher.index.names import build_names, post_names

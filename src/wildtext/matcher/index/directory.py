@@ -6,8 +6,10 @@ from typing import Any
 
 import pyarrow as pa
 
+from wildtext.matcher.index.identifiers import Identifiers, build_identifiers
 from wildtext.matcher.index.schema import Index, Link
 from wildtext.matcher.results import Match
+from wildtext.matcher.text.identifiers import find_identifiers
 
 
 class Directory:
@@ -25,6 +27,23 @@ class Directory:
         from wildtext.registry.ids import canonical_id
 
         return self._numbers[id] if id in self._numbers else self._numbers[canonical_id(id)]
+
+    def resolve(self, identifier: str) -> int | None:
+        """The record with this id, or with this GRID, ISNI, Wikidata or Funder id."""
+        try:
+            return self.number(identifier)
+        except KeyError:
+            written = (
+                f"funder {identifier}"
+                if identifier.isdigit() and len(identifier) == 9
+                else identifier
+            )
+            found = (self._identifiers.find(each.key) for each in find_identifiers(written))
+            return next((record for record in found if record is not None), None)
+
+    @cached_property
+    def _identifiers(self) -> Identifiers:
+        return build_identifiers(self.registry)
 
     def whole(self, record: int) -> dict[str, Any]:
         return dict(json.loads(self.registry["record"][record].as_py()))

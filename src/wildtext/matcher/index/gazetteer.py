@@ -8,7 +8,7 @@ from zlib import crc32
 
 import numpy as np
 
-from wildtext.matcher.arrays import Ragged, Rows, offsets_of, ranges, records
+from wildtext.matcher.compiled.arrays import Ragged, Rows, offsets_of, ranges, records
 from wildtext.matcher.text.lexicon import Role
 from wildtext.matcher.text.phrases import Keys, find_phrases, phrase_keys
 from wildtext.matcher.text.tokens import COMMA, Tokens, tokenize

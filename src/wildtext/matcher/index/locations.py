@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from wildtext.matcher.arrays import Indices, Ragged, Rows, groups_of
+from wildtext.matcher.compiled.arrays import Indices, Ragged, Rows, groups_of
 from wildtext.matcher.index.gazetteer import (
     CITY,
     COUNTRY,

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from wildtext.matcher.arrays import (
+from wildtext.matcher.compiled.arrays import (
     Floats,
     Indices,
     Ragged,

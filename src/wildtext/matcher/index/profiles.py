@@ -3,7 +3,15 @@
 import numpy as np
 from scipy import sparse
 
-from wildtext.matcher.arrays import Floats, Indices, Ragged, groups_of, ragged, ranks, records
+from wildtext.matcher.compiled.arrays import (
+    Floats,
+    Indices,
+    Ragged,
+    groups_of,
+    ragged,
+    ranks,
+    records,
+)
 from wildtext.matcher.index.schema import PROFILE_POSTING, PROFILE_TERM, Kind
 from wildtext.matcher.index.sources import Sources
 

@@ -5,7 +5,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from wildtext.matcher.arrays import Floats, Ragged, Rows
+from wildtext.matcher.compiled.arrays import Floats, Ragged, Rows
 from wildtext.matcher.index.gazetteer import LOCATION, Gazetteer
 from wildtext.matcher.index.vocabulary import Vocabulary
 

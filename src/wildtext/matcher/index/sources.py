@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wildtext.common.progress import progress
-from wildtext.matcher.arrays import Indices, Ragged, Rows, groups_of, offsets_of, ranks
+from wildtext.matcher.compiled.arrays import Indices, Ragged, Rows, groups_of, offsets_of, ranks
 from wildtext.matcher.index.gazetteer import Gazetteer, find_places
 from wildtext.matcher.index.locations import place_votes
 from wildtext.matcher.index.schema import Kind

@@ -7,7 +7,7 @@ and the reverse, the two words may be equivalent; and they are if many records a
 import numpy as np
 from scipy import sparse
 
-from wildtext.matcher.arrays import Indices, groups_of, ranks
+from wildtext.matcher.compiled.arrays import Indices, groups_of, ranks
 from wildtext.matcher.index.schema import Kind
 from wildtext.matcher.index.sources import Sources
 from wildtext.matcher.text.lexicon import Role

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz.distance import OSA
 
-from wildtext.matcher.arrays import Floats, Indices
+from wildtext.matcher.compiled.arrays import Floats, Indices
 from wildtext.matcher.text.lexicon import TERMS, term_of
 
 # How far a word counts as a term that it does not spell.

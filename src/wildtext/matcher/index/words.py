@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from wildtext.matcher.arrays import Floats, Indices, groups_of
+from wildtext.matcher.compiled.arrays import Floats, Indices, groups_of
 from wildtext.matcher.index.schema import Kind
 from wildtext.matcher.index.sources import Sources
 from wildtext.matcher.index.synonyms import learn_synonyms

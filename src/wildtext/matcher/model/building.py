@@ -1,5 +1,8 @@
-"""Assemble a matcher's parts from a registry and examples."""
+"""Assemble a matcher's parts from registries and examples."""
 
+import re
+import zipfile
+from collections.abc import Sequence
 from pathlib import Path
 
 import pyarrow as pa
@@ -13,16 +16,47 @@ from wildtext.matcher.model.stored import Parts
 from wildtext.registry import read_registry
 from wildtext.registry.labelled import LABELLED, read_labelled
 
+Source = pa.Table | Path | str
+
+_RELEASE = re.compile(r"(v\d+(?:\.\d+)+(?:-\d{4}-\d\d-\d\d)?).*ror-data")
+
 
 def build_parts(
-    registry: pa.Table | Path | str, examples: pa.Table | Path | str | None, trees: Trees
+    registry: Source | Sequence[Source], examples: Source | None, trees: Trees
 ) -> Parts:
+    sources = [registry] if isinstance(registry, Source) else list(registry)
     labelled = read_labelled(examples) if isinstance(examples, Path | str) else examples
-    records = read_registry(registry) if isinstance(registry, Path | str) else registry
-    return _build(records, LABELLED.empty_table() if labelled is None else labelled, trees)
+    labelled = LABELLED.empty_table() if labelled is None else labelled
+    release = next(filter(None, map(_ror_release, sources)), None)
+    return _build(_combine(sources), labelled, trees, release)
 
 
-def _build(registry: pa.Table, examples: pa.Table, trees: Trees) -> Parts:
+def _combine(sources: list[Source]) -> pa.Table:
+    if not sources:
+        raise WildtextError("a matcher needs at least one registry")
+    tables = [each if isinstance(each, pa.Table) else read_registry(each) for each in sources]
+    registry = pa.concat_tables(tables)
+    counts = pc.value_counts(registry["id"])
+    if repeated := counts.field("values").filter(pc.greater(counts.field("counts"), 1)).to_pylist():
+        raise WildtextError(
+            f"the registries hold {repeated[0]} twice; give your own units ids of their own, "
+            "and further names of a record as examples"
+        )
+    return registry
+
+
+def _ror_release(source: Source) -> str | None:
+    """ROR names its dumps, and the files inside them, like "v2.9-2026-06-23-ror-data.zip"."""
+    if isinstance(source, pa.Table):
+        return None
+    names = [Path(source).name]
+    if zipfile.is_zipfile(source):
+        with zipfile.ZipFile(source) as archive:
+            names = archive.namelist() + names
+    return next((found[1] for found in map(_RELEASE.search, names) if found), None)
+
+
+def _build(registry: pa.Table, examples: pa.Table, trees: Trees, release: str | None) -> Parts:
     examples = examples.select(["text", "ids"])
     ids = pc.list_flatten(examples["ids"])
     known = pc.is_in(ids, registry["id"].combine_chunks())
@@ -43,4 +77,4 @@ def _build(registry: pa.Table, examples: pa.Table, trees: Trees) -> Parts:
         "examples_without_id": len(examples)
         - len(pc.unique(pc.list_parent_indices(examples["ids"]))),
     }
-    return Parts(registry, examples, index, trees, summary)
+    return Parts(registry, examples, index, trees, summary, release)

@@ -5,7 +5,7 @@ index can rebuild it.
 """
 
 import zipfile
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import pyarrow as pa
@@ -18,6 +18,14 @@ from wildtext.matcher.index.schema import Index
 
 KIND, FORMAT_VERSION = "matcher", 1
 
+# An example that the index leaves out, beside what its string names by the registry alone.
+DOUBTED = pa.schema(
+    {
+        **dict.fromkeys(("text", "id", "name", "match_id", "match_name"), pa.string()),
+        "match_confidence": pa.float64(),
+    }
+)
+
 
 @dataclass(frozen=True)
 class Parts:
@@ -26,6 +34,8 @@ class Parts:
     index: Index
     trees: Trees
     summary: dict[str, int]
+    ror_release: str | None = None
+    doubted_examples: pa.Table = field(default_factory=DOUBTED.empty_table)
 
 
 def save_parts(parts: Parts, folder: Path) -> None:
@@ -36,7 +46,9 @@ def save_parts(parts: Parts, folder: Path) -> None:
                 writer.write_table(table)
         save_index(parts.index, draft / "index")
         save_trees(parts.trees, draft / "trees.npz")
-        storage.write_manifest(draft, KIND, FORMAT_VERSION, summary=parts.summary)
+        storage.write_manifest(
+            draft, KIND, FORMAT_VERSION, summary=parts.summary, ror_release=parts.ror_release
+        )
 
 
 def load_parts(folder: Path, is_default: bool = False) -> Parts:
@@ -53,7 +65,9 @@ def load_parts(folder: Path, is_default: bool = False) -> Parts:
             for name in ("registry", "examples")
         )
         index, trees = load_index(folder / "index"), load_trees(folder / "trees.npz")
-        return Parts(registry, examples, index, trees, manifest["summary"])
+        return Parts(
+            registry, examples, index, trees, manifest["summary"], manifest.get("ror_release")
+        )
     except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
         raise WildtextError(f"{folder} is damaged ({error}); build the model again") from error
 

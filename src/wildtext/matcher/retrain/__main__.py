@@ -10,9 +10,9 @@ from wildtext.common.tables import Column, read_columns
 from wildtext.matcher.choose.chooser import fit_calibrated
 from wildtext.matcher.choose.settings import MatcherSettings
 from wildtext.matcher.choose.shipped import SHIPPED, Trees, save_trees
-from wildtext.matcher.cluster.portraits import portray
+from wildtext.matcher.cluster.vectors import vectorize
 from wildtext.matcher.cluster.verifier import fit_verifier
-from wildtext.matcher.retrain.course import prepare_course
+from wildtext.matcher.retrain.training_set import prepare_course
 from wildtext.matcher.retrain.validation import validation_table
 from wildtext.registry import read_registry
 from wildtext.registry.labelled import read_labelled
@@ -39,7 +39,7 @@ def retrain(
         SETTINGS,
         SEED,
     )
-    portraits = portray(course.gapped_index, chooser, course.strangers["text"].tolist())
+    portraits = vectorize(course.gapped_index, chooser, course.strangers["text"].tolist())
     classes = pd.factorize(course.strangers["id"])[0]
     save_trees(Trees(chooser, fit_verifier(portraits, classes, SETTINGS.verifier_trees, SEED)), out)
     print(validation_table(course.units, confidences).round(4).to_csv(index=False), end="")

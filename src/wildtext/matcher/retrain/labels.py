@@ -11,9 +11,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wildtext.matcher.arrays import Indices, Rows, groups_of
-from wildtext.matcher.choose.chooser import Lesson
+from wildtext.matcher.choose.chooser import LabelledCandidates
 from wildtext.matcher.choose.rivals import rivals
+from wildtext.matcher.compiled.arrays import Indices, Rows, groups_of
 
 MADE_UP = "made up"
 
@@ -24,15 +24,17 @@ def creation_dates(registry: pa.Table) -> np.ndarray:
     return np.array(pc.struct_field(found, "date").fill_null("").to_pylist())
 
 
-def curate(lesson: Lesson, strings: pd.DataFrame, registry: pa.Table) -> Lesson:
+def curate(
+    lesson: LabelledCandidates, strings: pd.DataFrame, registry: pa.Table
+) -> LabelledCandidates:
     """The lesson with corrected truth, and no weight on the excused candidates."""
-    field = lesson.features.field
-    string, record = groups_of(field.offsets), field.standings["record"]
+    field = lesson.features.shortlists
+    string, record = groups_of(field.offsets), field.rows["record"]
     column = dict(zip(lesson.features.names, lesson.features.values.T, strict=True))
     truth = lesson.truth | _mistaken_namesakes(column, string, record, strings, registry)
 
     # One run of words names one institution: the one that explains most of it.
-    explained = np.where(truth & (field.standings["first"] >= 0), 1 + column["near"], 0)
+    explained = np.where(truth & (field.rows["first"] >= 0), 1 + column["near"], 0)
     among_true = rivals(field, explained.astype(np.float32))
     truth &= explained >= among_true["containing"]
 

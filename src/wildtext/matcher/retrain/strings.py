@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from wildtext.matcher.retrain.labels import MADE_UP, creation_dates
-from wildtext.matcher.retrain.made_up import Inventor
+from wildtext.matcher.retrain.synthetic import StringGenerator
 
 _MADE_UP_STRINGS, _DAMAGED_STRINGS, _BORROWED_STRINGS = 2900, 1200, 1200
 _LESSER_WEIGHT = 0.4
@@ -44,7 +44,7 @@ def borrow_examples(
     return rest, _lesser(rows, "joint laboratories").assign(complete=False)
 
 
-def invented_strings(labelled: pd.DataFrame, inventor: Inventor, seed: int) -> pd.DataFrame:
+def invented_strings(labelled: pd.DataFrame, inventor: StringGenerator, seed: int) -> pd.DataFrame:
     """Damaged copies of labelled strings, and strings made up from the registry."""
     copies = labelled.sample(min(_DAMAGED_STRINGS, len(labelled)), random_state=seed)
     damaged = copies.assign(

@@ -36,7 +36,7 @@ _UNSPACED_UNITS = (
 _MISREADINGS = {"l": "i", "i": "l", "t": "lf", "e": "c", "u": "n", "n": "u", "o": "ac", "h": "b"}
 
 
-class Inventor:
+class StringGenerator:
     """Writes a registry's institutions as people and publishers might."""
 
     def __init__(self, registry: pa.Table, examples: Sequence[str], seed: int) -> None:

@@ -9,15 +9,15 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from wildtext.matcher.arrays import groups_of
-from wildtext.matcher.choose.chooser import Lesson
-from wildtext.matcher.choose.ranking import make_lesson
+from wildtext.matcher.choose.chooser import LabelledCandidates
+from wildtext.matcher.choose.ranking import label_candidates
+from wildtext.matcher.compiled.arrays import groups_of
 from wildtext.matcher.index.build import build_index
 from wildtext.matcher.index.schema import Index
 from wildtext.matcher.index.sources import example_pairs
 from wildtext.matcher.retrain.labels import curate
-from wildtext.matcher.retrain.made_up import Inventor
 from wildtext.matcher.retrain.strings import borrow_examples, invented_strings, labelled_strings
+from wildtext.matcher.retrain.synthetic import StringGenerator
 from wildtext.registry import registry_table
 from wildtext.registry.shapes import new_record
 
@@ -39,8 +39,8 @@ class Setting(NamedTuple):
 class Unit:
     setting: str
     strings: pd.DataFrame
-    given: Lesson
-    curated: Lesson
+    given: LabelledCandidates
+    curated: LabelledCandidates
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def prepare_course(
 ) -> Course:
     labelled = labelled_strings(labelled, registry, seed)
     examples, borrowed = borrow_examples(examples, registry, seed)
-    inventor = Inventor(registry, examples["text"].to_pylist(), seed)
+    inventor = StringGenerator(registry, examples["text"].to_pylist(), seed)
     units, indexes = [], {}
     for number, setting in enumerate(_settings(registry, examples, labelled, seed)):
         index = build_index(setting.registry, example_pairs(setting.registry, setting.examples))
@@ -70,14 +70,16 @@ def prepare_unit(setting: Setting, index: Index, strings: pd.DataFrame) -> Unit:
     numbers = {id: number for number, id in enumerate(setting.registry["id"].to_pylist())}
     named = [{numbers[id] for id in ids if id in numbers} for ids in strings["ids"]]
     weight = (setting.weight * strings["weight"]).to_numpy(np.float32)
-    given = make_lesson(index, strings["text"].tolist(), named, weight, strings["group"].to_numpy())
+    given = label_candidates(
+        index, strings["text"].tolist(), named, weight, strings["group"].to_numpy()
+    )
     strings = strings.assign(known_ids=list(map(len, named)))
     curated = curate(given, strings, setting.registry)
     # Confidences are scaled to real strings' labels, as given, where the registry is whole.
     judged = (
         strings["source"]
         .isin(setting.judged_by)
-        .to_numpy()[groups_of(given.features.field.offsets)]
+        .to_numpy()[groups_of(given.features.shortlists.offsets)]
     )
     return Unit(setting.name, strings, replace(given, weight=given.weight * judged), curated)
 

@@ -7,9 +7,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wildtext.matcher.arrays import Indices, ranks
-from wildtext.matcher.choose.chooser import Lesson
-from wildtext.matcher.choose.ranking import make_lesson
+from wildtext.matcher.choose.chooser import LabelledCandidates
+from wildtext.matcher.choose.ranking import label_candidates
+from wildtext.matcher.compiled.arrays import Indices, ranks
 from wildtext.matcher.index.build import build_index
 from wildtext.matcher.index.schema import Index
 
@@ -25,9 +25,11 @@ class Trial:
     classes: Indices
     records: Indices  # in the index; -1 for a class that it lacks
 
-    def lesson(self) -> Lesson:
+    def lesson(self) -> LabelledCandidates:
         named = [{record} for record in self.records.tolist()]
-        return make_lesson(self.index, self.texts, named, np.ones(len(named), "f4"), self.classes)
+        return label_candidates(
+            self.index, self.texts, named, np.ones(len(named), "f4"), self.classes
+        )
 
 
 def hold_trial(

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from wildtext.matcher.arrays import Floats, groups_of
-from wildtext.matcher.retrain.course import Unit
+from wildtext.matcher.compiled.arrays import Floats, groups_of
+from wildtext.matcher.retrain.training_set import Unit
 
 _THRESHOLDS = (0.4, 0.5, 0.6, 0.9, 0.93, 0.95, 0.97)
 
@@ -15,7 +15,7 @@ def validation_table(units: Sequence[Unit], confidences: Sequence[Floats]) -> pd
     rows = []
     for unit, confidence in zip(units, confidences, strict=True):
         candidate_source = unit.strings["source"].to_numpy()[
-            groups_of(unit.given.features.field.offsets)
+            groups_of(unit.given.features.shortlists.offsets)
         ]
         for source, wanted in unit.strings.groupby("source")["known_ids"].sum().items():
             for threshold in _THRESHOLDS:

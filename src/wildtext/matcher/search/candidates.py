@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wildtext.matcher.arrays import Indices, Ragged, Rows, positions_in, ranges, ranks
+from wildtext.matcher.compiled.arrays import Indices, Ragged, Rows, positions_in, ranges, ranks
 from wildtext.matcher.index.schema import Index, Kind
 from wildtext.matcher.search.geography import geography
 from wildtext.matcher.search.mentions import MENTION, find_mentions

@@ -6,7 +6,7 @@ city are the better known, and the chooser must not learn that.
 
 import numpy as np
 
-from wildtext.matcher.arrays import Indices, Ragged, Rows, kernel, step
+from wildtext.matcher.compiled.arrays import Indices, Ragged, Rows, kernel, step
 from wildtext.matcher.index.gazetteer import CITY, COUNTRY, REGION
 
 # "Outside" means outside the words that name the candidate.

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from wildtext.matcher.arrays import Ragged, Rows, kernel, step
+from wildtext.matcher.compiled.arrays import Ragged, Rows, kernel, step
 from wildtext.matcher.index.vocabulary import PART
 from wildtext.matcher.text.lexicon import Role
 

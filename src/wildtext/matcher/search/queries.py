@@ -7,7 +7,7 @@ from itertools import chain, pairwise
 import numpy as np
 from anyascii import anyascii
 
-from wildtext.matcher.arrays import Ragged, offsets_of, records
+from wildtext.matcher.compiled.arrays import Ragged, offsets_of, records
 from wildtext.matcher.index.gazetteer import find_places
 from wildtext.matcher.index.schema import Index
 from wildtext.matcher.text.lexicon import Role

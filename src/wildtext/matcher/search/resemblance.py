@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wildtext.matcher.arrays import Floats, Indices, Ragged, Rows, kernel
+from wildtext.matcher.compiled.arrays import Floats, Indices, Ragged, Rows, kernel
 
 RESEMBLANCE = np.dtype(
     [

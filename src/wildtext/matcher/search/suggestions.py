@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wildtext.matcher.arrays import positions_in
+from wildtext.matcher.compiled.arrays import positions_in
 from wildtext.matcher.index.schema import Index, Kind
 from wildtext.matcher.text.tokens import tokenize
 

@@ -53,6 +53,7 @@ _WRITTEN = {
 TERMS = {fold(word): term for word, term in _WRITTEN.items()}
 LINKING = frozenset(map(fold, _SOURCE["stop"]["linking"].split()))
 JOINING = frozenset(map(fold, _SOURCE["stop"]["joining"].split()))
+MAIL_PROVIDERS = frozenset(_SOURCE["mail"]["providers"].split())
 _COMPOUNDS = {fold(word): tuple(parts.split()) for word, parts in _SOURCE["compound"].items()}
 UNSPACED_WORDS = sorted(
     filter(_IS_UNSPACED.match, [*_WRITTEN, *_SOURCE["compound"]]), key=len, reverse=True

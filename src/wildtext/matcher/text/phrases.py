@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from wildtext.matcher.arrays import Indices, kernel
+from wildtext.matcher.compiled.arrays import Indices, kernel
 
 Keys = NDArray[np.uint64]
 

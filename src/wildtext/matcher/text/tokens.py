@@ -9,7 +9,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from wildtext.matcher.arrays import Rows, factorize, offsets_of, ranges
+from wildtext.matcher.compiled.arrays import Rows, factorize, offsets_of, ranges
 from wildtext.matcher.text import lexicon
 from wildtext.matcher.text.repair import repair
 
