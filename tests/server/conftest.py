@@ -1,13 +1,16 @@
 import socket
 import threading
+from contextlib import contextmanager
 
 import httpx
 import pytest
 
 from wildtext import Match, Result
 from wildtext.matcher.matcher import MAX_CHARACTERS
+from wildtext.registry import registry_table
 from wildtext.registry.shapes import new_record
-from wildtext.server.app import create_app, create_server
+from wildtext.server.app import create_app
+from wildtext.server.web import create_server
 
 OSLO = {"name": "Oslo", "country_code": "NO", "country_name": "Norway"}
 RECORDS = {
@@ -21,6 +24,8 @@ RECORDS = {
 class ScriptedMatcher:
     """Sure of each record whose key is a word of the string, and unsure if a "?" follows it."""
 
+    registry = registry_table(RECORDS.values())
+
     def __init__(self):
         self.calls = []
         self.free = threading.Event()
@@ -29,6 +34,8 @@ class ScriptedMatcher:
     def match(self, strings, **options):
         self.calls.append((strings, options))
         assert self.free.wait(30)
+        if "fault" in strings:
+            raise ValueError("a fault in the matcher")
         return [self._result(text) for text in strings]
 
     def record(self, id):
@@ -40,7 +47,7 @@ class ScriptedMatcher:
     def _result(self, text):
         if not text.strip() or len(text) > MAX_CHARACTERS:
             return Result(text, "too_long" if text.strip() else "empty")
-        words = text.replace(",", " ").split()
+        words = text.lower().replace(",", " ").split()
         sure = [self._match(word, 0.999) for word in words if word in RECORDS]
         unsure = [self._match(word[:-1], 0.51) for word in words if word[:-1] in RECORDS]
         runners_up = (self._match("birch", 0.3),) if unsure else ()
@@ -61,15 +68,42 @@ def matcher():
     return ScriptedMatcher()
 
 
-@pytest.fixture(scope="session")
-def url(matcher):
-    server = create_server(create_app(matcher))
-    with socket.create_server(("127.0.0.1", 0)) as listener:
+@contextmanager
+def running(app, port=0):
+    server = create_server(app)
+    with socket.create_server(("127.0.0.1", port)) as listener:
         thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
         thread.start()
-        yield f"http://127.0.0.1:{listener.getsockname()[1]}"
-        server.should_exit = True
-        thread.join()
+        try:
+            yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+@pytest.fixture(scope="session")
+def serve():
+    """Run an application for the length of a `with` block, which gets its address."""
+    return running
+
+
+@pytest.fixture(scope="session")
+def url(matcher, tmp_path_factory):
+    kept = tmp_path_factory.mktemp("review") / "decisions.sqlite"
+    with running(create_app(matcher, kept, hosts=["https://Ror.Example:443"])) as url:
+        yield url
+
+
+@pytest.fixture
+def page(browser):
+    """A tab that may neither raise an error nor load anything from another machine."""
+    page, requests, errors = browser.new_page(), [], []
+    page.on("request", lambda request: requests.append(request.url))
+    page.on("pageerror", lambda error: errors.append(error))
+    yield page
+    page.close()
+    assert errors == []
+    assert all(url.removeprefix("blob:").startswith("http://127.0.0.1:") for url in requests)
 
 
 @pytest.fixture(scope="session")

@@ -18,7 +18,7 @@ def test_match_answers_each_string_in_order_and_passes_options_on(client, matche
     results = client.post("/match", json=body).json()["results"]
     assert [result["status"] for result in results] == ["matched", "empty", "none", "too_long"]
     assert results[0] == matcher._result("alder").to_dict()
-    assert matcher.calls[-1][1] == {"add_parents": True, "corrections": None}
+    assert matcher.calls[-1][1] == {"add_parents": True, "corrections": {}}
 
 
 @pytest.mark.parametrize("path", ["/organizations", "/v2/organizations"])
@@ -75,6 +75,18 @@ def test_every_link_of_the_manifest_works_from_another_origin(client, records):
     assert suggested("entity", prefix="Physics, alder") == [id]
     assert suggested("entity", prefix="Ald", cursor=1) == []
     assert suggested("property", prefix="Cou") == ["country"]
+
+
+@pytest.mark.parametrize("host", ["localhost:8000", "[::1]:8000", "LOCALHOST.", "ror.example"])
+def test_loopback_and_named_hosts_are_answered(client, host):
+    assert client.get("/health", headers={"Host": host}).status_code == 200
+
+
+@pytest.mark.parametrize("host", ["other.example", "localhost.other.example", "[", ""])
+@pytest.mark.parametrize("path", ["/", "/health", "/v2/organizations?affiliation=alder"])
+def test_any_other_host_is_refused(client, host, path):
+    answer = client.get(path, headers={"Host": host})
+    assert answer.status_code == 400 and "--allow-host" in answer.json()["errors"][0]
 
 
 def test_a_preflight_is_allowed(client):

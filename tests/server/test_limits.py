@@ -23,7 +23,10 @@ REFUSED = {
     "binary form": ("POST", "/reconcile", b"\xff", 400),
     "a list of queries": ("POST", "/reconcile", b"queries=[1]", 422),
     "many queries": ("POST", "/reconcile", "queries=" + json.dumps({n: {} for n in TOO_MANY}), 413),
-    "no affiliation": ("GET", "/v2/organizations?query=a", None, 400),
+    "advanced query": ("GET", "/v2/organizations?query.advanced=a", None, 400),
+    "unknown filter": ("GET", "/v2/organizations?query=a&filter=city:Oslo", None, 400),
+    "page zero": ("GET", "/v2/organizations?query=a&page=0", None, 400),
+    "unknown choice": ("POST", "/page/decision", b'{"text": "a", "ids": ["nobody"]}', 404),
     "long affiliation": ("GET", "/organizations?affiliation=" + "a" * 12_000, None, 400),
     "unknown record": ("GET", "/v2/organizations/nobody", None, 404),
     "bad cursor": ("GET", "/reconcile/suggest/entity?cursor=-1", None, 422),
@@ -49,13 +52,36 @@ def test_a_body_without_a_declared_length_is_bounded_too(client, monkeypatch):
 def test_a_stalled_body_gives_up_its_place(client, monkeypatch):
     monkeypatch.setattr(limits, "BODY_SECONDS", 0.05)
     with socket.create_connection(("127.0.0.1", client.base_url.port), timeout=30) as stalled:
-        stalled.sendall(b"POST /match HTTP/1.1\r\nHost: a\r\nContent-Length: 9\r\n\r\n{")
+        stalled.sendall(b"POST /match HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n{")
         assert stalled.recv(100).startswith(b"HTTP/1.1 408")
 
 
-def test_other_sites_cannot_use_the_pages_routes(client):
-    answer = client.post("/page/table", content=b"a", headers={"Sec-Fetch-Site": "cross-site"})
+@pytest.mark.parametrize("sign", [{"Sec-Fetch-Site": "same-site"}, {"Origin": "http://a.example"}])
+@pytest.mark.parametrize("route", ["table", "items", "decision", "corrections"])
+def test_other_sites_cannot_use_the_pages_routes(client, route, sign):
+    answer = client.post(f"/page/{route}", content=b"a", headers=sign)
     assert answer.status_code == 403
+
+
+def test_a_failure_is_answered_in_the_shape_of_a_refusal(client):
+    answer = client.post("/match", json={"strings": ["fault"]})
+    assert (answer.status_code, len(answer.json()["errors"])) == (500, 1)
+    assert client.post("/match", json={"strings": ["alder"]}).status_code == 200
+
+
+def test_a_batch_stops_when_its_client_leaves(client, matcher):
+    body = json.dumps({"strings": [f"{number} " * 1000 for number in range(100, 600)]}).encode()
+    head = f"POST /match HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(body)}\r\n\r\n"
+    matcher.calls.clear()
+    matcher.free.clear()
+    with socket.create_connection(("127.0.0.1", client.base_url.port), timeout=30) as leaving:
+        leaving.sendall(head.encode() + body)
+        while not matcher.calls:
+            client.get("/health")
+    client.get("/health")
+    matcher.free.set()
+    client.post("/match", json={"strings": ["x" * 4000] * 20})
+    assert len(matcher.calls) < 25
 
 
 def test_waiting_requests_share_a_call_and_one_too_many_gets_503(client, matcher, monkeypatch):

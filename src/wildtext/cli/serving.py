@@ -1,8 +1,10 @@
 """`wildtext serve`."""
 
+import hashlib
 import ipaddress
 import socket
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -10,43 +12,56 @@ from wildtext.cli import options
 from wildtext.cli.options import say
 from wildtext.common.errors import WildtextError, import_extra
 
+if TYPE_CHECKING:
+    from fastapi import FastAPI
+
 app = typer.Typer()
+
+Port = Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="0 takes any free port.")]
 
 
 @app.command()
 def serve(
     model: options.Model = None,
-    port: Annotated[
-        int, typer.Option(metavar="N", min=0, max=65535, help="0 takes any free port.")
-    ] = 8000,
+    port: Port = 8000,
     host: Annotated[
         str, typer.Option(metavar="ADDRESS", help="0.0.0.0 opens the server to other machines.")
     ] = "127.0.0.1",
     corrections: options.Corrections = None,
+    review: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Keep the page's decisions here, not in your app data."),
+    ] = None,
+    allow_host: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Another name that clients call the server; repeatable."),
+    ] = None,
     allow_origin: Annotated[
         list[str] | None,
         typer.Option(metavar="URL", help="A site whose pages may call the server; repeatable."),
     ] = None,
 ) -> None:
-    """Serve a review page, ROR's affiliation API and OpenRefine's."""
-    import_extra("fastapi", "serve")
-    import_extra("uvicorn", "serve")
-    from wildtext.server.app import create_app, create_server
+    """Serve a review page, ROR's API and OpenRefine's."""
+    with listen(host, port) as listener:
+        from wildtext.server.app import create_app
 
-    with _listen(host, port) as listener:
         matcher = options.load_matcher(model)
         fixes = options.load_corrections(corrections, matcher)
-        origins = [origin.rstrip("/") for origin in allow_origin or ()]
-        server = create_server(create_app(matcher, fixes, origins))
-        address, port = listener.getsockname()[:2]
-        if not ipaddress.ip_address(address).is_loopback:
+        hosts = [host, *(allow_host or ())]
+        if not ipaddress.ip_address(listener.getsockname()[0]).is_loopback:
             say("note: the server has no passwords, and other machines can reach this address")
-        shown = f"[{address}]" if ":" in address else address
-        say(f"Serving on http://{shown}:{port} (Ctrl-C stops it)")
-        server.run([listener])
+            hosts.append(socket.gethostname())
+        origins = [origin.rstrip("/") for origin in allow_origin or ()]
+        review = review or _review_file(model)
+        application = create_app(matcher, review, fixes, hosts, origins)
+        say(f"Decisions made on the page are kept in {review}")
+        run(application, listener)
 
 
-def _listen(host: str, port: int) -> socket.socket:
+def listen(host: str, port: int) -> socket.socket:
+    """Take the port first, so that a taken one is refused before anything slow is loaded."""
+    import_extra("fastapi", "serve")
+    import_extra("uvicorn", "serve")
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         listener = socket.create_server((host, port), family=family, backlog=1024)
@@ -58,3 +73,26 @@ def _listen(host: str, port: int) -> socket.socket:
     # Connections inherit this. Without it, each small answer waits 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
+
+
+def run(application: "FastAPI", listener: socket.socket) -> None:
+    from wildtext.server.web import create_server
+
+    say(f"Serving on {url_of(listener)} (Ctrl-C stops it)")
+    create_server(application).run([listener])
+
+
+def url_of(listener: socket.socket) -> str:
+    address, port = listener.getsockname()[:2]
+    return f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
+
+
+def _review_file(model: Path | None) -> Path:
+    """One for each model's folder, since "no institution" is true of one registry only."""
+    from platformdirs import user_data_path
+
+    from wildtext.matcher.model.location import default_model_folder
+
+    folder = (model or default_model_folder()).resolve()
+    digest = hashlib.sha256(bytes(folder)).hexdigest()[:12]
+    return user_data_path("wildtext") / "reviews" / f"{digest}.sqlite"

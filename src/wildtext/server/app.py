@@ -1,28 +1,21 @@
-"""The web application, and the server that runs it."""
+"""The application behind `wildtext serve`, and its own batch route."""
 
-from collections.abc import Mapping, Sequence
-from importlib.metadata import version
-from typing import Any
+from collections.abc import Sequence
+from pathlib import Path
 
-import uvicorn
 from fastapi import APIRouter, FastAPI, Request
-from fastapi.exceptions import RequestValidationError
-from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import HTMLResponse, JSONResponse
-from fastapi.staticfiles import StaticFiles
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
-from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect
+from pydantic import BaseModel, ConfigDict, Field
 
-from wildtext.common.errors import WildtextError
-from wildtext.matcher.matcher import Matcher
+from wildtext.matcher.matcher import Corrections, Matcher
 from wildtext.matcher.results import Result
 from wildtext.server import limits, reconcile, review, ror
+from wildtext.server.decisions import Decisions
 from wildtext.server.limits import Items
 from wildtext.server.pages import render
+from wildtext.server.search import Search
 from wildtext.server.service import Served, Service
-
-_LOOPBACK_ORIGIN = r"https?://(localhost|127\.0\.0\.1|\[::1\])(:\d+)?"
+from wildtext.server.web import guarded_app
 
 router = APIRouter()
 
@@ -53,7 +46,7 @@ async def match(request: Request, service: Served) -> JSONResponse:
     # Parsed here, not by FastAPI, for pydantic's bound on nesting and any content type.
     asked = MatchRequest.model_validate_json(await request.body())
     options = asked.model_dump(exclude={"strings"}, exclude_defaults=True)
-    results = await service.match([text or "" for text in asked.strings], **options)
+    results = await service.match([text or "" for text in asked.strings], request, **options)
     return JSONResponse({"results": [result.to_dict() for result in results]})
 
 
@@ -71,50 +64,20 @@ async def docs(request: Request) -> HTMLResponse:
 
 def create_app(
     matcher: Matcher,
-    corrections: Mapping[str, Sequence[str]] | None = None,
+    decisions: Path,
+    corrections: Corrections | None = None,
+    hosts: Sequence[str] = (),
     origins: Sequence[str] = (),
 ) -> FastAPI:
-    app = FastAPI(title="wildtext", version=version("wildtext"), docs_url=None, redoc_url=None)
-    app.state.service = Service(matcher, corrections)
+    """`decisions` is the file that keeps the review page's."""
+    # OpenRefine's page calls from another port. Any other page could read a private registry.
+    app = guarded_app(hosts, origins)
+    app.state.service = service = Service(matcher, corrections or {})
+    app.state.search = Search(matcher)
+    app.state.decisions = Decisions(decisions, service.corrections)
     app.include_router(router)
     app.include_router(ror.router, prefix="/v2")
     app.include_router(ror.router, include_in_schema=False)
     app.include_router(reconcile.router)
     app.include_router(review.router)
-    app.mount("/static", StaticFiles(packages=[("wildtext.server", "static")]))
-    for kind in (
-        HTTPException,
-        WildtextError,
-        ValidationError,
-        RequestValidationError,
-        ClientDisconnect,
-    ):
-        app.add_exception_handler(kind, _refuse)
-    app.add_middleware(limits.Gate)
-    # OpenRefine's page calls from another port. Any other page could read a private registry.
-    app.add_middleware(
-        CORSMiddleware,
-        allow_origins=origins,
-        allow_origin_regex=_LOOPBACK_ORIGIN,
-        allow_methods=["GET", "POST"],
-        allow_headers=["*"],
-    )
     return app
-
-
-def create_server(app: FastAPI) -> uvicorn.Server:
-    # h11, unlike httptools, bounds the request line and headers. No log keeps users' strings.
-    config = uvicorn.Config(
-        app, http="h11", ws="none", log_level="warning", timeout_graceful_shutdown=5
-    )
-    return uvicorn.Server(config)
-
-
-async def _refuse(_: Request, error: Exception) -> JSONResponse:
-    if isinstance(error, ValidationError | RequestValidationError):
-        first: Any = error.errors()[0]
-        where = ".".join(map(str, first["loc"]))[:100] or "the request"
-        error = HTTPException(422, f"{where}: {first['msg']}")
-    if not isinstance(error, HTTPException):
-        error = HTTPException(400, str(error))
-    return limits.error_response(error)

@@ -19,6 +19,7 @@ MAX_PAGE_ROWS = 20_000
 MAX_PAGE_CHARACTERS = 16_000_000
 MAX_PAGE_BODY_BYTES = 64_000_000
 MAX_PAGE_REQUESTS = 2
+_FILE_ROUTES = ("/page/table", "/page/result")
 
 # Describing every fault in a list of a million would cost far more than refusing it at the first.
 T = TypeVar("T")
@@ -48,7 +49,7 @@ class Gate:
             return
         lane, most_requests, most_bytes = (
             ("page", MAX_PAGE_REQUESTS, MAX_PAGE_BODY_BYTES)
-            if scope["path"].startswith("/page/")
+            if scope["path"] in _FILE_ROUTES
             else ("api", MAX_REQUESTS, MAX_BODY_BYTES)
         )
         if self._in_progress[lane] >= most_requests:
@@ -66,10 +67,12 @@ def _bounded(scope: Scope, receive: Receive, most_bytes: int) -> Receive:
     declared = int(Headers(scope=scope).get("content-length", 0))
     deadline = asyncio.get_running_loop().time() + BODY_SECONDS
     too_large = f"the request's body is larger than {most_bytes:,} bytes"
-    received = 0
+    received, complete = 0, False
 
     async def bounded() -> Message:
-        nonlocal received
+        nonlocal received, complete
+        if complete:
+            return await receive()
         if declared > most_bytes:
             raise HTTPException(413, too_large)
         try:
@@ -79,6 +82,7 @@ def _bounded(scope: Scope, receive: Receive, most_bytes: int) -> Receive:
             slow = f"the request's body took more than {BODY_SECONDS:g} seconds"
             raise HTTPException(408, slow, {"Connection": "close"}) from error
         received += len(message.get("body", b""))
+        complete = not message.get("more_body")
         if received > most_bytes:
             raise HTTPException(413, too_large)
         return message

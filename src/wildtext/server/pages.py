@@ -6,11 +6,13 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader
 
 _TEMPLATES = Environment(loader=PackageLoader("wildtext.server"), autoescape=True)
-_HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; img-src data:; base-uri 'none'",
-    "X-Content-Type-Options": "nosniff",
-}
+_POLICY = "default-src 'self'; img-src data:; base-uri 'none'"
 
 
-def render(template: str, /, **values: Any) -> HTMLResponse:
-    return HTMLResponse(_TEMPLATES.get_template(template).render(values), headers=_HEADERS)
+def render(template: str, /, *, framed: bool = False, **values: Any) -> HTMLResponse:
+    """Only a `framed` page may be shown inside another site's."""
+    headers = {
+        "Content-Security-Policy": _POLICY if framed else f"{_POLICY}; frame-ancestors 'none'",
+        "X-Content-Type-Options": "nosniff",
+    }
+    return HTMLResponse(_TEMPLATES.get_template(template).render(values), headers=headers)

@@ -11,10 +11,11 @@ from starlette.concurrency import run_in_threadpool
 
 from wildtext.matcher.matcher import HIGH_PRECISION, MAX_CHARACTERS
 from wildtext.matcher.results import Result
+from wildtext.registry.schema import Record
 from wildtext.server import limits
 from wildtext.server.limits import Items
 from wildtext.server.pages import render
-from wildtext.server.service import Record, Served, Service, description, display_name, surest_first
+from wildtext.server.service import Served, Service, description, display_name, surest_first
 
 router = APIRouter(prefix="/reconcile")
 
@@ -60,20 +61,23 @@ async def manifest_or_batch(
     queries: Annotated[str | None, Query(description="A query batch, as JSON.")] = None,
 ) -> JSONResponse:
     """The service manifest, or with `queries` the answers to a batch."""
-    return JSONResponse(_manifest(request) if queries is None else await _answer(service, queries))
+    if queries is None:
+        return JSONResponse(_manifest(request))
+    return await _answer(service, queries, request)
 
 
 @router.post("")
 async def batch(request: Request, service: Served) -> JSONResponse:
     """Answer the query batch in the URL-encoded form field `queries`."""
     try:
-        form = parse_qs((await request.body()).decode(), max_num_fields=100)
+        body = (await request.body()).decode()
+        form = await run_in_threadpool(lambda: parse_qs(body, max_num_fields=100))
     except ValueError as error:
         raise HTTPException(400, "the body is not a URL-encoded form in UTF-8") from error
     queries = form.get("queries") or request.query_params.getlist("queries")
     if not queries:
         raise HTTPException(400, "send the batch as JSON in a URL-encoded form field 'queries'")
-    return JSONResponse(await _answer(service, queries[0]))
+    return await _answer(service, queries[0], request)
 
 
 @router.get("/suggest/entity")
@@ -86,7 +90,7 @@ async def suggest_entity(
     if record := service.find(prefix):
         records = [record]
     else:
-        found = await run_in_threadpool(service.matcher.suggest, prefix, cursor + _SUGGESTIONS)
+        found = await service.turns.run(service.matcher.suggest, prefix, cursor + _SUGGESTIONS)
         # OpenRefine opens its search box with the cell's whole text.
         found = found or surest_first((await service.match([prefix]))[0])
         records = [service.record(match.id) for match in found]
@@ -103,7 +107,7 @@ async def suggest_property(prefix: str = "") -> JSONResponse:
 async def preview(service: Served, id: str) -> HTMLResponse:
     """A small card that describes one institution."""
     record = service.record(id)
-    return render("preview.html", record=record, **_entity(record))
+    return render("preview.html", framed=True, record=record, **_entity(record))
 
 
 @router.get("/view")
@@ -134,15 +138,20 @@ def _manifest(request: Request) -> dict[str, Any]:
     }
 
 
-async def _answer(service: Service, queries: str) -> dict[str, Any]:
+async def _answer(service: Service, queries: str, request: Request) -> JSONResponse:
+    asked = await run_in_threadpool(_parse, queries)
+    results = await service.match([query.text() for query in asked.values()], request)
+    answers = (
+        (key, {"result": _candidates(service, query, result)[: query.limit]})
+        for (key, query), result in zip(asked.items(), results, strict=True)
+    )
+    return await run_in_threadpool(lambda: JSONResponse(dict(answers)))
+
+
+def _parse(queries: str) -> dict[str, ReconciliationQuery]:
     batch = _BATCH.validate_json(queries)
     limits.check_batch(len(batch))
-    asked = {key: ReconciliationQuery.model_validate(query) for key, query in batch.items()}
-    results = await service.match([query.text() for query in asked.values()])
-    return {
-        key: {"result": _candidates(service, query, result)[: query.limit]}
-        for (key, query), result in zip(asked.items(), results, strict=True)
-    }
+    return {key: ReconciliationQuery.model_validate(query) for key, query in batch.items()}
 
 
 def _candidates(service: Service, query: ReconciliationQuery, result: Result) -> list[Record]:

@@ -1,55 +1,47 @@
-"""The review page, and the routes that let it use the project's one reader and writer.
+"""The page for reviewing affiliations, and the routes behind it, which are no public API."""
 
-These routes belong to the page and are not part of the public API.
-"""
-
-import codecs
-import io
-import tempfile
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Depends, Header, HTTPException, Request, Response
+from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import HTMLResponse, JSONResponse
 from pydantic import BaseModel, Field, TypeAdapter
 from starlette.concurrency import run_in_threadpool
 
-from wildtext.common.errors import WildtextError
-from wildtext.common.tables import open_table, table_writer
 from wildtext.common.tables.limits import MAX_COLUMNS
 from wildtext.matcher.matcher import HIGH_PRECISION
 from wildtext.matcher.results import Match, Result, Status
-from wildtext.matcher.tables.columns import ADDED_COLUMNS, affiliation_column, result_cells
+from wildtext.matcher.tables.columns import ADDED_COLUMNS, result_cells
+from wildtext.matcher.text.inputs import correction_key
 from wildtext.server import limits
+from wildtext.server.decisions import Decision, Decisions
+from wildtext.server.files import read_upload, table_download
+from wildtext.server.guards import OWN_PAGE
 from wildtext.server.limits import Items
 from wildtext.server.pages import render
-from wildtext.server.service import Served, description
-
-
-async def _from_our_page(sec_fetch_site: Annotated[str, Header()] = "same-origin") -> None:
-    if sec_fetch_site != "same-origin":
-        raise HTTPException(403, "this route serves the review page only")
-
+from wildtext.server.service import Served, Service, description, display_name, place_of
 
 router = APIRouter(include_in_schema=False)
-_OWN = [Depends(_from_our_page)]
-_IDS: TypeAdapter[list[str]] = TypeAdapter(Annotated[list[str], Field(max_length=5000)])
-_CORRECTIONS = TypeAdapter(Items[tuple[str, Items[str]]])
-_TOO_LARGE = (
-    f"the page takes up to {limits.MAX_PAGE_ROWS:,} rows and "
-    f"{limits.MAX_PAGE_CHARACTERS:,} characters; use `wildtext match` for more"
-)
+_TEXTS = TypeAdapter(Items[str])
+
+
+async def _decisions(request: Request) -> Decisions:
+    return request.app.state.decisions
+
+
+Kept = Annotated[Decisions, Depends(_decisions)]
 
 
 class Answer(BaseModel):
     status: Status
     matches: Items[Match]
     candidates: Items[Match]
+    decided: bool = False
 
-    def result(self) -> Result:
-        return Result("", self.status, tuple(self.matches), tuple(self.candidates))
+    def cells(self) -> list[Any]:
+        result = Result("", self.status, tuple(self.matches), tuple(self.candidates))
+        cells = dict(zip(ADDED_COLUMNS, result_cells(result), strict=True))
+        # A confidence of 1 marks the row as a person's when the table comes back as corrections.
+        return list((cells | {"confidence": 1.0} if self.decided else cells).values())
 
 
 class Reviewed(BaseModel):
@@ -62,58 +54,90 @@ async def page() -> HTMLResponse:
     return render("review.html", sure=HIGH_PRECISION, limits=limits)
 
 
-@router.post("/page/table", dependencies=_OWN)
+@router.post("/page/table", dependencies=OWN_PAGE)
 async def read_table(request: Request, name: str = "the pasted text") -> JSONResponse:
-    file = io.BytesIO(await request.body())
-    file.name = name
-    return await run_in_threadpool(_read, file)
+    return await run_in_threadpool(read_upload, await request.body(), name)
 
 
-@router.post("/page/places", dependencies=_OWN)
-async def places(request: Request, service: Served) -> JSONResponse:
-    """Where each institution is, since namesakes often share a country."""
-    ids = _IDS.validate_json(await request.body())
-    found = await run_in_threadpool(lambda: {id: description(service.record(id)) for id in ids})
-    return JSONResponse(found)
+@router.post("/page/items", dependencies=OWN_PAGE)
+async def items(request: Request, service: Served, decisions: Kept) -> JSONResponse:
+    """For each string, the matcher's own answer and what a person has decided."""
+    texts = _TEXTS.validate_json(await request.body())
+    results = await service.match(texts, request, corrected=False)
+
+    def answer() -> JSONResponse:
+        decided = decisions.current()
+        return JSONResponse([_item(service, result, decided) for result in results])
+
+    return await run_in_threadpool(answer)
 
 
-@router.post("/page/result", dependencies=_OWN)
+@router.get("/page/option", dependencies=OWN_PAGE)
+async def option(service: Served, id: str) -> JSONResponse:
+    return JSONResponse(_option(service, id))
+
+
+@router.post("/page/decision", dependencies=OWN_PAGE, status_code=204)
+async def decide(request: Request, service: Served, decisions: Kept) -> None:
+    decision = Decision.model_validate_json(await request.body())
+    if decision.ids:
+        limits.check_batch(len(decision.ids))
+        decision.ids = [service.record(id)["id"] for id in decision.ids]
+    await run_in_threadpool(decisions.add, decision)
+
+
+@router.post("/page/result", dependencies=OWN_PAGE)
 async def result_file(request: Request, format: Literal["csv", "xlsx"] = "csv") -> Response:
     reviewed = await run_in_threadpool(Reviewed.model_validate_json, await request.body())
-    rows = ([*cells, *result_cells(answer.result())] for cells, answer in reviewed.rows)
-    return await run_in_threadpool(_file, format, reviewed.columns, ADDED_COLUMNS, rows)
+    rows = ([*cells, *answer.cells()] for cells, answer in reviewed.rows)
+    return await run_in_threadpool(table_download, format, reviewed.columns, ADDED_COLUMNS, rows)
 
 
-@router.post("/page/corrections", dependencies=_OWN)
-async def corrections_file(request: Request) -> Response:
-    corrections = await run_in_threadpool(_CORRECTIONS.validate_json, await request.body())
-    rows = ([text, "|".join(ids)] for text, ids in corrections)
-    return await run_in_threadpool(_file, "csv", ["text", "ids"], (), rows)
+@router.post("/page/corrections", dependencies=OWN_PAGE)
+def corrections_file(service: Served, decisions: Kept) -> Response:
+    """Every decision so far, but for those whose institution has left the registry."""
+    rows = (
+        [decision.text, "|".join(decision.ids or ["none"])]
+        for decision in decisions.current().values()
+        if all(map(service.find, decision.ids or ()))
+    )
+    return table_download("csv", ["text", "ids"], (), rows)
 
 
-def _read(file: io.BytesIO) -> JSONResponse:
-    # Where the column is not obvious, the page asks.
-    wanted = replace(affiliation_column(None), required=False)
-    rows, size = [], 0
-    with open_table(file, wanted) as table:
-        for row in table:
-            rows.append(row)
-            size += sum(map(len, row)) + 3 * len(row)
-            if len(rows) > limits.MAX_PAGE_ROWS or size > limits.MAX_PAGE_CHARACTERS:
-                raise HTTPException(413, _TOO_LARGE)
-    if not rows:
-        raise WildtextError(f"{table.name} has no rows")
-    answer = {"columns": table.columns, "column": table.position.get("text"), "rows": rows}
-    return JSONResponse(answer)
+def _item(service: Service, result: Result, decided: dict[str, Decision]) -> dict[str, Any]:
+    key = correction_key(result.text)
+    options = {
+        match.id: match.to_dict() | {"place": description(service.record(match.id))}
+        for match in result.matches + result.candidates
+    }
+    matched = [match.id for match in result.matches]
+    chosen, changed = None, False
+    if decision := decided.get(key):
+        ids = decision.ids or []
+        if all(map(service.find, ids)):
+            chosen = ids
+            options |= {id: _option(service, id) for id in ids if id not in options}
+        # Worth a second look: the registry has lost the choice, or the matcher has a new answer.
+        seen = {*ids, *(matched if decision.matched is None else decision.matched)}
+        changed = chosen is None or not seen.issuperset(matched)
+    return {
+        "key": key,
+        "status": result.status,
+        "matched": matched,
+        "options": list(options.values()),
+        "decision": chosen,
+        "changed": changed,
+    }
 
 
-def _file(
-    format: str, columns: Sequence[str], added: Sequence[str], rows: Iterable[list[Any]]
-) -> Response:
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / f"table.{format}"
-        with table_writer(path, columns, added=added) as write:
-            write(rows)
-        # Without the mark, Excel opens a CSV file in the system's old code page.
-        mark = codecs.BOM_UTF8 if format == "csv" else b""
-        return Response(mark + path.read_bytes(), media_type="application/octet-stream")
+def _option(service: Service, id: str) -> dict[str, Any]:
+    """An institution that the matcher did not offer."""
+    record = service.record(id)
+    return {
+        "id": record["id"],
+        "name": display_name(record),
+        "country": place_of(record).get("country_code") or "",
+        "confidence": None,
+        "evidence": "",
+        "place": description(record),
+    }

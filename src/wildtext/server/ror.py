@@ -1,12 +1,15 @@
-"""ROR's affiliation endpoint, so that its clients need only a new base URL."""
+"""ROR's two searches, so that its clients need only a new base URL."""
 
+import time
 from typing import Annotated, Any
 
-from fastapi import APIRouter, HTTPException, Path, Query
+from fastapi import APIRouter, HTTPException, Path, Query, Request
 from fastapi.responses import JSONResponse, PlainTextResponse
 
 from wildtext.matcher.matcher import HIGH_PRECISION, MAX_CHARACTERS
-from wildtext.server.service import Served, surest_first
+from wildtext.matcher.text.inputs import correction_key
+from wildtext.server.search import MAX_PAGE, PAGE_SIZE, Search
+from wildtext.server.service import Served, Service, surest_first
 
 router = APIRouter()
 
@@ -17,37 +20,36 @@ _Ignored = Annotated[str | None, Query(description="Accepted; the answer is the 
 
 
 @router.get("/organizations")
-async def match_affiliation(
+async def organizations(
+    request: Request,
     service: Served,
-    affiliation: Annotated[str | None, Query(description="The raw string.")] = None,
+    affiliation: Annotated[str | None, Query(description="A raw string to match.")] = None,
+    query: Annotated[str | None, Query(description="Words of a name, or an identifier.")] = None,
+    filter: Annotated[
+        str, Query(description="Narrows a query, as in types:education,country.country_code:NZ.")
+    ] = "",
+    page: Annotated[str, Query(description=f"Which {PAGE_SIZE} records of a query.")] = "1",
     all_status: Annotated[
         str | None, Query(description="Empty or true: include inactive and withdrawn records.")
     ] = None,
     single_search: _Ignored = None,
     multisearch: _Ignored = None,
 ) -> JSONResponse:
-    """Match one string, in ROR's response shape. At most one item is chosen."""
-    if affiliation is None:
-        raise HTTPException(400, "'affiliation' is missing; ROR's other searches are not served")
-    (result,) = await service.match([affiliation])
-    if result.status == "too_long":
-        raise HTTPException(400, f"'affiliation' is longer than {MAX_CHARACTERS:,} characters")
+    """Match an affiliation, or search the names, in ROR's response shapes."""
     any_status = all_status is not None and all_status.lower() in ("", "true")
-    items: list[dict[str, Any]] = []
-    for match in surest_first(result):
-        record = service.record(match.id)
-        if any_status or record.get("status", "active") == "active":
-            sure = match in result.matches and match.confidence >= HIGH_PRECISION
-            items.append(
-                {
-                    "substring": match.evidence or affiliation,
-                    "score": match.confidence,
-                    "matching_type": MATCHING_TYPE,
-                    "chosen": sure and not items,
-                    "organization": record,
-                }
-            )
-    return JSONResponse({"number_of_results": len(items), "items": items})
+    if max(len(affiliation or ""), len(query or "")) > MAX_CHARACTERS:
+        raise HTTPException(400, f"the string is longer than {MAX_CHARACTERS:,} characters")
+    if affiliation is not None:
+        return JSONResponse(await _match(service, affiliation, any_status))
+    known = {"query", "filter", "page", "all_status"}
+    if others := sorted(request.query_params.keys() - known):
+        raise HTTPException(400, f"the parameter {others[0][:100]!r} is not served")
+    if not (page.isdecimal() and len(page) < 9 and 1 <= int(page) <= MAX_PAGE):
+        raise HTTPException(400, f"'page' must be a number from 1 to {MAX_PAGE}")
+    started = time.perf_counter()
+    search: Search = request.app.state.search
+    answer = await service.turns.run(search.answer, query, filter, any_status, int(page))
+    return JSONResponse(answer | {"time_taken": round(1000 * (time.perf_counter() - started))})
 
 
 @router.get("/organizations/{id:path}")
@@ -62,3 +64,24 @@ async def get_organization(
 async def heartbeat() -> PlainTextResponse:
     """ROR's health check."""
     return PlainTextResponse("OK")
+
+
+async def _match(service: Service, affiliation: str, any_status: bool) -> dict[str, Any]:
+    """At most one item is chosen. A person's correction stands, whatever its record's status."""
+    (result,) = await service.match([affiliation])
+    corrected = correction_key(affiliation) in service.corrections
+    items: list[dict[str, Any]] = []
+    for match in surest_first(result):
+        record = service.record(match.id)
+        if corrected or any_status or record.get("status", "active") == "active":
+            sure = match in result.matches and match.confidence >= HIGH_PRECISION
+            items.append(
+                {
+                    "substring": affiliation if corrected else match.evidence or affiliation,
+                    "score": match.confidence,
+                    "matching_type": MATCHING_TYPE,
+                    "chosen": sure and not items,
+                    "organization": record,
+                }
+            )
+    return {"number_of_results": len(items), "items": items}

@@ -1,53 +1,40 @@
 """The matcher as the routes use it."""
 
-import asyncio
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Annotated, Any
 
 from fastapi import Depends, HTTPException, Request
-from starlette.concurrency import run_in_threadpool
+from starlette.requests import ClientDisconnect
 
-from wildtext.matcher.matcher import Matcher
+from wildtext.matcher.matcher import Corrections, Matcher
 from wildtext.matcher.results import Match, Result
+from wildtext.matcher.text.inputs import correction_key
 from wildtext.registry.ids import canonical_id
+from wildtext.registry.schema import Record
 from wildtext.server import limits
-
-Record = dict[str, Any]
-
-
-@dataclass(eq=False)
-class _Job:
-    texts: list[str]
-    options: dict[str, Any]
-    results: list[Result] | None = None
+from wildtext.server.turns import Turns
 
 
 class Service:
-    """Runs one call of the matcher at a time, off the event loop.
-
-    Much of a call's cost is fixed, so requests that arrive during one share the next.
-    """
-
-    def __init__(self, matcher: Matcher, corrections: Mapping[str, Sequence[str]] | None) -> None:
+    def __init__(self, matcher: Matcher, corrections: Corrections) -> None:
         self.matcher = matcher
-        self._corrections = corrections
-        self._waiting: list[_Job] = []
-        self._turn = asyncio.Lock()
+        self.corrections = {
+            correction_key(text): (text, [canonical_id(id) for id in ids])
+            for text, ids in corrections.items()
+        }
+        self.turns = Turns(self._match)
         matcher.match(["a"])  # so that no request waits for the search code to load
 
-    async def match(self, texts: list[str], **options: Any) -> list[Result]:
+    async def match(
+        self, texts: list[str], request: Request | None = None, **options: Any
+    ) -> list[Result]:
+        """With `request`, whose body has been read, the work stops if its client leaves."""
         limits.check_batch(len(texts))
-        job = _Job(texts, options)
-        self._waiting.append(job)
-        try:
-            async with self._turn:
-                if job.results is None:
-                    await run_in_threadpool(self._run, self._sharing_a_call(job))
-        finally:
-            self._waiting.remove(job)
-        assert job.results is not None
-        return job.results
+        results: list[Result] = []
+        async for piece in self.turns.match(texts, options):
+            results += piece
+            if request and len(results) < len(texts) and await request.is_disconnected():
+                raise ClientDisconnect
+        return results
 
     def find(self, id: str) -> Record | None:
         """The registry's record in ROR's v2 shape, however the id is spelled."""
@@ -61,20 +48,10 @@ class Service:
             raise HTTPException(404, f"the registry has no record {id[:100]!r}")
         return record
 
-    def _sharing_a_call(self, first: _Job) -> list[_Job]:
-        jobs, room = [first], limits.MAX_BATCH - len(first.texts)
-        for job in self._waiting:
-            fits = job.options == first.options and len(job.texts) <= room
-            if fits and job is not first and job.results is None:
-                jobs.append(job)
-                room -= len(job.texts)
-        return jobs
-
-    def _run(self, jobs: list[_Job]) -> None:
-        texts = [text for job in jobs for text in job.texts]
-        results = iter(self.matcher.match(texts, corrections=self._corrections, **jobs[0].options))
-        for job in jobs:
-            job.results = [next(results) for _ in job.texts]
+    def _match(self, texts: list[str], corrected: bool = True, **options: Any) -> list[Result]:
+        keys = map(correction_key, texts if corrected and self.corrections else ())
+        corrections = dict(self.corrections[key] for key in keys if key in self.corrections)
+        return self.matcher.match(texts, corrections=corrections, **options)
 
 
 async def _service(request: Request) -> Service:
@@ -93,9 +70,13 @@ def display_name(record: Record) -> str:
     return (shown or record["names"])[0]["value"]
 
 
+def place_of(record: Record) -> dict[str, Any]:
+    return (record.get("locations") or [{}])[0].get("geonames_details") or {}
+
+
 def description(record: Record) -> str:
     """What tells namesakes apart: the place, and whether the record is still active."""
-    place = (record.get("locations") or [{}])[0].get("geonames_details") or {}
+    place = place_of(record)
     parts = [place.get("name"), place.get("country_name") or place.get("country_code")]
     status = record.get("status") or "active"
     return ", ".join(filter(None, [*parts, None if status == "active" else status]))
