@@ -46,9 +46,10 @@ def affiliations():
 
 def installed(*programs):
     """The first of these programs on the path. Without one a test is skipped, but fails in CI."""
-    if found := next(filter(None, map(shutil.which, programs)), None):
-        return found
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{programs[0]} is not installed")
+    found = next(filter(None, map(shutil.which, programs)), None)
+    if found is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{programs[0]} is not installed")
+    return found
 
 
 @pytest.fixture(scope="session")
