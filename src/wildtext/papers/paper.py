@@ -1,0 +1,104 @@
+"""A paper as every export is read: its ids, its authors and their addresses."""
+
+import html
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+from urllib.parse import unquote
+
+_DOI = re.compile(r"10\.\d{4,9}(?:\.\d+)*/\S+")
+_YEAR = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d(?!\d)")
+# Scopus's BibTeX puts a space inside the entity.
+_ENTITY = re.compile(r"& ?(amp;)+|&#?\w{2,8};")
+_MARKUP = re.compile(r"</?(?:i|b|u|em|scp|su[bp]|inf|italic|bold|sc|(?:jats|mml):[\w-]+)>", re.I)
+_LAST_WORD_IS_EMAIL = re.compile(r"\S@[\w-]+\.\S+$")
+_EMAIL_LABEL = re.compile(r"(?:electronic address|e-?mails?(?: address(?:es)?)?) ?:?$", re.I)
+
+
+class Address(NamedTuple):
+    """`ids` are those that the publisher asserted, never a database's own match."""
+
+    text: str
+    ids: tuple[str, ...] = ()
+
+
+@dataclass(slots=True)
+class Author:
+    name: str
+    addresses: list[Address] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Paper:
+    """`ids` maps a scheme, such as "doi" or "pmid", to the paper's id in it."""
+
+    title: str
+    year: str
+    ids: dict[str, str]
+    authors: list[Author]
+    untied: list[Address]  # those that the export gives to no author
+    source_file: str = ""
+
+    @property
+    def doi(self) -> str:
+        return self.ids.get("doi", "")
+
+    @property
+    def addresses(self) -> list[Address]:
+        tied = [address for author in self.authors for address in author.addresses]
+        return list(dict.fromkeys(tied + self.untied))
+
+
+class Damage(NamedTuple):
+    """What a reader yields for a record that it cannot read, or cannot read to its end."""
+
+    where: str
+    cause: str
+
+
+Records = Iterable[Paper | Damage]
+
+
+def new_paper(
+    title: str, date: str, authors: list[Author], untied: Iterable[Address] = (), **ids: str
+) -> Paper:
+    """`date` is any text that holds the year, and `doi` may be a URL."""
+    if doi := ids.get("doi"):
+        found = _DOI.search(unquote(doi) if "doi.org/" in doi else doi)
+        ids["doi"] = found[0].rstrip(";,").lower() if found else ""
+    year = _YEAR.search(date)
+    known = {scheme: id.strip() for scheme, id in ids.items() if id.strip()}
+    return Paper(plain(title), year[0] if year else "", known, authors, list(untied))
+
+
+def addresses(texts: Iterable[str], ids: Iterable[str] = ()) -> list[Address]:
+    """The distinct addresses among `texts`. One may be an id with no text."""
+    asserted = tuple(id.strip() for id in ids if id.strip())
+    cleaned = dict.fromkeys(_without_emails(plain(text)) for text in texts)
+    return [Address(text, asserted) for text in cleaned if text or asserted]
+
+
+def plain(text: str) -> str:
+    """One line, without the entities and italics that databases leave in."""
+    if "&" in text:
+        text = _ENTITY.sub(lambda found: "&" if found[1] else html.unescape(found[0]), text)
+    if "<" in text:
+        text = _MARKUP.sub("", text)
+    return " ".join(text.split())
+
+
+def split_list(cell: str) -> list[str]:
+    """The items between semicolons, of which an entity's is none."""
+    return [item.strip() for item in plain(cell).split(";")] if cell.strip() else []
+
+
+def _without_emails(text: str) -> str:
+    if "@" not in text:
+        return text.strip(",; ")
+    words = text.split()
+    while words and _LAST_WORD_IS_EMAIL.search(words[-1][:300]):
+        words.pop()
+    kept = " ".join(words)
+    # The domain is all there is to go by where nothing else is given.
+    return (kept[:-30] + _EMAIL_LABEL.sub("", kept[-30:])).strip(",;. ") or text

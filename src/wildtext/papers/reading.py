@@ -1,0 +1,184 @@
+"""From files and folders to papers, with an account of whatever could not be read."""
+
+import logging
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from importlib import import_module
+from pathlib import Path
+
+from wildtext.common.errors import WildtextError
+from wildtext.common.progress import progress
+from wildtext.common.tables import InputFile, open_input, open_table
+from wildtext.papers.formats import dimensions, ieee, medline, scopus, web_of_science
+from wildtext.papers.merging import merge
+from wildtext.papers.paper import Paper, Records
+from wildtext.papers.recognition import export_format
+from wildtext.papers.syntax.rows import read_rows
+
+logger = logging.getLogger(__name__)
+
+ADDRESS_COLUMNS = ("doi", "title", "year", "authors", "affiliation")
+
+_LAYOUTS = (
+    dimensions.LAYOUT,
+    ieee.LAYOUT,
+    web_of_science.EXCEL,
+    web_of_science.TAGS,
+    medline.CSV,
+    scopus.LAYOUT,
+)
+_MOST_NAMED = 100
+_SOURCES = (
+    "Web of Science, Scopus, PubMed, Dimensions, IEEE Xplore, Crossref, DataCite, OpenAlex, "
+    "JATS or GROBID"
+)
+
+Sources = Iterable[Path | str] | Path | str
+
+
+@dataclass
+class Exports:
+    """The papers of some exports, each once. `damage` names what was not read, or not whole."""
+
+    papers: list[Paper] = field(default_factory=list)
+    files: list[str] = field(default_factory=list)
+    records: int = 0
+    damage: list[str] = field(default_factory=list)
+
+
+def read_exports(sources: Sources, encoding: str | None = None) -> Exports:
+    """Read files and folders. In a folder, what is no export is skipped with a note."""
+    exports, skipped = Exports(), []
+    with progress(None, "Reading", unit=" records") as bar:
+        for source, is_named in _files(sources):
+            before = len(exports.papers) + len(exports.damage)
+            try:
+                with open_input(source, encoding) as file:
+                    for paper in _papers(file, exports.damage):
+                        exports.papers.append(paper)
+                        bar.update()
+            except WildtextError:
+                if is_named:
+                    raise
+                skipped.append(source)
+            if len(exports.papers) + len(exports.damage) > before:
+                exports.files.append(source)
+    if not exports.papers:
+        raise WildtextError(_why_nothing(exports, skipped))
+    if skipped:
+        logger.warning("skipped %d file(s) that hold no export: %s", len(skipped), _some(skipped))
+    _note_damage(exports.damage)
+    _note_files_without_addresses(exports.papers)
+    exports.records = len(exports.papers)
+    exports.papers = merge(exports.papers)
+    return exports
+
+
+def address_rows(file: InputFile) -> Iterator[list[str]]:
+    """A row of ADDRESS_COLUMNS for each address of each record, and one for a record with none."""
+    damage: list[str] = []
+    paper = None
+    for paper in _papers(file, damage):
+        names: dict[str, list[str]] = {}
+        for author in paper.authors:
+            for address in dict.fromkeys(author.addresses):
+                names.setdefault(address.text or address.ids[0], []).append(author.name)
+        for address in paper.untied:
+            names.setdefault(address.text or address.ids[0], [])
+        for text, authors in (names or {"": []}).items():
+            yield [paper.doi, paper.title, paper.year, "; ".join(authors), text]
+    if paper is None:
+        raise WildtextError(damage[0])
+    _note_damage(damage)
+
+
+def _files(sources: Sources) -> list[tuple[str, bool]]:
+    """Each file once, and whether the user named it."""
+    files: dict[str, tuple[str, bool]] = {}
+    for source in [sources] if isinstance(sources, Path | str) else sources:
+        is_folder = Path(source).is_dir()
+        for name in _files_in(Path(source)) if is_folder else [str(source)]:
+            files.setdefault(os.path.realpath(name), (name, not is_folder))
+    return list(files.values())
+
+
+def _files_in(folder: Path) -> Iterator[str]:
+    for path in sorted(folder.iterdir()):
+        # Hidden files, and the locks that Excel leaves beside a workbook.
+        if path.name.startswith((".", "~$")):
+            continue
+        if path.is_file():
+            yield str(path)
+        elif path.is_dir() and not path.is_symlink():
+            yield from _files_in(path)
+
+
+def _papers(file: InputFile, damage: list[str]) -> Iterator[Paper]:
+    """Raises only if the file is no export. Whatever goes wrong in one is added to `damage`."""
+    format = export_format(file.start)
+    is_export, count = format not in (None, "other_json"), 0
+    try:
+        for record in _records(file, format):
+            if isinstance(record, Paper):
+                is_export, count = True, count + 1
+                record.source_file = file.name
+                yield record
+            elif format == "other_json" and not is_export:
+                break
+            else:
+                is_export = True
+                damage.append(f"{file.name}, {record.where}: {record.cause}")
+    except WildtextError as error:
+        if not is_export:
+            raise
+        cause = str(error).removeprefix(f"{file.name}: ")
+        damage.append(f"{file.name}, from record {count + 1} on: {cause}")
+    if not is_export:
+        raise file.error(f"this is no export from {_SOURCES}; for a table, use `wildtext match`")
+    if not count and not (damage and damage[-1].startswith(file.name)):
+        damage.append(f"{file.name}: it holds no records")
+
+
+def _records(file: InputFile, format: str | None) -> Records:
+    if format is None:
+        with open_table(file.seekable(), header=False) as table:
+            yield from read_rows(table, _LAYOUTS)
+    elif format == "web_of_science":
+        yield from web_of_science.read_plain(file.text())
+    elif format == "web_of_science_tabs":
+        yield from web_of_science.read_tabs(file.text())
+    elif format.endswith("json"):
+        from wildtext.papers.formats import works
+
+        yield from works.read(file.text(), file.start)
+    else:
+        # Each has a parser of its own to import.
+        yield from import_module(f"wildtext.papers.formats.{format}").read(file.text())
+
+
+def _why_nothing(exports: Exports, skipped: list[str]) -> str:
+    if exports.damage:
+        return f"no paper could be read: {exports.damage[0]}"
+    return f"found no export from {_SOURCES}" + (f" among {_some(skipped)}" if skipped else "")
+
+
+def _note_damage(damage: list[str]) -> None:
+    for line in damage[:_MOST_NAMED]:
+        logger.warning("%s", line)
+    if len(damage) > _MOST_NAMED:
+        logger.warning("and %d more damaged record(s)", len(damage) - _MOST_NAMED)
+
+
+def _note_files_without_addresses(papers: list[Paper]) -> None:
+    found: dict[str, list[bool]] = {}
+    for paper in papers:
+        has_one = bool(paper.untied) or any(author.addresses for author in paper.authors)
+        found.setdefault(paper.source_file, []).append(has_one)
+    # A file of one paper may well have none.
+    if bare := [name for name, each in found.items() if len(each) > 1 and not any(each)]:
+        logger.warning("no address in %s; export the full record, with affiliations", _some(bare))
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:10]) + (", ..." if len(names) > 10 else "")

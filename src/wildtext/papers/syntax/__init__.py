@@ -1,0 +1,1 @@
+"""The notations that several exports share: tagged text, XML, JSON and tables."""

@@ -1,0 +1,67 @@
+"""Exports that are tables. Files may have been joined, so any row can be a new header."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from wildtext.papers.paper import Damage, Paper, Records
+
+_NOT_OF_A_NAME = re.compile(r"[^a-z0-9]+")
+_YEAR_CELL = re.compile(r"\s*(?:\d{4}(?:\.0)?|NA)?\s*")
+_MOST_TITLE_ROWS = 30
+
+
+def column_key(name: str) -> str:
+    return _NOT_OF_A_NAME.sub("", name[:80].lower())
+
+
+class Cells:
+    """One row's cells by their column's name; "" under a column that was left out."""
+
+    def __init__(self, row: Sequence[str], position: dict[str, int]) -> None:
+        self._row = row
+        self._position = position
+
+    def __getitem__(self, key: str) -> str:
+        index = self._position.get(key, len(self._row))
+        return self._row[index].strip() if index < len(self._row) else ""
+
+
+class Layout(NamedTuple):
+    """A database's table. A header that has all the columns of one signature is its own."""
+
+    signatures: Sequence[set[str]]
+    year_column: str
+    read: Callable[[Cells], Paper]
+
+
+def read_rows(rows: Iterable[Sequence[str]], layouts: Sequence[Layout]) -> Records:
+    """Yield nothing if no header is among the first rows."""
+    layout: Layout | None = None
+    position: dict[str, int] = {}
+    for number, row in enumerate(rows, 1):
+        cells = Cells(row, position)
+        if layout is None or not cells[layout.year_column].isdigit():
+            keys = [column_key(cell) for cell in row]
+            if found := _layout_of(set(keys), layouts):
+                layout, position = found, {key: i for i, key in reversed(list(enumerate(keys)))}
+                continue
+            if layout is None and number > _MOST_TITLE_ROWS:
+                return
+            if layout is None or _is_no_record(row):
+                continue
+        paper = layout.read(cells)
+        if not _YEAR_CELL.fullmatch(cells[layout.year_column][:20]):
+            yield Damage(f"row {number}", "its cells are not under their columns")
+        elif not (paper.title or paper.ids or paper.year or paper.addresses):
+            yield Damage(f"row {number}", "it has no title, year or id")
+        else:
+            yield paper
+
+
+def _layout_of(header: set[str], layouts: Sequence[Layout]) -> Layout | None:
+    return next((each for each in layouts if any(s <= header for s in each.signatures)), None)
+
+
+def _is_no_record(row: Sequence[str]) -> bool:
+    return not "".join(row).strip() or "About the data:" in row[0][:20]
