@@ -10,6 +10,7 @@ from typing import Any
 from wildtext.common.progress import progress
 from wildtext.matcher.matcher import Matcher
 from wildtext.matcher.results import Match, Result
+from wildtext.matcher.text.inputs import correction_key
 from wildtext.papers import limits
 from wildtext.papers.paper import Address, Paper
 from wildtext.registry.hierarchy import Hierarchy, country_code, display_name
@@ -54,6 +55,7 @@ class PaperTable:
     ) -> None:
         self._papers, self._matcher = papers, matcher
         self._min_confidence, self._corrections = min_confidence, corrections or {}
+        self._corrected = set(map(correction_key, self._corrections))
         self._record = cache(self._summary)
         self._hierarchy = Hierarchy(matcher.record, tops)
         self._cells: dict[Address, list[Row]] = {}
@@ -117,8 +119,8 @@ class PaperTable:
                 match for part in self._match(address.text.split(";")) for match in part.matches
             )
             matches = tuple({match.id: match for match in found}.values())
-        if (asserted := self._asserted(address.ids)) and not self._is_corrected(result):
-            matches = asserted
+        if address.ids and correction_key(address.text) not in self._corrected:
+            matches = self._asserted(address.ids) or matches
         text = address.text or address.ids[0]
         ids = [match.id for match in matches]
         rows = []
@@ -131,8 +133,6 @@ class PaperTable:
 
     def _asserted(self, ids: tuple[str, ...]) -> tuple[Match, ...]:
         """ROR's ids if any is known: those of other schemes name the same or a wider body."""
-        if not ids:
-            return ()
         for listed in (
             [id for id in ids if "ror.org" in id],
             [id for id in ids if "grid." in id],
@@ -142,17 +142,11 @@ class PaperTable:
                 return found
         return ()
 
-    def _is_corrected(self, result: Result) -> bool:
-        if result.matches or not self._corrections:
-            return any(match.evidence == "correction" for match in result.matches)
-        return result.text in self._corrections
-
-    def _summary(self, id: str) -> Match | None:
-        try:
-            record = self._matcher.record(id)
-        except KeyError:
+    def _summary(self, written: str) -> Match | None:
+        if (id := self._matcher.resolve(written)) is None:
             return None
-        return Match(record["id"], display_name(record), country_code(record), 1.0, id)
+        record = self._matcher.record(id)
+        return Match(id, display_name(record), country_code(record), 1.0, written)
 
 
 def _key(paper: Paper) -> str:

@@ -117,6 +117,9 @@ class Hierarchy:
         owner = self._get(id)
         if owner is None or owner.is_umbrella:
             return False
+        if not owner.teaches and "healthcare" in child.types:
+            # Registries also call a hospital the child of a centre or a network that it is part of.
+            return "healthcare" in owner.types
         if not child.teaches or _UNIT.search(child.name):
             return True
         if owner.teaches:

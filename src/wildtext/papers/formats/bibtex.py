@@ -31,7 +31,8 @@ _ENTRY = re.compile(r"@(?:(?<=[\n}]@)|(?<=[\n}][ \t]@))[A-Za-z]{3,20} ?\{")
 _NO_PAPER = re.compile(r"@(?:comment|string|preamble)", re.I)
 _FIELD_LINE = re.compile(r"\n[ \t]{0,8}([A-Za-z][\w -]{0,40}?) {0,20}= ?(?=\{)")
 _ACCENT = re.compile(
-    r"""\\[`'^"~=.](?:\{\\?[A-Za-z]\}|\\?[A-Za-z])|\\[A-Za-z]{1,20}(?:\{\\?[A-Za-z]?\}| (?=\w\}))?"""
+    r"""\\[`'^"~=.](?:\{\\?[A-Za-z]\}|\\?[A-Za-z])"""
+    r"""|\\[A-Za-z]{1,20}(?:\{\\?[A-Za-z]?\}| (?=\w\}))?"""
 )
 _ESCAPE = re.compile(r"\\([&_%#${}])|[{}]")
 _LATEX = LatexNodes2Text()

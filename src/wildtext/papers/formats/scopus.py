@@ -51,10 +51,8 @@ def _short_names(cell: str) -> list[str]:
         return [name for name in split_list(cell) if name]
     names: list[list[str]] = []
     for part in _parts(plain(cell)):
-        lacks_initials = names and len(names[-1]) == 1 and not names[-1][0].endswith(".")
-        if names and (_INITIALS.fullmatch(part) or _SUFFIX.fullmatch(part)):
-            names[-1].append(part)
-        elif lacks_initials and cell.count(",") == 1 and not part.endswith("."):
+        is_given_name = cell.count(",") == 1 and "." not in cell
+        if names and (is_given_name or _INITIALS.fullmatch(part) or _SUFFIX.fullmatch(part)):
             names[-1].append(part)
         else:
             names.append([part])
