@@ -7,8 +7,8 @@ from wildtext.baselines.fasttext import LABEL, FastText
 from wildtext.baselines.naive_bayes import NaiveBayes
 from wildtext.baselines.settings import FastTextSettings, NaiveBayesSettings
 from wildtext.baselines.tuning import Validation, tune
+from wildtext.charbert import probabilities
 from wildtext.common.training.examples import Examples
-from wildtext.evaluation import probabilities
 
 NO_VALIDATION = Validation([], [])
 

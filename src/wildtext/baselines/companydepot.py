@@ -16,12 +16,12 @@ from wildtext.baselines.depot_features import FEATURES, Candidates, retrieve
 from wildtext.baselines.search import SearchIndex
 from wildtext.baselines.settings import CompanyDepotSettings
 from wildtext.baselines.tuning import Validation, tune
+from wildtext.charbert.probabilities import blocks
 from wildtext.common.errors import WildtextError
 from wildtext.common.progress import progress
 from wildtext.common.storage import read_manifest, write_manifest
 from wildtext.common.training.examples import Examples
 from wildtext.evaluation.interface import Predictions
-from wildtext.evaluation.probabilities import blocks
 
 KIND = "companydepot"
 # One held-out string in this many trains the SVM, on winners that the ranker has not seen.

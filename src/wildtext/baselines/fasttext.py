@@ -13,10 +13,10 @@ from scipy.special import logsumexp
 from wildtext.baselines.settings import FastTextSettings
 from wildtext.baselines.tuning import Validation
 from wildtext.baselines.words import words
+from wildtext.charbert.probabilities import ProbabilityModel
 from wildtext.common.errors import WildtextError, import_extra
 from wildtext.common.storage import read_manifest, write_manifest
 from wildtext.common.training.examples import Examples
-from wildtext.evaluation.probabilities import ProbabilityModel
 
 KIND = "fasttext"
 LABEL = "__label__"

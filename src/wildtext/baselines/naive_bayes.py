@@ -15,9 +15,9 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
 from wildtext.baselines.settings import NaiveBayesSettings
 from wildtext.baselines.tuning import Validation, tune
 from wildtext.baselines.words import words
+from wildtext.charbert.probabilities import ProbabilityModel
 from wildtext.common.storage import read_manifest, write_manifest
 from wildtext.common.training.examples import Examples
-from wildtext.evaluation.probabilities import ProbabilityModel
 
 KIND = "naive_bayes"
 

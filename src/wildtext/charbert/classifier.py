@@ -15,6 +15,7 @@ from torch.nn import functional
 
 from wildtext.charbert.encoder import Encoder
 from wildtext.charbert.model import CharBert
+from wildtext.charbert.probabilities import ProbabilityModel, blocks
 from wildtext.charbert.resampling import resample
 from wildtext.charbert.settings import Classification
 from wildtext.common.storage import read_manifest, write_manifest
@@ -22,7 +23,6 @@ from wildtext.common.training.batches import Batch, Rows, like_length_batches
 from wildtext.common.training.checkpoints import checkpoints_for
 from wildtext.common.training.examples import Examples
 from wildtext.common.training.loop import train
-from wildtext.evaluation.probabilities import ProbabilityModel, blocks
 
 
 class Head(nn.Linear):

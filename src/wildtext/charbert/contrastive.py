@@ -16,6 +16,7 @@ from torch.nn import functional
 from wildtext.charbert.classifier import ResampledBatches
 from wildtext.charbert.encoder import Encoder
 from wildtext.charbert.model import CharBert
+from wildtext.charbert.probabilities import blocks
 from wildtext.charbert.resampling import class_probabilities
 from wildtext.charbert.settings import Contrastive
 from wildtext.common.errors import WildtextError
@@ -25,7 +26,6 @@ from wildtext.common.training.checkpoints import checkpoints_for
 from wildtext.common.training.examples import Examples
 from wildtext.common.training.loop import train
 from wildtext.evaluation.interface import Predictions
-from wildtext.evaluation.probabilities import blocks
 
 KIND = "char_bert_contrastive"
 ANCHORS_AT_A_TIME = 32_768
