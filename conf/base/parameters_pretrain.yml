@@ -13,7 +13,7 @@ char_bert:
     stride: 4
 
 pretraining:
-  strings: train  # or all, as in the paper, which lets the model see its test strings
+  strings: train  # or all the raw strings, as in the paper, which lets the model see its test strings
   mask_rate: 0.15
   # Every schedule takes the fields of wildtext.common.training.schedule.Schedule.
   schedule:

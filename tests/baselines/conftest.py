@@ -2,8 +2,7 @@ import itertools
 
 import pytest
 
-from wildtext.baselines.tuning import Validation
-from wildtext.common.training.examples import Examples
+from wildtext.common.training.examples import Examples, Validation
 
 TOWNS = ["".join(parts) for parts in itertools.product(["ald", "bry", "cor"], ["mouth", "wick"])]
 FORMS = [

@@ -2,7 +2,9 @@
 
 import sys
 
+import fasttext
 import numpy as np
+import psutil
 import pytest
 
 from wildtext.baselines.bert import BertClassifier, WordBert
@@ -17,9 +19,9 @@ from wildtext.baselines.settings import (
     NaiveBayesSettings,
     ScoolSettings,
 )
-from wildtext.baselines.tuning import Validation
 from wildtext.charbert.settings import Classification
 from wildtext.common.errors import WildtextError
+from wildtext.common.training.examples import Validation
 from wildtext.evaluation.interface import OpenSetModel
 
 AWKWARD = ["", " ", "北京", '"(', "words:* AND -x^9~ [a TO", "__label__0\nx", "word " * 3000]
@@ -103,3 +105,15 @@ def test_fasttext_that_errs_on_validation_is_less_sure_of_the_same_answers(
     before, after = model.predict(texts), FastText.load(tmp_path).predict(texts)
     assert after.labels == before.labels
     assert (after.confidence < before.confidence).all()
+
+
+def test_fasttexts_training_file_is_closed_before_the_library_opens_it(examples, monkeypatch):
+    # Windows refuses to open a temporary file twice.
+    train, still_open = fasttext.train_supervised, []
+
+    def look_and_train(path, **options):
+        still_open.extend(file for file in psutil.Process().open_files() if file.path == path)
+        return train(path, **options)
+
+    monkeypatch.setattr(fasttext, "train_supervised", look_and_train)
+    assert fit("fasttext", examples, None).classes and not still_open

@@ -6,9 +6,9 @@ from sklearn.naive_bayes import MultinomialNB
 from wildtext.baselines.fasttext import LABEL, FastText
 from wildtext.baselines.naive_bayes import NaiveBayes
 from wildtext.baselines.settings import FastTextSettings, NaiveBayesSettings
-from wildtext.baselines.tuning import Validation, tune
+from wildtext.baselines.tuning import tune
 from wildtext.charbert import probabilities
-from wildtext.common.training.examples import Examples
+from wildtext.common.training.examples import Examples, Validation
 
 NO_VALIDATION = Validation([], [])
 

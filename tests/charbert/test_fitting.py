@@ -9,7 +9,7 @@ from wildtext.charbert.pretraining import pretrain
 from wildtext.charbert.settings import Classification, Contrastive, Pretraining
 from wildtext.common.errors import WildtextError
 from wildtext.common.training import loop
-from wildtext.common.training.examples import Examples, Texts
+from wildtext.common.training.examples import Examples, Texts, Validation
 from wildtext.common.training.optimizer import Optimizer
 from wildtext.evaluation.interface import OpenSetModel
 
@@ -123,3 +123,27 @@ def test_a_corpus_without_pairs_is_a_clear_error(tiny):
     singles = Examples([("one", "a"), ("two", "b")])
     with pytest.raises(WildtextError, match="a class with two training strings"):
         ContrastiveModel.fit(CharBert(tiny), singles, Contrastive(schedule=SCHEDULE))
+
+
+@pytest.mark.parametrize("stage", ["pretraining", "classifier", "contrastive"])
+def test_validation_curves_improve_and_leave_the_model_as_it_would_be(
+    stage, tiny, examples, unseen, monkeypatch
+):
+    def fit(validation):
+        shape = tiny.model_copy(update={"dropout": 0.1})
+        settings = {"schedule": SCHEDULE | {"steps": 20}}
+        if stage == "pretraining":
+            return pretrain(examples.texts, shape, Pretraining(**settings), None, validation)
+        kind, settings = {
+            "classifier": (CharBertClassifier, Classification(cosine_scale=10, **settings)),
+            "contrastive": (ContrastiveModel, Contrastive(unit_length=True, **settings)),
+        }[stage]
+        return kind.fit(CharBert(shape), examples, settings, None, validation).encoder
+
+    points = []
+    monkeypatch.setattr(loop, "record", lambda values, step: points.append(values))
+    validated = fit(Validation(list(unseen), list(unseen.values())))
+    name, sign = ("validation_accuracy", 1) if stage == "classifier" else ("validation_loss", -1)
+    curve = [sign * point[name] for point in points if name in point]
+    assert len(curve) == 10 and curve[-1] > curve[0]
+    torch.testing.assert_close(validated.state_dict(), fit(None).state_dict())

@@ -22,14 +22,14 @@ from wildtext.baselines.settings import BertSettings, FurtherPretraining
 from wildtext.baselines.words import words
 from wildtext.charbert.classifier import CharBertClassifier
 from wildtext.charbert.encoder import Encoder
-from wildtext.charbert.pretraining import TextBatches, mask_tokens, masked_loss
+from wildtext.charbert.name_model import opening
+from wildtext.charbert.pretraining import mask_tokens, mask_weights, masked_loss, train_masked
 from wildtext.charbert.tokenizer import CHARACTERS
 from wildtext.common.errors import WildtextError
-from wildtext.common.storage import read_manifest, write_manifest
+from wildtext.common.storage import write_manifest
 from wildtext.common.training.batches import Batch
 from wildtext.common.training.checkpoints import checkpoints_for
-from wildtext.common.training.examples import Texts
-from wildtext.common.training.loop import train
+from wildtext.common.training.examples import Texts, Validation
 
 KIND = "bert_encoder"
 TINY_WORDS = 2_000
@@ -44,12 +44,16 @@ TINY_SHAPE = {
 class WordBert(Encoder):
     """A BERT with its masked-word head, which further pretraining needs."""
 
+    # Few enough that a pass of rare words or other scripts still fits in memory.
+    characters_a_token = 2
+
     def __init__(
         self, model: BertForMaskedLM, tokenizer: PreTrainedTokenizerBase, settings: BertSettings
     ) -> None:
         super().__init__()
         self.model, self.tokenizer, self.settings = model, tokenizer, settings
         self.width, self.pooling = model.config.hidden_size, settings.pooling
+        self.max_characters = settings.max_tokens * self.characters_a_token
         name = Path(settings.encoder).name if settings.encoder else "a tiny BERT, not pretrained"
         self.description = f"{name}, first {settings.layers} layers" if settings.layers else name
 
@@ -79,7 +83,8 @@ class WordBert(Encoder):
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        return cls._read(str(folder), BertSettings(**read_manifest(folder, KIND)["settings"]))
+        with opening(folder, KIND) as manifest:
+            return cls._read(str(folder), BertSettings(**manifest["settings"]))
 
     @classmethod
     def _read(cls, source: str, settings: BertSettings) -> Self:
@@ -118,29 +123,33 @@ class MaskedWords(nn.Module):
     def __init__(self, encoder: WordBert, rate: float) -> None:
         super().__init__()
         self.encoder, self.rate = encoder, rate
-        self.special_ids = torch.tensor(encoder.tokenizer.all_special_ids)
+        special_ids = torch.tensor(encoder.tokenizer.all_special_ids)
+        self.special_ids = nn.Buffer(special_ids, persistent=False)
 
     def forward(self, batch: Batch) -> torch.Tensor:
         ids, tokenizer = batch["ids"], self.encoder.tokenizer
-        maskable = ~torch.isin(ids, self.special_ids.to(ids.device))
+        maskable = ~torch.isin(ids, self.special_ids)
         pieces = range(tokenizer.mask_token_id + 1, len(tokenizer))
         masked, chosen = mask_tokens(ids, maskable, self.rate, tokenizer.mask_token_id, pieces)
         states, _ = self.encoder.states(masked)
-        return masked_loss(self.encoder.model.cls(states[chosen]), ids[chosen])
+        # Scoring the whole vocabulary at every position would cost more than the encoder does.
+        places = chosen.nonzero(as_tuple=True)
+        weights = mask_weights(maskable, chosen, self.rate)[places]
+        return masked_loss(self.encoder.model.cls(states[places]), ids[places], weights)
 
 
 def pretrain_further(
-    start: WordBert, texts: Texts, settings: FurtherPretraining, workspace: Path | None = None
+    start: WordBert,
+    texts: Texts,
+    settings: FurtherPretraining,
+    workspace: Path | None = None,
+    validation: Validation | None = None,
 ) -> WordBert:
     """Train a copy of `start` to fill in masked word pieces of these strings."""
     encoder = copy.deepcopy(start)
-    train(
-        MaskedWords(encoder, settings.mask_rate),
-        TextBatches(texts, encoder),
-        settings.schedule,
-        description="Further pretraining",
-        checkpoints=checkpoints_for(workspace, texts.digest, encoder.settings, settings),
-    )
+    checkpoints = checkpoints_for(workspace, texts.digest, encoder.settings, settings)
+    objective = MaskedWords(encoder, settings.mask_rate)
+    train_masked(objective, encoder, texts, settings.schedule, checkpoints, validation)
     return encoder
 
 

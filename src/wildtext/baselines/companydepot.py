@@ -15,15 +15,14 @@ from sklearn.svm import LinearSVC
 from wildtext.baselines.depot_features import FEATURES, Candidates, retrieve
 from wildtext.baselines.search import SearchIndex
 from wildtext.baselines.settings import CompanyDepotSettings
-from wildtext.baselines.tuning import Validation, tune
+from wildtext.baselines.tuning import tune
+from wildtext.charbert.name_model import Manifest, NameModel
 from wildtext.charbert.probabilities import blocks
 from wildtext.common.errors import WildtextError
 from wildtext.common.progress import progress
-from wildtext.common.storage import read_manifest, write_manifest
-from wildtext.common.training.examples import Examples
+from wildtext.common.training.examples import Examples, Validation
 from wildtext.evaluation.interface import Predictions
 
-KIND = "companydepot"
 # One held-out string in this many trains the SVM, on winners that the ranker has not seen.
 SVM_SHARE = 5
 
@@ -43,8 +42,11 @@ def hold_out(examples: Examples, most: int, rng: np.random.Generator) -> NDArray
     return rng.permutation(rows[spare][order][:most])
 
 
-@dataclass(frozen=True)
-class CompanyDepot:
+@dataclass
+class CompanyDepot(NameModel):
+    kind = "companydepot"
+    least_confidence = -np.inf
+
     index: SearchIndex
     settings: CompanyDepotSettings
     ranker: lightgbm.Booster
@@ -69,7 +71,9 @@ class CompanyDepot:
             return replace(fitted(leaves), accept_above=accept_above)
 
         grid = settings.model_dump(include={"leaves", "accept_above"})
-        best = tune(KIND, grid, lambda **choice: model(**choice)._answer(found).labels, validation)
+        best = tune(
+            cls.kind, grid, lambda **choice: model(**choice)._answer(found).labels, validation
+        )
         return model(**best)
 
     @property
@@ -77,28 +81,27 @@ class CompanyDepot:
         rejecting = "never rejects" if self.accept_above is None else "may reject"
         return f"tantivy, LambdaMART, {rejecting}"
 
-    def predict(self, texts: Sequence[str]) -> Predictions:
+    def classify(self, cleaned: Sequence[str]) -> Predictions:
         """The answer's confidence is the SVM's margin."""
-        labels, confidence = [], np.empty(len(texts))
-        for block in blocks(len(texts), "Searching"):
-            answers = self._answer([retrieve(t, self.index, self.settings) for t in texts[block]])
+        labels, confidence = [], np.empty(len(cleaned))
+        for block in blocks(len(cleaned), "Searching"):
+            answers = self._answer([retrieve(t, self.index, self.settings) for t in cleaned[block]])
             labels += answers.labels
             confidence[block] = answers.confidence
         return Predictions(labels, confidence)
 
-    def save(self, folder: Path) -> None:
-        settings, accept_above = self.settings.model_dump(), self.accept_above
+    def write_files(self, folder: Path) -> Manifest:
         self.ranker.save_model(folder / "ranker.txt")
         self.index.save(folder)
-        write_manifest(folder, KIND, 1, settings=settings, svm=self.svm, accept_above=accept_above)
+        settings = self.settings.model_dump()
+        return {"settings": settings, "svm": self.svm, "accept_above": self.accept_above}
 
     @classmethod
-    def load(cls, folder: Path) -> Self:
-        stored = read_manifest(folder, KIND)
+    def read_files(cls, folder: Path, manifest: Manifest) -> Self:
         ranker = lightgbm.Booster(model_file=folder / "ranker.txt")
-        settings = CompanyDepotSettings(**stored["settings"])
+        settings = CompanyDepotSettings(**manifest["settings"])
         index = SearchIndex.load(folder)
-        return cls(index, settings, ranker, stored["svm"], stored["accept_above"])
+        return cls(index, settings, ranker, manifest["svm"], manifest["accept_above"])
 
     def _answer(self, found: Sequence[Candidates]) -> Predictions:
         labels, margins = [""] * len(found), np.full(len(found), -np.inf)

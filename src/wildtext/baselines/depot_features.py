@@ -37,7 +37,7 @@ class _Name:
 
 def retrieve(text: str, index: SearchIndex, settings: CompanyDepotSettings) -> Candidates:
     """The best hits, and those nearest by edit distance, raw and normalised."""
-    query, hits = _name(text.lower()), index.any_word(text, settings.hits)
+    query, hits = _name(text), index.any_word(text, settings.hits)
     names = {row: _name(index.examples.texts[row]) for row in hits}
     by_raw = sorted(hits, key=lambda row: Levenshtein.distance(query.raw, names[row].raw))
     by_plain = sorted(hits, key=lambda row: Levenshtein.distance(query.plain, names[row].plain))

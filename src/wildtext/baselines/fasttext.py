@@ -11,20 +11,20 @@ from numpy.typing import NDArray
 from scipy.special import logsumexp
 
 from wildtext.baselines.settings import FastTextSettings
-from wildtext.baselines.tuning import Validation
 from wildtext.baselines.words import words
+from wildtext.charbert.name_model import Manifest
 from wildtext.charbert.probabilities import ProbabilityModel
 from wildtext.common.errors import WildtextError, import_extra
-from wildtext.common.storage import read_manifest, write_manifest
-from wildtext.common.training.examples import Examples
+from wildtext.common.training.examples import Examples, Validation
 
-KIND = "fasttext"
 LABEL = "__label__"
 _TEMPERATURES = [2.0**power for power in range(11)]
 _CALIBRATION_STRINGS = 1000
 
 
 class FastText(ProbabilityModel):
+    kind = "fasttext"
+
     def __init__(
         self, model: Any, classes: list[str], description: str, temperature: float = 1.0
     ) -> None:
@@ -34,13 +34,15 @@ class FastText(ProbabilityModel):
     @classmethod
     def fit(cls, examples: Examples, settings: FastTextSettings) -> Self:
         library = import_extra("fasttext", "baselines")
-        with tempfile.NamedTemporaryFile("w", encoding="utf-8") as lines:
-            # fastText reads its file in order, and a corpus is sorted by class.
-            for row in np.random.default_rng(settings.seed).permutation(len(examples)):
-                lines.write(f"{LABEL}{examples.labels[row]} {_line(examples.texts[row])}\n")
-            lines.flush()
+        with tempfile.TemporaryDirectory() as folder:
+            # Closed before fastText reads it, or Windows would refuse to open it again.
+            path = Path(folder, "training.txt")
+            with path.open("w", encoding="utf-8", newline="\n") as lines:
+                # fastText reads its file in order, and a corpus is sorted by class.
+                for row in np.random.default_rng(settings.seed).permutation(len(examples)):
+                    lines.write(f"{LABEL}{examples.labels[row]} {_line(examples.texts[row])}\n")
             try:
-                model = library.train_supervised(lines.name, **_options(settings))
+                model = library.train_supervised(str(path), **_options(settings))
             except RuntimeError as error:
                 raise WildtextError(f"fastText stopped: {error} Lower its learning_rate") from error
         classes = [examples.classes[int(label.removeprefix(LABEL))] for label in model.labels]
@@ -58,27 +60,24 @@ class FastText(ProbabilityModel):
         logits = self.logits([validation.texts[row] for row in rows])
         right = logits[np.arange(len(rows)), [number[validation.labels[row]] for row in rows]]
         best = min(_TEMPERATURES, key=lambda t: np.mean(logsumexp(logits / t, axis=1) - right / t))
-        return type(self)(self._model, self.classes, self.description, self.temperature * best)
+        cooled = type(self)(self._model, self.classes, self.description, self.temperature * best)
+        return cooled.trained_with(self.rules)
 
-    def logits(self, texts: Sequence[str]) -> NDArray[np.floating]:
+    def logits(self, cleaned: Sequence[str]) -> NDArray[np.floating]:
         """The library's own scores, for all classes in one product."""
-        vectors = np.array([self._model.get_sentence_vector(_line(text)) for text in texts])
+        vectors = np.array([self._model.get_sentence_vector(_line(text)) for text in cleaned])
         return vectors @ self._class_vectors.T
 
-    def save(self, folder: Path) -> None:
+    def write_files(self, folder: Path) -> Manifest:
         self._model.save_model(str(folder / "model.bin"))
-        write_manifest(
-            folder,
-            KIND,
-            1,
-            description=self.description,
-            classes=self.classes,
-            temperature=self.temperature,
-        )
+        return {
+            "description": self.description,
+            "classes": self.classes,
+            "temperature": self.temperature,
+        }
 
     @classmethod
-    def load(cls, folder: Path) -> Self:
-        manifest = read_manifest(folder, KIND)
+    def read_files(cls, folder: Path, manifest: Manifest) -> Self:
         model = import_extra("fasttext", "baselines").load_model(str(folder / "model.bin"))
         return cls(model, manifest["classes"], manifest["description"], manifest["temperature"])
 

@@ -13,18 +13,18 @@ from scipy import sparse
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
 
 from wildtext.baselines.settings import NaiveBayesSettings
-from wildtext.baselines.tuning import Validation, tune
+from wildtext.baselines.tuning import tune
 from wildtext.baselines.words import words
+from wildtext.charbert.name_model import Manifest
 from wildtext.charbert.probabilities import ProbabilityModel
-from wildtext.common.storage import read_manifest, write_manifest
-from wildtext.common.training.examples import Examples
-
-KIND = "naive_bayes"
+from wildtext.common.training.examples import Examples, Validation
 
 
 @dataclass
 class NaiveBayes(ProbabilityModel):
     """scikit-learn's MultinomialNB holds a dense matrix of classes by words, which is too big."""
+
+    kind = "naive_bayes"
 
     classes: list[str]
     class_sizes: list[int]
@@ -43,9 +43,9 @@ class NaiveBayes(ProbabilityModel):
         counts = sparse.csr_array(bags.T @ members)
         model = cls(examples.classes, examples.class_sizes.tolist(), vocabulary, counts)
         best = tune(
-            KIND,
+            cls.kind,
             settings.model_dump(),
-            lambda **choice: replace(model, **choice).predict(validation.texts).labels,
+            lambda **choice: replace(model, **choice).classify(validation.texts).labels,
             validation,
         )
         return replace(model, **best)
@@ -55,22 +55,21 @@ class NaiveBayes(ProbabilityModel):
         prior = "class" if self.class_prior else "uniform"
         return f"smoothing {self.smoothing:g}, {prior} prior"
 
-    def logits(self, texts: Sequence[str]) -> NDArray[np.floating]:
+    def logits(self, cleaned: Sequence[str]) -> NDArray[np.floating]:
         """log P(c) + sum over words of log((n_wc + a) / (n_c + a V)), less a constant."""
-        bags = self._counter.transform(texts)
+        bags = self._counter.transform(cleaned)
         totals = self.counts.sum(axis=0) + self.smoothing * len(self.vocabulary)
         logits = (bags @ self._evidence).toarray() - np.outer(bags.sum(axis=1), np.log(totals))
         return logits + np.log(self.class_sizes) if self.class_prior else logits
 
-    def save(self, folder: Path) -> None:
+    def write_files(self, folder: Path) -> Manifest:
         names = [self.classes, self.class_sizes, self.vocabulary]
         (folder / "names.json").write_text(json.dumps(names), encoding="utf-8")
         sparse.save_npz(folder / "counts.npz", self.counts)
-        write_manifest(folder, KIND, 1, smoothing=self.smoothing, class_prior=self.class_prior)
+        return {"smoothing": self.smoothing, "class_prior": self.class_prior}
 
     @classmethod
-    def load(cls, folder: Path) -> Self:
-        manifest = read_manifest(folder, KIND)
+    def read_files(cls, folder: Path, manifest: Manifest) -> Self:
         classes, sizes, vocabulary = json.loads((folder / "names.json").read_bytes())
         counts = sparse.load_npz(folder / "counts.npz")
         smoothing, class_prior = manifest["smoothing"], manifest["class_prior"]

@@ -10,13 +10,12 @@ from rapidfuzz import fuzz
 
 from wildtext.baselines.search import Hits, SearchIndex
 from wildtext.baselines.settings import ScoolSettings
-from wildtext.baselines.tuning import Validation, tune
+from wildtext.baselines.tuning import tune
+from wildtext.charbert.name_model import Manifest, NameModel
 from wildtext.common.progress import progress
-from wildtext.common.storage import read_manifest, write_manifest
-from wildtext.common.training.examples import Examples
+from wildtext.common.training.examples import Examples, Validation
 from wildtext.evaluation.interface import Predictions
 
-KIND = "scool"
 TUNED = ("all_words_weight", "fuzzy_weight", "threshold")
 
 
@@ -30,8 +29,10 @@ def keep_best(searches: Sequence[Hits], weights: Sequence[float], threshold: flo
     return [row for row, score in scores.items() if score >= floor]
 
 
-@dataclass(frozen=True)
-class Scool:
+@dataclass
+class Scool(NameModel):
+    kind = "scool"
+
     index: SearchIndex
     hits: int
     all_words_weight: float = 1.0
@@ -48,26 +49,25 @@ class Scool:
             return [tried._answer(text, searches)[0] for text, searches in found]
 
         grid = {name: getattr(settings, name) for name in TUNED}
-        return replace(model, **tune(KIND, grid, answers, validation))
+        return replace(model, **tune(cls.kind, grid, answers, validation))
 
     @property
     def description(self) -> str:
         return f"tantivy, threshold {self.threshold:g}"
 
-    def predict(self, texts: Sequence[str]) -> Predictions:
+    def classify(self, cleaned: Sequence[str]) -> Predictions:
         """The answer's confidence is its edit ratio."""
-        answers = [self._answer(text, self._search(text)) for text in progress(texts, "Searching")]
+        texts = progress(cleaned, "Searching")
+        answers = [self._answer(text, self._search(text)) for text in texts]
         return Predictions([label for label, _ in answers], np.array([r for _, r in answers]))
 
-    def save(self, folder: Path) -> None:
-        settings = {name: getattr(self, name) for name in ("hits", *TUNED)}
+    def write_files(self, folder: Path) -> Manifest:
         self.index.save(folder)
-        write_manifest(folder, KIND, 1, settings=settings)
+        return {"settings": {name: getattr(self, name) for name in ("hits", *TUNED)}}
 
     @classmethod
-    def load(cls, folder: Path) -> Self:
-        settings = read_manifest(folder, KIND)["settings"]
-        return cls(SearchIndex.load(folder), **settings)
+    def read_files(cls, folder: Path, manifest: Manifest) -> Self:
+        return cls(SearchIndex.load(folder), **manifest["settings"])
 
     def _search(self, text: str) -> list[Hits]:
         searches = [self.index.all_words, self.index.fuzzy, self.index.any_word]
@@ -77,5 +77,5 @@ class Scool:
         kept = keep_best(searches, [self.all_words_weight, self.fuzzy_weight, 1.0], self.threshold)
         if not kept:
             return "", 0.0
-        ratios = [fuzz.ratio(text.lower(), self.index.examples.texts[row]) for row in kept]
+        ratios = [fuzz.ratio(text, self.index.examples.texts[row]) for row in kept]
         return self.index.label(kept[ratios.index(max(ratios))]), max(ratios) / 100

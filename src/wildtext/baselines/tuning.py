@@ -3,19 +3,13 @@
 import itertools
 import logging
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from wildtext.common.metrics import accuracy
 from wildtext.common.recording import record, trial
+from wildtext.common.training.examples import Validation
 
 log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Validation:
-    texts: list[str]
-    labels: list[str]
 
 
 def tune(

@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import ClassVar, Self
 
@@ -15,13 +16,14 @@ from torch.nn import functional
 
 from wildtext.charbert.encoder import Encoder
 from wildtext.charbert.model import CharBert
+from wildtext.charbert.name_model import Manifest
 from wildtext.charbert.probabilities import ProbabilityModel, blocks
 from wildtext.charbert.resampling import resample
 from wildtext.charbert.settings import Classification
-from wildtext.common.storage import read_manifest, write_manifest
+from wildtext.common.metrics import accuracy
 from wildtext.common.training.batches import Batch, Rows, like_length_batches
 from wildtext.common.training.checkpoints import checkpoints_for
-from wildtext.common.training.examples import Examples
+from wildtext.common.training.examples import Examples, Validation
 from wildtext.common.training.loop import train
 
 
@@ -77,7 +79,7 @@ class ResampledBatches:
 class CharBertClassifier(ProbabilityModel):
     """An encoder under a softmax layer. The BERT baselines change only the encoder's type."""
 
-    kind: ClassVar[str] = "char_bert"
+    kind = "char_bert"
     encoder_type: ClassVar[type[Encoder]] = CharBert
 
     def __init__(self, encoder: Encoder, classes: list[str], cosine_scale: float | None) -> None:
@@ -93,6 +95,7 @@ class CharBertClassifier(ProbabilityModel):
         examples: Examples,
         settings: Classification,
         workspace: Path | None = None,
+        validation: Validation | None = None,
     ) -> Self:
         """Fine-tune a copy of `start`."""
         torch.manual_seed(settings.schedule.seed)
@@ -105,28 +108,32 @@ class CharBertClassifier(ProbabilityModel):
             settings.schedule,
             description="Fine-tuning",
             checkpoints=checkpoints_for(workspace, examples.digest, model.description, settings),
+            lengths=model.encoder.token_counts(examples.texts.lengths),
+            validate=partial(model._validate, validation.for_curves()) if validation else None,
         )
         return model
 
     @torch.no_grad()
-    def logits(self, texts: Sequence[str]) -> NDArray[np.floating]:
-        features = self.encoder.encode(texts)
+    def logits(self, cleaned: Sequence[str]) -> NDArray[np.floating]:
+        features = self.encoder.encode(cleaned)
         return self.head.to(features.device)(features).cpu().numpy()
 
-    def save(self, folder: Path) -> None:
-        scale = self.head.cosine_scale
+    def write_files(self, folder: Path) -> Manifest:
         save_file(self.head.state_dict(), folder / "head.safetensors")
         (folder / "encoder").mkdir()
         self.encoder.save(folder / "encoder")
-        write_manifest(folder, self.kind, 1, cosine_scale=scale, classes=self.classes)
+        return {"cosine_scale": self.head.cosine_scale, "classes": self.classes}
 
     @classmethod
-    def load(cls, folder: Path) -> Self:
-        manifest = read_manifest(folder, cls.kind)
+    def read_files(cls, folder: Path, manifest: Manifest) -> Self:
         encoder = cls.encoder_type.load(folder / "encoder")
         model = cls(encoder, manifest["classes"], manifest["cosine_scale"])
         model.head.load_state_dict(load_file(folder / "head.safetensors"))
         return model
+
+    def _validate(self, validation: Validation) -> dict[str, float]:
+        answers = self.classify(validation.texts).labels
+        return {"validation_accuracy": accuracy(validation.labels, answers)}
 
     def _imprint(self, examples: Examples, per_class: int, seed: int) -> None:
         """Point each class's vector at its strings, so that a short run starts from them."""

@@ -16,18 +16,17 @@ from torch.nn import functional
 from wildtext.charbert.classifier import ResampledBatches
 from wildtext.charbert.encoder import Encoder
 from wildtext.charbert.model import CharBert
+from wildtext.charbert.name_model import Manifest, OpenSetNameModel
 from wildtext.charbert.probabilities import blocks
 from wildtext.charbert.resampling import class_probabilities
 from wildtext.charbert.settings import Contrastive
 from wildtext.common.errors import WildtextError
-from wildtext.common.storage import read_manifest, write_manifest
 from wildtext.common.training.batches import Batch, Rows
 from wildtext.common.training.checkpoints import checkpoints_for
-from wildtext.common.training.examples import Examples
-from wildtext.common.training.loop import train
+from wildtext.common.training.examples import Examples, Validation
+from wildtext.common.training.loop import Validate, train
 from wildtext.evaluation.interface import Predictions
 
-KIND = "char_bert_contrastive"
 ANCHORS_AT_A_TIME = 32_768
 
 
@@ -98,7 +97,10 @@ class PairBatches(ResampledBatches):
 
 
 @dataclass
-class ContrastiveModel:
+class ContrastiveModel(OpenSetNameModel):
+    kind = "char_bert_contrastive"
+    least_confidence = -np.inf
+
     encoder: Encoder
     settings: Contrastive
     classes: list[str]
@@ -112,6 +114,7 @@ class ContrastiveModel:
         examples: Examples,
         settings: Contrastive,
         workspace: Path | None = None,
+        validation: Validation | None = None,
     ) -> Self:
         """Fine-tune a copy of `start`, then encode a sample of each class as anchors."""
         encoder = copy.deepcopy(start)
@@ -121,6 +124,7 @@ class ContrastiveModel:
             settings.schedule,
             description="Contrastive fine-tuning",
             checkpoints=checkpoints_for(workspace, examples.digest, encoder.pooling, settings),
+            validate=_pair_validation(encoder, examples, settings, validation),
         )
         rng = np.random.default_rng(settings.schedule.seed)
         rows = examples.sample_each_class(settings.anchors_per_class, rng)
@@ -134,17 +138,17 @@ class ContrastiveModel:
     def description(self) -> str:
         return f"{self.encoder.description}, {len(self.anchors):,} anchors"
 
-    def predict(self, texts: Sequence[str]) -> Predictions:
+    def classify(self, cleaned: Sequence[str]) -> Predictions:
         """The nearest anchors' majority; the nearer the nearest, the surer."""
-        labels, confidence = [], np.empty(len(texts))
-        for block in blocks(len(texts), "Classifying"):
-            features = self._features(texts[block])
+        labels, confidence = [], np.empty(len(cleaned))
+        for block in blocks(len(cleaned), "Classifying"):
+            features = self._features(cleaned[block])
             distances, nearest = nearest_anchors(features, self.anchors, self.settings.neighbours)
             labels += [self.classes[label] for label in majority(self.anchor_labels[nearest])]
             confidence[block] = -distances[:, 0].numpy()
         return Predictions(labels, confidence)
 
-    def distances(self, left: Sequence[str], right: Sequence[str]) -> NDArray[np.floating]:
+    def compare(self, left: Sequence[str], right: Sequence[str]) -> NDArray[np.floating]:
         """The Euclidean distance between each pair's features."""
         distances = np.empty(len(left))
         for block in blocks(len(left), "Comparing"):
@@ -152,22 +156,43 @@ class ContrastiveModel:
             distances[block] = gaps.norm(dim=1).cpu().numpy()
         return distances
 
-    def save(self, folder: Path) -> None:
+    def write_files(self, folder: Path) -> Manifest:
         anchors = {"features": self.anchors, "labels": self.anchor_labels}
         save_file(anchors, folder / "anchors.safetensors")
         (folder / "encoder").mkdir()
         self.encoder.save(folder / "encoder")
-        write_manifest(folder, KIND, 1, settings=self.settings.model_dump(), classes=self.classes)
+        return {"settings": self.settings.model_dump(), "classes": self.classes}
 
     @classmethod
-    def load(cls, folder: Path) -> Self:
-        manifest = read_manifest(folder, KIND)
+    def read_files(cls, folder: Path, manifest: Manifest) -> Self:
         encoder, settings = CharBert.load(folder / "encoder"), Contrastive(**manifest["settings"])
         anchors = load_file(folder / "anchors.safetensors")
         return cls(encoder, settings, manifest["classes"], anchors["features"], anchors["labels"])
 
     def _features(self, texts: Sequence[str]) -> torch.Tensor:
         return _scaled(self.encoder.encode(texts), self.settings)
+
+
+def _pair_validation(
+    encoder: Encoder, examples: Examples, settings: Contrastive, validation: Validation | None
+) -> Validate | None:
+    """Eq. 2 between each held-out string and a training string of its class, and of the next's."""
+    rows = examples.sample_each_class(1, np.random.default_rng(0))
+    partners = dict(zip(examples.classes, examples.texts.take(rows), strict=True))
+    held = validation.for_curves() if validation else Validation([], [])
+    known = [pair for pair in zip(held.texts, held.labels, strict=True) if pair[1] in partners]
+    if not known:
+        return None
+    texts, labels = zip(*known, strict=True)
+    same = torch.from_numpy(np.tile(labels, 2) == np.append(labels, np.roll(labels, 1)))
+
+    def validate() -> dict[str, float]:
+        left = _scaled(encoder.encode(texts), settings)
+        right = _scaled(encoder.encode([partners[label] for label in labels]), settings)
+        distance = torch.cat([left - right, left - right.roll(1, dims=0)]).norm(dim=1).cpu()
+        return {"validation_loss": contrastive_loss(distance, same, settings.margin).mean().item()}
+
+    return validate
 
 
 def _scaled(features: torch.Tensor, settings: Contrastive) -> torch.Tensor:

@@ -7,19 +7,21 @@ from typing import Self
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import nn
 
 from wildtext.charbert.settings import Pooling
-from wildtext.common.training.batches import shortest_first
-from wildtext.common.training.devices import best_device
-
-INFERENCE_BATCH = 64
+from wildtext.common.training.batches import fill_by_length
+from wildtext.common.training.devices import best_device, to_device, tokens_at_once
 
 
 class Encoder(nn.Module, ABC):
     width: int
     pooling: Pooling
     description: str
+    # The most that it reads of a string, and about how much of it makes a token.
+    max_characters: int
+    characters_a_token: int = 1
 
     @abstractmethod
     def tokenize(self, texts: Sequence[str]) -> torch.Tensor:
@@ -36,6 +38,10 @@ class Encoder(nn.Module, ABC):
     @abstractmethod
     def load(cls, folder: Path) -> Self: ...
 
+    def token_counts(self, characters: NDArray[np.integer]) -> NDArray[np.integer]:
+        """About how many tokens strings of these lengths have, with the two that enclose them."""
+        return np.minimum(characters, self.max_characters) // self.characters_a_token + 2
+
     def forward(self, ids: torch.Tensor) -> torch.Tensor:
         """One feature vector for each string."""
         states, present = self.states(ids)
@@ -49,6 +55,9 @@ class Encoder(nn.Module, ABC):
         device = best_device()
         self.to(device).eval()
         features = torch.empty(len(texts), self.width, device=device)
-        for rows in shortest_first(np.array([len(text) for text in texts]), INFERENCE_BATCH):
-            features[rows] = self(self.tokenize([texts[row] for row in rows]).to(device))
+        counts = self.token_counts(np.array([len(text) for text in texts], dtype=np.int64))
+        for rows in fill_by_length(np.arange(len(texts)), counts, tokens_at_once(device)):
+            ids = self.tokenize([texts[row] for row in rows])
+            batch = to_device({"ids": ids, "rows": torch.from_numpy(rows)}, device)
+            features[batch["rows"]] = self(batch["ids"])
         return features

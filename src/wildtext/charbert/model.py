@@ -12,9 +12,10 @@ from transformers.models.bert.modeling_bert import BertConfig, BertEncoder
 
 from wildtext.charbert import tokenizer
 from wildtext.charbert.encoder import Encoder
+from wildtext.charbert.name_model import opening
 from wildtext.charbert.settings import Architecture
 from wildtext.charbert.stem import NgramEmbedding, window_means
-from wildtext.common.storage import read_manifest, write_manifest
+from wildtext.common.storage import write_manifest
 
 KIND = "char_bert_encoder"
 
@@ -42,16 +43,19 @@ class InputEmbedding(nn.Module):
         lookups = [(self.characters, ids), (self.positions, places * present)]
         if self.words:
             lookups.append((self.words, tokenizer.word_positions(ids)))
+        if self.ngrams is None:
+            parts = [table(rows) for table, rows in lookups]
+            return sum(parts[1:], start=parts[0]), present
         parts = [
             window_means(table.weight, rows[..., None], present, self.stride)
             for table, rows in lookups
         ]
-        if self.ngrams:
-            parts.append(self.ngrams(ids, present))
-        return sum(parts[1:], start=parts[0]), present[:, :: self.stride]
+        return sum(parts, start=self.ngrams(ids, present)), present[:, :: self.stride]
 
 
 class CharBert(Encoder):
+    max_characters = tokenizer.MAX_POSITIONS - 2
+
     def __init__(self, shape: Architecture, seed: int = 0) -> None:
         super().__init__()
         self.shape, self.width, self.pooling = shape, shape.width, shape.pooling
@@ -89,8 +93,9 @@ class CharBert(Encoder):
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        model = cls(Architecture(**read_manifest(folder, KIND)["architecture"]))
-        model.load_state_dict(load_file(folder / "weights.safetensors"))
+        with opening(folder, KIND) as manifest:
+            model = cls(Architecture(**manifest["architecture"]))
+            model.load_state_dict(load_file(folder / "weights.safetensors"))
         return model.eval()
 
     def _initialise(self, seed: int) -> None:

@@ -1,6 +1,7 @@
 """Masked-language modelling, with masks on single characters."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -13,10 +14,13 @@ from wildtext.charbert import tokenizer
 from wildtext.charbert.encoder import Encoder
 from wildtext.charbert.model import CharBert
 from wildtext.charbert.settings import Architecture, Pretraining
-from wildtext.common.training.batches import Batch, Rows, like_length_batches
-from wildtext.common.training.checkpoints import checkpoints_for
-from wildtext.common.training.examples import Texts
+from wildtext.common.training.batches import Batch, Rows, like_length_batches, shortest_first
+from wildtext.common.training.checkpoints import Checkpoints, checkpoints_for
+from wildtext.common.training.examples import Texts, Validation
 from wildtext.common.training.loop import train
+from wildtext.common.training.schedule import Schedule
+
+_VALIDATION_BATCH = 64
 
 
 def mask_tokens(
@@ -30,9 +34,14 @@ def mask_tokens(
     return masked.masked_fill(chosen & (fate < 0.8), mask_id), chosen
 
 
-def masked_loss(logits: torch.Tensor, answers: torch.Tensor) -> torch.Tensor:
-    """Mean cross-entropy, and 0 where chance masked nothing."""
-    return functional.cross_entropy(logits, answers, reduction="sum") / max(len(answers), 1)
+def mask_weights(maskable: torch.Tensor, chosen: torch.Tensor, rate: float) -> torch.Tensor:
+    """Each chosen token's share of the loss. Strings count alike, whichever share their batch."""
+    expected = rate * maskable.sum(dim=1, keepdim=True).clamp(min=1)
+    return chosen / expected / len(chosen)
+
+
+def masked_loss(logits: torch.Tensor, answers: torch.Tensor, weights: torch.Tensor) -> torch.Tensor:
+    return (functional.cross_entropy(logits, answers, reduction="none") * weights).sum()
 
 
 class MaskedCharacters(nn.Module):
@@ -51,7 +60,9 @@ class MaskedCharacters(nn.Module):
         masked, chosen = mask_tokens(ids, maskable, self.rate, tokenizer.MASK, characters)
         states, _ = self.encoder.states(masked)
         logits = self.head(states).reshape(len(ids), -1, tokenizer.SYMBOLS)[:, : ids.shape[1]]
-        return masked_loss(logits[chosen], ids[chosen])
+        # Picking out the chosen ones would make the host wait for their count.
+        weights = mask_weights(maskable, chosen, self.rate)
+        return masked_loss(logits.flatten(0, 1), ids.flatten(), weights.flatten())
 
 
 @dataclass(frozen=True)
@@ -67,16 +78,45 @@ class TextBatches:
 
 
 def pretrain(
-    texts: Texts, shape: Architecture, settings: Pretraining, workspace: Path | None = None
+    texts: Texts,
+    shape: Architecture,
+    settings: Pretraining,
+    workspace: Path | None = None,
+    validation: Validation | None = None,
 ) -> CharBert:
     """Train a new character BERT to fill in masked characters."""
     encoder = CharBert(shape, settings.schedule.seed)
     torch.manual_seed(settings.schedule.seed)
-    train(
-        MaskedCharacters(encoder, settings.mask_rate),
-        TextBatches(texts, encoder),
-        settings.schedule,
-        description="Pretraining",
-        checkpoints=checkpoints_for(workspace, texts.digest, shape, settings),
-    )
+    checkpoints = checkpoints_for(workspace, texts.digest, shape, settings)
+    objective = MaskedCharacters(encoder, settings.mask_rate)
+    train_masked(objective, encoder, texts, settings.schedule, checkpoints, validation)
     return encoder
+
+
+def train_masked(
+    objective: nn.Module,
+    encoder: Encoder,
+    texts: Texts,
+    schedule: Schedule,
+    checkpoints: Checkpoints | None,
+    validation: Validation | None,
+) -> None:
+    held_out = validation.for_curves().texts if validation else []
+    train(
+        objective,
+        TextBatches(texts, encoder),
+        schedule,
+        description="Pretraining",
+        checkpoints=checkpoints,
+        lengths=encoder.token_counts(texts.lengths),
+        validate=partial(_validate, objective, encoder, held_out) if held_out else None,
+    )
+
+
+def _validate(objective: nn.Module, encoder: Encoder, texts: list[str]) -> dict[str, float]:
+    torch.manual_seed(0)  # the same masks at every point of the curve
+    device, total = next(objective.parameters()).device, 0.0
+    for rows in shortest_first(np.array([len(text) for text in texts]), _VALIDATION_BATCH):
+        ids = encoder.tokenize([texts[row] for row in rows]).to(device)
+        total += objective({"ids": ids}).item() * len(rows)
+    return {"validation_loss": total / len(texts)}

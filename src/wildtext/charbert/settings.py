@@ -36,7 +36,7 @@ class Architecture(Parameters):
 
 
 class Pretraining(Parameters):
-    # The paper pretrains on `all` strings, its test strings among them.
+    # The paper pretrains on `all` the raw strings, its test strings among them.
     strings: Literal["train", "all"] = "all"
     mask_rate: float = Field(default=0.15, gt=0, lt=1)
     schedule: Schedule

@@ -20,7 +20,8 @@ class Predictions:
 class NameClassifier(Protocol):
     """Enough for closed-set classification, and to be stored by the catalog."""
 
-    def predict(self, texts: Sequence[str]) -> Predictions: ...
+    def predict(self, texts: Sequence[str]) -> Predictions:
+        """Answer for each raw string, cleaning it as the training strings were cleaned."""
 
     def save(self, folder: Path) -> None:
         """Write a manifest and data files into an existing, empty folder."""

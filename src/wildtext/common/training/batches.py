@@ -39,5 +39,16 @@ def shortest_first(lengths: NDArray[np.integer], batch_size: int) -> list[Rows]:
     return _cut(np.argsort(lengths, kind="stable"), batch_size)
 
 
+def fill_by_length(rows: Rows, lengths: NDArray[np.integer], tokens: int) -> list[Rows]:
+    """Sort `rows`, longest first, into batches that hold at most `tokens` once padded."""
+    rows = rows[np.argsort(-lengths[rows], kind="stable")]
+    batches = []
+    while len(rows):
+        size = max(1, tokens // max(1, lengths[rows[0]]))
+        batches.append(rows[:size])
+        rows = rows[size:]
+    return batches
+
+
 def _cut(rows: Rows, size: int) -> list[Rows]:
     return [rows[start : start + size] for start in range(0, len(rows), size)]

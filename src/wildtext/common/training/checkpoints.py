@@ -23,11 +23,12 @@ log = logging.getLogger(__name__)
 
 @dataclass
 class History:
-    """Steps taken, seconds spent on them over all attempts, and the curve of (step, mean loss)."""
+    """Steps taken, seconds spent on them over all attempts, and each curve's points by step."""
 
     steps: int = 0
     seconds: float = 0.0
     losses: list[tuple[int, float]] = field(default_factory=list)
+    validation: list[tuple[int, dict[str, float]]] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -92,6 +93,7 @@ class CheckpointFile:
         optimizer.restore(states["adam"])
         history = History(**json.loads(metadata["history"]))
         history.losses = [(step, loss) for step, loss in history.losses]
+        history.validation = [(step, scores) for step, scores in history.validation]
         log.info("Resuming after step %d from %s", history.steps, self._path)
         return history
 

@@ -5,6 +5,7 @@ import mmap
 import tempfile
 from array import array
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
@@ -13,6 +14,8 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from wildtext.common.errors import WildtextError
+
+CURVE_STRINGS = 1000
 
 
 class Texts:
@@ -47,6 +50,21 @@ class Texts:
         digest = hashlib.sha256(self._bytes)
         digest.update(self._ends)
         return digest.hexdigest()
+
+
+@dataclass(frozen=True)
+class Validation:
+    """Held-out strings in random order, few enough to keep in memory."""
+
+    texts: list[str]
+    labels: list[str]
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def for_curves(self) -> "Validation":
+        """As many as can be scored again and again during training."""
+        return Validation(self.texts[:CURVE_STRINGS], self.labels[:CURVE_STRINGS])
 
 
 class Examples:

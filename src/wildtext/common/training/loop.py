@@ -2,24 +2,28 @@
 
 import math
 import time
-from collections.abc import Callable, Sequence
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 
 import numpy as np
 import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs
+from numpy.typing import NDArray
 from torch import nn
 
 from wildtext.common.errors import WildtextError
 from wildtext.common.progress import progress
 from wildtext.common.recording import record
-from wildtext.common.training.batches import Batches, Rows
+from wildtext.common.training.batches import Batches, Rows, fill_by_length
 from wildtext.common.training.checkpoints import CheckpointFile, Checkpoints, History
-from wildtext.common.training.devices import mixed_precision, to_device
+from wildtext.common.training.devices import mixed_precision, to_device, tokens_at_once
 from wildtext.common.training.optimizer import Optimizer, sparse_tables
 from wildtext.common.training.schedule import Schedule
 
 CURVE_POINTS = 200
+VALIDATION_POINTS = 10
+
+Validate = Callable[[], dict[str, float]]
 
 
 def train(
@@ -29,13 +33,17 @@ def train(
     *,
     description: str = "Training",
     checkpoints: Checkpoints | None = None,
+    lengths: NDArray[np.integer] | None = None,
+    validate: Validate | None = None,
     after_epoch: Callable[[int], None] | None = None,
 ) -> History:
     """Minimise `objective(batch)`, a batch's mean loss, in place; it ends in eval mode.
 
-    `after_epoch(epoch)` is called in eval mode, without gradients, counting from 0. State that it
-    keeps in the objective's buffers is checkpointed with the weights. Chance is seeded by the
-    step's number, so a resumed run ends exactly where an unbroken one does.
+    Give the rows' `lengths` where the loss is a mean over rows that do not affect each other: a
+    step's batches may then be regrouped by length. `validate()` gives a point of each validation
+    curve. It and `after_epoch(epoch)`, which counts from 0, are called in eval mode, without
+    gradients. State kept in the objective's buffers is checkpointed with the weights. Chance is
+    seeded by the step's number, so a resumed run ends exactly where an unbroken one does.
     """
     accelerator = _accelerator()
     file = CheckpointFile(checkpoints, schedule, objective) if checkpoints else None
@@ -43,6 +51,8 @@ def train(
     history = file.resume(objective, optimizer) if file else History()
     for step, loss in history.losses:
         record({"loss": loss}, step=step)
+    for step, scores in history.validation:
+        record(scores, step=step)
     shared = _share(objective, accelerator)
 
     plan, planned = _plan(batches, schedule, epoch=0), 0
@@ -61,11 +71,11 @@ def train(
         if epoch != planned:
             plan, planned = _plan(batches, schedule, epoch), epoch
         group = plan[position * schedule.accumulation : (position + 1) * schedule.accumulation]
-        losses.append(_backpropagate(shared, batches, group, schedule, step, accelerator))
+        losses.append(_backpropagate(shared, batches, group, lengths, schedule, step, accelerator))
         optimizer.step(schedule.rate_factor(step, total))
 
         history.steps = step + 1
-        if history.steps % math.ceil(last / CURVE_POINTS) == 0 or history.steps == last:
+        if _is_point(history.steps, last, CURVE_POINTS):
             loss = accelerator.reduce(torch.stack(losses).mean(), "mean").item()
             if not math.isfinite(loss):
                 raise WildtextError(f"{description}: the loss is {loss}; lower the learning rate")
@@ -73,11 +83,13 @@ def train(
             record({"loss": loss}, step=history.steps)
             bar.set_postfix(loss=f"{loss:.3f}", refresh=False)
             losses.clear()
+        if validate and _is_point(history.steps, last, VALIDATION_POINTS):
+            with _evaluating(objective):
+                history.validation.append((history.steps, validate()))
+            record(history.validation[-1][1], step=history.steps)
         if after_epoch and position == per_epoch - 1:
-            objective.eval()
-            with torch.no_grad():
+            with _evaluating(objective):
                 after_epoch(epoch)
-            objective.train()
         history.seconds = time.monotonic() - started
         due = time.monotonic() - saved_at >= schedule.checkpoint_seconds
         if file and due and accelerator.is_main_process:
@@ -91,6 +103,18 @@ def train(
     if file and accelerator.is_main_process:
         file.remove()
     return history
+
+
+def _is_point(step: int, last: int, points: int) -> bool:
+    return step % math.ceil(last / points) == 0 or step == last
+
+
+@contextmanager
+def _evaluating(objective: nn.Module) -> Iterator[None]:
+    objective.eval()
+    with torch.no_grad():
+        yield
+    objective.train()
 
 
 def _accelerator() -> Accelerator:
@@ -121,6 +145,7 @@ def _backpropagate(
     objective: nn.Module,
     batches: Batches,
     group: Sequence[Rows],
+    lengths: NDArray[np.integer] | None,
     schedule: Schedule,
     step: int,
     accelerator: Accelerator,
@@ -134,6 +159,9 @@ def _backpropagate(
     else:
         shares = [np.array_split(rows, processes)[rank] for rows in group]
     rows_each = sum(len(rows) for rows in group) / processes
+    if lengths is not None and len(shares) > 1:
+        tokens = schedule.tokens_at_once or tokens_at_once(accelerator.device)
+        shares = fill_by_length(np.concatenate(shares), lengths, tokens) or shares[:1]
 
     total = torch.zeros((), device=accelerator.device)
     for number, rows in enumerate(shares, start=1):

@@ -15,6 +15,9 @@ class Schedule(Parameters):
     stop_after: PositiveInt | None = None  # end at this step, at the whole schedule's rates
     batch_size: PositiveInt = 128
     accumulation: PositiveInt = 1
+    # Accumulated batches are regrouped by length into passes of this many padded tokens, which
+    # changes no gradient. null is what suits the device.
+    tokens_at_once: PositiveInt | None = None
     learning_rate: PositiveFloat = 1e-3
     sparse_learning_rate: PositiveFloat | None = None  # of sparse embeddings, where it differs
     # Other rates for the submodules with these attribute names, such as {"head": 0.005}.

@@ -9,7 +9,7 @@ from wildtext.baselines.settings import without_resampling
 from wildtext.charbert.settings import Architecture, Classification, Pretraining
 from wildtext.evaluation.interface import OpenSetModel
 from wildtext.pipelines.finetune.nodes import fit_char_bert
-from wildtext.pipelines.pretrain.inputs import seeded
+from wildtext.pipelines.pretrain.inputs import StoredRules, seeded
 from wildtext.pipelines.pretrain.nodes import pretrain_char_bert
 
 
@@ -21,30 +21,37 @@ def initialise_char_bert(shape: Architecture, pretraining: Pretraining, seed: in
 
 
 def fit_without_resampling(
-    encoder: Any, partition: Dataset, settings: Classification, seed: int, workspace: Path
+    encoder: Any,
+    partition: Dataset,
+    rules: StoredRules,
+    settings: Classification,
+    seed: int,
+    workspace: Path,
 ) -> OpenSetModel:
-    return fit_char_bert(encoder, partition, without_resampling(settings), seed, workspace)
+    return fit_char_bert(encoder, partition, rules, without_resampling(settings), seed, workspace)
 
 
 def pretrain_without_word_positions(
     partition: Dataset,
-    voted: Dataset,
+    mentions: Dataset,
+    multi_mentions: Dataset,
     shape: Architecture,
     settings: Pretraining,
     seed: int,
     workspace: Path,
 ) -> Any:
     shape = shape.model_copy(update={"word_positions": False})
-    return pretrain_char_bert(partition, voted, shape, settings, seed, workspace)
+    return pretrain_char_bert(partition, mentions, multi_mentions, shape, settings, seed, workspace)
 
 
 def pretrain_without_stem(
     partition: Dataset,
-    voted: Dataset,
+    mentions: Dataset,
+    multi_mentions: Dataset,
     shape: Architecture,
     settings: Pretraining,
     seed: int,
     workspace: Path,
 ) -> Any:
     shape = shape.model_copy(update={"stem": None})
-    return pretrain_char_bert(partition, voted, shape, settings, seed, workspace)
+    return pretrain_char_bert(partition, mentions, multi_mentions, shape, settings, seed, workspace)

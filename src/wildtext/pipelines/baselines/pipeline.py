@@ -6,7 +6,8 @@ from kedro.pipeline import Node, Pipeline
 from wildtext.pipelines.baselines import ablations, nodes
 from wildtext.pipelines.evaluate.pipeline import scoring
 from wildtext.pipelines.finetune.nodes import fit_char_bert
-from wildtext.pipelines.pretrain.pipeline import PRETRAINING_INPUTS
+from wildtext.pipelines.finetune.pipeline import CORPUS
+from wildtext.pipelines.pretrain.pipeline import PRETRAINING_INPUTS, STRINGS
 
 
 def create_pipeline() -> Pipeline:
@@ -15,12 +16,12 @@ def create_pipeline() -> Pipeline:
 
 def _classic_methods() -> list[Node]:
     return [
-        *_method("fasttext", nodes.fit_fasttext, ["partition", "params:fasttext", "params:seed"]),
-        *_method("scool", nodes.fit_scool, ["partition", "params:scool"]),
+        *_method("fasttext", nodes.fit_fasttext, [*CORPUS, "params:fasttext", "params:seed"]),
+        *_method("scool", nodes.fit_scool, [*CORPUS, "params:scool"]),
         *_method(
             "companydepot",
             nodes.fit_companydepot,
-            ["partition", "params:companydepot", "params:seed"],
+            [*CORPUS, "params:companydepot", "params:seed"],
         ),
     ]
 
@@ -33,8 +34,7 @@ def _berts() -> list[Node]:
             nodes.pretrain_bert_further,
             [
                 "bert_encoder",
-                "partition",
-                "voted",
+                *STRINGS,
                 "params:pretraining",
                 "params:further_pretraining",
                 "params:seed",
@@ -76,7 +76,7 @@ def _pretrained(name: str, function: Callable[..., Any]) -> Node:
 def _finetuned(
     name: str, function: Callable[..., Any], encoder: str, settings: str = "params:classifier"
 ) -> list[Node]:
-    inputs = [encoder, "partition", settings, "params:seed", f"{name}_workspace"]
+    inputs = [encoder, *CORPUS, settings, "params:seed", f"{name}_workspace"]
     return _method(name, function, inputs)
 
 

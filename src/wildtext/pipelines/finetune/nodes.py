@@ -8,22 +8,35 @@ from pyarrow.dataset import Dataset
 from wildtext.baselines.settings import NaiveBayesSettings
 from wildtext.charbert.settings import Classification, Contrastive
 from wildtext.evaluation.interface import OpenSetModel
-from wildtext.pipelines.pretrain.inputs import seeded, training_examples, validation_set
+from wildtext.pipelines.pretrain.inputs import (
+    StoredRules,
+    corpus_rules,
+    seeded,
+    training_examples,
+    validation_set,
+)
 
 
 def fit_char_bert(
-    encoder: Any, partition: Dataset, settings: Classification, seed: int, workspace: Path
+    encoder: Any,
+    partition: Dataset,
+    rules: StoredRules,
+    settings: Classification,
+    seed: int,
+    workspace: Path,
 ) -> OpenSetModel:
     from wildtext.charbert.classifier import CharBertClassifier
 
-    examples = training_examples(partition)
-    return CharBertClassifier.fit(encoder, examples, seeded(settings, seed), workspace)
+    examples, validation = training_examples(partition), validation_set(partition)
+    model = CharBertClassifier.fit(encoder, examples, seeded(settings, seed), workspace, validation)
+    return model.trained_with(corpus_rules(rules, partition))
 
 
 def fit_contrastive(
     encoder: Any,
     classifier: Any,
     partition: Dataset,
+    rules: StoredRules,
     settings: Contrastive,
     seed: int,
     workspace: Path,
@@ -31,11 +44,15 @@ def fit_contrastive(
     from wildtext.charbert.contrastive import ContrastiveModel
 
     start = classifier.encoder if settings.start_from == "classifier" else encoder
-    examples = training_examples(partition)
-    return ContrastiveModel.fit(start, examples, seeded(settings, seed), workspace)
+    examples, validation = training_examples(partition), validation_set(partition)
+    model = ContrastiveModel.fit(start, examples, seeded(settings, seed), workspace, validation)
+    return model.trained_with(corpus_rules(rules, partition))
 
 
-def fit_naive_bayes(partition: Dataset, settings: NaiveBayesSettings) -> OpenSetModel:
+def fit_naive_bayes(
+    partition: Dataset, rules: StoredRules, settings: NaiveBayesSettings
+) -> OpenSetModel:
     from wildtext.baselines.naive_bayes import NaiveBayes
 
-    return NaiveBayes.fit(training_examples(partition), validation_set(partition), settings)
+    model = NaiveBayes.fit(training_examples(partition), validation_set(partition), settings)
+    return model.trained_with(corpus_rules(rules, partition))

@@ -3,6 +3,8 @@ from kedro.pipeline import Node, Pipeline
 from wildtext.pipelines.finetune.matcher_nodes import matcher_nodes
 from wildtext.pipelines.finetune.nodes import fit_char_bert, fit_contrastive, fit_naive_bayes
 
+CORPUS = ["partition", "cleaning_rules"]
+
 
 def create_pipeline() -> Pipeline:
     return Pipeline(
@@ -11,7 +13,7 @@ def create_pipeline() -> Pipeline:
                 fit_char_bert,
                 [
                     "char_bert_encoder",
-                    "partition",
+                    *CORPUS,
                     "params:classifier",
                     "params:seed",
                     "char_bert_workspace",
@@ -24,7 +26,7 @@ def create_pipeline() -> Pipeline:
                 [
                     "char_bert_encoder",
                     "char_bert_model",
-                    "partition",
+                    *CORPUS,
                     "params:contrastive",
                     "params:seed",
                     "contrastive_workspace",
@@ -34,7 +36,7 @@ def create_pipeline() -> Pipeline:
             ),
             Node(
                 fit_naive_bayes,
-                ["partition", "params:naive_bayes"],
+                [*CORPUS, "params:naive_bayes"],
                 "naive_bayes_model",
                 name="fit_naive_bayes",
             ),

@@ -1,17 +1,22 @@
 """What every training node makes of its tables and parameters."""
 
-from typing import TypeVar
+from itertools import chain
+from pathlib import Path
+from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow.dataset as ds
 
-from wildtext.baselines.tuning import Validation
 from wildtext.common.parameters import Parameters
-from wildtext.common.training.examples import Examples, Texts
+from wildtext.common.training.examples import Examples, Texts, Validation
+from wildtext.corpus.cleaning import CleaningRules
+from wildtext.corpus.raw_strings import rules_in_provenance
 
 # Enough to tell settings apart to about half a point.
 MAX_VALIDATION = 10_000
 
+# The dataset `cleaning_rules`, which a corpus of the first release lacks.
+StoredRules = dict[str, Any] | None
 Settings = TypeVar("Settings", bound=Parameters)
 
 
@@ -19,9 +24,17 @@ def training_examples(partition: ds.Dataset) -> Examples:
     return Examples.of(partition.to_batches(["text", "label"], filter=ds.field("split") == "train"))
 
 
-def all_texts(corpus: ds.Dataset) -> Texts:
-    batches = corpus.to_batches(["text"])
+def raw_texts(mentions: ds.Dataset, multi_mentions: ds.Dataset) -> Texts:
+    """Every string that was read, before any was cleaned, voted out, filtered or held out."""
+    batches = chain(mentions.to_batches(["text"]), multi_mentions.to_batches(["text"]))
     return Texts(text for batch in batches for text in batch["text"].to_pylist())
+
+
+def corpus_rules(stored: StoredRules, partition: ds.Dataset) -> CleaningRules:
+    """The rules that cleaned the corpus, which need not be those of this run's parameters."""
+    if stored is None:
+        return rules_in_provenance(Path(partition.files[0]).parent)
+    return CleaningRules(**stored)
 
 
 def validation_set(partition: ds.Dataset) -> Validation:

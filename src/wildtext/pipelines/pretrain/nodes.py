@@ -7,12 +7,13 @@ from pyarrow.dataset import Dataset
 
 from wildtext.charbert.settings import Architecture, Pretraining
 from wildtext.common.training.examples import Texts
-from wildtext.pipelines.pretrain.inputs import all_texts, seeded, training_examples
+from wildtext.pipelines.pretrain.inputs import raw_texts, seeded, training_examples, validation_set
 
 
 def pretrain_char_bert(
     partition: Dataset,
-    voted: Dataset,
+    mentions: Dataset,
+    multi_mentions: Dataset,
     shape: Architecture,
     settings: Pretraining,
     seed: int,
@@ -20,9 +21,13 @@ def pretrain_char_bert(
 ) -> Any:
     from wildtext.charbert.pretraining import pretrain
 
-    texts = pretraining_texts(partition, voted, settings)
-    return pretrain(texts, shape, seeded(settings, seed), workspace)
+    texts = pretraining_texts(partition, mentions, multi_mentions, settings)
+    return pretrain(texts, shape, seeded(settings, seed), workspace, validation_set(partition))
 
 
-def pretraining_texts(partition: Dataset, voted: Dataset, settings: Pretraining) -> Texts:
-    return all_texts(voted) if settings.strings == "all" else training_examples(partition).texts
+def pretraining_texts(
+    partition: Dataset, mentions: Dataset, multi_mentions: Dataset, settings: Pretraining
+) -> Texts:
+    if settings.strings == "all":
+        return raw_texts(mentions, multi_mentions)
+    return training_examples(partition).texts

@@ -2,7 +2,8 @@ from kedro.pipeline import Node, Pipeline
 
 from wildtext.pipelines.pretrain.nodes import pretrain_char_bert
 
-PRETRAINING_INPUTS = ["partition", "voted", "params:char_bert", "params:pretraining", "params:seed"]
+STRINGS = ["partition", "mentions", "multi_mentions"]
+PRETRAINING_INPUTS = [*STRINGS, "params:char_bert", "params:pretraining", "params:seed"]
 
 
 def create_pipeline() -> Pipeline:

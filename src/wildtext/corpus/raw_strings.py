@@ -1,0 +1,60 @@
+"""A trained model's input: raw strings, put through the rules that cleaned its corpus."""
+
+import json
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from wildtext.common.errors import WildtextError
+from wildtext.corpus.cleaning import CleaningRules, rewrite
+
+_PREFIX = "cleaning."
+# The way back from a model to the node that cleaned its strings.
+_LINEAGE = ("partition", "components", "voted", "cleaned_mentions")
+
+
+def as_strings(texts: Iterable[str | None]) -> list[str]:
+    """The strings as a list, in which a missing one, None or NaN, is empty."""
+    if isinstance(texts, str | bytes):
+        raise WildtextError("a model takes a list of strings; put a single one in a list")
+    if isinstance(texts, Mapping | pd.DataFrame) or not isinstance(texts, Iterable):
+        raise WildtextError(f"a model takes a list of strings, not a {type(texts).__name__}")
+    strings = texts.to_pylist() if isinstance(texts, pa.Array | pa.ChunkedArray) else list(texts)
+    for row, text in enumerate(strings):
+        if not isinstance(text, str) and pd.isna(text) is not True:
+            raise WildtextError(f"item {row} is of type {type(text).__name__}, not a string")
+    return [text if isinstance(text, str) else "" for text in strings]
+
+
+def clean_strings(texts: Iterable[str | None], rules: CleaningRules) -> list[str]:
+    """The rules that rewrite a string. Those that drop one are for the corpus alone."""
+    # Arrow refuses half a surrogate pair.
+    encoded = [text.encode(errors="replace") for text in as_strings(texts)]
+    return rewrite(pa.array(encoded, pa.string()), rules).to_pylist()
+
+
+def rules_in_provenance(stored: Path) -> CleaningRules:
+    """The rules behind a model or partition of the first release, which did not record them.
+
+    `stored` lies in `data/<layer>/<env>/<dataset>/<version>/`. One that was moved away from its
+    corpus gets the default rules.
+    """
+    version = stored.resolve().parent
+    env = version.parent.parent
+    data, recipe = env.parent.parent, _recipe(version)
+    for name in _LINEAGE:
+        if used := recipe.get("inputs", {}).get(name):
+            places = (layer / env.name / name / used["version"] for layer in data.iterdir())
+            recipe = next(filter(None, map(_recipe, places)), {})
+    parameters = recipe.get("parameters", {}).items()
+    return CleaningRules(
+        **{key.removeprefix(_PREFIX): value for key, value in parameters if key.startswith(_PREFIX)}
+    )
+
+
+def _recipe(version: Path) -> dict[str, Any]:
+    path = version / "provenance.json"
+    return json.loads(path.read_bytes())["recipe"] if path.is_file() else {}
