@@ -1,7 +1,7 @@
 """The institution that a league table counts another under.
 
-A department, institute, lab or hospital counts under its university, and failing one under its
-research organisation, hospital group or company. A university counts as itself.
+A department, institute, lab or hospital counts under the university that the registry gives as its
+parent. Failing one, an institute counts under its research organisation or company.
 """
 
 import re
@@ -29,8 +29,10 @@ _SYSTEM = re.compile(
 _STATE = re.compile(
     r"\b(?:minist|government\b|gouvernement|gobierno|governo\b|regierung|secretaria|department\b"
     r"|(?:state|province|commonwealth|republic) of\b|executive office|council of ministers"
-    r"|state council|european (?:union|commission)|united nations$)"
+    r"|state council|european (?:union|commission)|united nations$|office of\b|board\b"
+    r"|command\b)"
 )
+_ASSOCIATION = re.compile(r"\b(?:association|consorti|alliance)")
 _DEEPEST = 20
 
 
@@ -53,10 +55,16 @@ class _Institution(NamedTuple):
 
     @property
     def is_umbrella(self) -> bool:
-        """A state system or a ministry, which no league table ranks."""
+        """A state system, a ministry or an association, whose members stand alone."""
         is_public = "government" in self.types or not self.types
-        is_system = (self.teaches or is_public) and _SYSTEM.search(self.name)
-        return bool(is_system or (is_public and not self.teaches and _STATE.search(self.name)))
+        if self.teaches:
+            return bool(_SYSTEM.search(self.name))
+        is_state = is_public and (_STATE.search(self.name) or _SYSTEM.search(self.name))
+        return bool(is_state or _ASSOCIATION.search(self.name))
+
+    @property
+    def size(self) -> int:
+        return len(self.links.get("child", ()))
 
 
 class Hierarchy:
@@ -102,24 +110,28 @@ class Hierarchy:
             return self._tops_of(successors[0], path)
         if child.is_university:
             return frozenset()
+        parents = self._linked(child, "parent", path)
         tops = {
             top
-            for parent in self._linked(child, "parent", path)
+            for parent in parents
             for top in self._tops_of(parent, path)
-            if parent in self._overrides
-            or top in self._overrides.values()
-            or self._owns(top, child)
+            if self._is_overridden(parent, top) or self._owns(top, child)
         }
         universities = {top for top in tops if (found := self._get(top)) and found.teaches}
         return frozenset(universities or tops)
+
+    def _is_overridden(self, parent: str, top: str) -> bool:
+        return parent in self._overrides or (top != parent and top in self._overrides.values())
 
     def _owns(self, id: str, child: _Institution) -> bool:
         owner = self._get(id)
         if owner is None or owner.is_umbrella:
             return False
-        if not owner.teaches and "healthcare" in child.types:
-            # Registries also call a hospital the child of a centre or a network that it is part of.
-            return "healthcare" in owner.types
+        # Some links are entered upside down, as a national council under one of its observatories.
+        if child.size > 5 * (owner.size + 1):
+            return False
+        if "healthcare" in child.types:
+            return owner.teaches
         if not child.teaches or _UNIT.search(child.name):
             return True
         if owner.teaches:
