@@ -51,6 +51,5 @@ def test_a_pipe_is_read_as_it_comes():
 
 @pytest.mark.parametrize(("encoding", "cause"), [("utf-8", "not all"), ("zip", "not an encoding")])
 def test_a_wrong_encoding_is_refused(encoding, cause):
-    with open_input(io.BytesIO(b"caf\xe9\n"), encoding) as file:
-        with pytest.raises(WildtextError, match=cause):
-            file.text().read()
+    with pytest.raises(WildtextError, match=cause), open_input(Pipe(b"caf\xe9"), encoding) as file:
+        file.text().read()

@@ -4,6 +4,7 @@ import io
 import json
 import subprocess
 import sys
+from itertools import accumulate
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -11,7 +12,7 @@ import pytest
 import xlsxwriter
 
 from wildtext import WildtextError
-from wildtext.common.tables import Column, read_columns
+from wildtext.common.tables import Column, cell_spans, open_table, read_columns
 
 HEADER = ["id", "affiliation", "note"]
 ROWS = [
@@ -74,6 +75,8 @@ VARIANTS = {
     "json": json.dumps(RECORDS, indent=1),
     "json in an object": json.dumps({"total": 3, "items": RECORDS}),
     "json by column": json.dumps({key: [r[key] for r in RECORDS] for key in HEADER}),
+    "json objects, one after another": "\n".join(json.dumps(r, indent=1) for r in RECORDS),
+    "tab before the header": "\n\t" + delimited(),
     "json lists": json.dumps([HEADER, *ROWS]),
     "json lines": "".join(json.dumps(record) + "\r\n\r\n" for record in RECORDS),
     "json lines of lists": "\n".join(map(json.dumps, [HEADER, *ROWS])),
@@ -96,7 +99,7 @@ def test_every_variant_reads_as_the_clean_file(read, variant, name):
 def test_standard_input_reads_as_a_file_does(monkeypatch, variant):
     content = VARIANTS[variant]
     content = content.encode() if isinstance(content, str) else content
-    monkeypatch.setattr("wildtext.common.tables.streams.START_BYTES", 100)
+    monkeypatch.setattr("wildtext.common.tables.inputs.BLOCK_BYTES", 100)
     pipe = io.BytesIO(content)
     pipe.seekable = lambda: False
     monkeypatch.setattr(sys, "stdin", type("Pipe", (), {"buffer": pipe}))
@@ -172,7 +175,7 @@ def test_repeated_and_missing_names_are_told_apart(read):
 def test_nothing_is_dropped_without_a_word(read, caplog):
     table = read('Title\nid,text\n1,Alder, Oslo\n\n2,"Birch\n3,Cedar\n')
     assert table.rows == [["1", "Alder, Oslo"], ["2", '"Birch'], ["3", "Cedar"]]
-    for remark in ("1 title row", "1 blank row", "first data row 1", "quote on line 5"):
+    for remark in ("1 title row", "1 blank row", "first on line 3", "quote on line 5"):
         assert remark in caplog.text
 
 
@@ -180,24 +183,92 @@ def test_a_stray_quote_does_not_swallow_rows_up_to_the_next_quoted_cell(read):
     assert read('id,text\n1,"Alder\n2,Birch\n3,"C, D"\n').texts == ['"Alder', "Birch", "C, D"]
 
 
-def test_windows_1252_is_noticed_far_into_a_file(read):
-    table = read(b"text\n" + b"plain words\n" * 30_000 + "Université\n".encode("cp1252"))
-    assert table.texts[-1] == "Université"
+def test_a_code_page_is_named_in_the_notes_and_can_be_overruled(read):
+    content = "text\nUniwersytet Łódzki\n".encode("cp1250")
+    table = read(content)
+    assert table.texts == ["Uniwersytet Łódzki"]
+    assert "read as cp1250" in table.notes[0]
+    assert read(content, encoding="cp1252").texts == ["Uniwersytet £ódzki"]
 
 
 @pytest.mark.parametrize(
-    ("text", "encoding"),
+    "first", ["Yale University,n/a", "Yale,unknown", "Yale University,company", "Yale,"]
+)
+def test_a_first_row_with_an_odd_value_is_data(read, first):
+    last = ["school", "lab"] if "company" in first else ["2020", "2021"]
+    table = read(f"{first}\nMIT,{last[0]}\nCERN,{last[1]}\n", wanted=[Column("text", "1")])
+    assert table.texts == [first.split(",")[0], "MIT", "CERN"]
+    assert "read as data" in table.notes[0]
+
+
+@pytest.mark.parametrize("form", [delimited, lambda rows: workbook(a=(0, rows))])
+def test_the_header_may_stand_below_thirty_titles(read, form):
+    titles = [[f"Title {number}"] for number in range(30)]
+    assert read(form([*titles, HEADER, *ROWS])).rows == ROWS
+
+
+@pytest.mark.parametrize(
+    ("lines", "row"),
     [
-        ("Московский университет", "cp1251"),
-        ("東京大学医学部", "shift_jis"),
-        ("Zürich", "mac_roman"),
+        ("text,year|Physics, Yale,2020|MIT,2021", ["Physics, Yale", "2020"]),
+        ("text,year|Physics,Yale,2020|MIT,2021", ["Physics,Yale", "2020"]),
+        ("text,year|Physics, Yale,|MIT,2021", ["Physics, Yale", ""]),
+        ("text,who|Physics, Yale,Ann|MIT,Bo", ["Physics, Yale", "Ann"]),
+        ("id,text|1,Physics,Yale|2,MIT", ["1", "Physics,Yale"]),
+        ("text,year|Yale,2020,extra|MIT,2021", ["Yale", "2020,extra"]),
+        ("text,year|Yale,2020,,|MIT,2021", ["Yale", "2020"]),
     ],
 )
-def test_another_code_page_is_refused_until_it_is_named(read, text, encoding):
-    content = f"text\n{text}\n".encode(encoding)
-    with pytest.raises(WildtextError, match="--encoding"):
+def test_an_unquoted_comma_shifts_no_column(read, lines, row):
+    assert read(lines.replace("|", "\n")).rows[0] == row
+
+
+@pytest.mark.parametrize("lines", ["text,who|MIT,Bo|Law,Yale,Ann", "text,price|Pot,3|Pan,12,50"])
+def test_a_long_row_that_could_mean_two_things_is_refused_by_its_line(read, lines):
+    with pytest.raises(WildtextError, match="line 3 has 3 cells"):
+        read(lines.replace("|", "\n"))
+
+
+def test_each_row_can_be_found_again_in_the_file():
+    text = 'Report\r\nid;text\r\n1;"a\r\nb"\r\n\r\n2;"c\r\n3;d'
+    starts = [0, *accumulate(map(len, text.splitlines(keepends=True)))]
+    with open_table(io.BytesIO(text.encode()), Column("text", "text")) as table:
+        spans = [cell_spans(text, starts[n - 1], table.separator) for n, _ in table.numbered()]
+    assert [text[slice(*row[1])] for row in spans] == ['"a\r\nb"', '"c', "d"]
+
+
+@pytest.mark.parametrize("name", ["one.jsonl", "no extension"])
+def test_one_record_is_not_taken_for_its_nested_list(read, name):
+    record = {"affiliation": "Yale", "authors": [{"name": "A"}, {"name": "B"}]}
+    assert read(json.dumps(record) + "\n", name).texts == ["Yale"]
+
+
+def test_a_json_list_too_long_to_parse_at_once_streams(read, monkeypatch):
+    monkeypatch.setattr("wildtext.common.tables.limits.MAX_ROW_CHARACTERS", 40_000)
+    assert read(json.dumps(RECORDS * 500)).rows == ROWS * 500
+    with pytest.raises(WildtextError, match="cut short"):
+        read(json.dumps(RECORDS * 500)[:-1])
+
+
+def test_every_sheet_with_the_wanted_column_is_read(read):
+    table = read(
+        workbook(
+            About=(0, [["Made in", "March"], ["by hand", "at home"]]),
+            Old=(0, [["text", "year"], ["a", 2020]]),
+            New=(1, [["Title"], ["City", "Year", "Affiliation"], ["Oslo", 2021, "b"]]),
+        )
+    )
+    assert table.columns == ["text", "year", "City", "sheet"]
+    assert table.rows == [["a", "2020", "", "Old"], ["b", "2021", "Oslo", "New"]]
+    assert table.notes[0].endswith("'Old', 'New', and not 'About'")
+
+
+def test_a_parquet_cell_stored_once_counts_each_time_that_it_is_used(read, monkeypatch):
+    content = parquet(pa.table({"text": ["a" * 10_000] * 500}))
+    monkeypatch.setattr("wildtext.common.tables.limits.MAX_PARQUET_GROUP_BYTES", 1_000_000)
+    with pytest.raises(WildtextError, match="more than 1,000,000 bytes"):
         read(content)
-    assert read(content, encoding=encoding).texts == [text]
+    assert len(read(parquet(pa.table({"text": ["a" * 10_000] + ["b"] * 499}))).rows) == 500
 
 
 def test_typed_cells_become_the_text_that_they_show(read):
@@ -247,11 +318,12 @@ def test_a_broken_file_is_refused_in_one_line_that_names_it(read, content, cause
 @pytest.mark.parametrize(
     ("limit", "content", "cause"),
     [
-        ("MAX_ROW_CHARACTERS", "text\n" + "a" * 99_000, "line 2 is longer"),
-        ("MAX_ROW_CHARACTERS", json.dumps([{"text": "a" * 300_000}]), "record at line 1"),
+        ("MAX_ROW_CHARACTERS", "text\n" + "a" * 99_000, "line 2 is over"),
+        ("MAX_ROW_CHARACTERS", 'text\n"' + "a line\n" * 200 + '"\nb', "open on line 2"),
+        ("MAX_ROW_CHARACTERS", json.dumps([{"text": "a" * 300_000}]), "record is over"),
         ("MAX_COLUMNS", "text" + ",a" * 2000, "columns"),
         ("MAX_WORKBOOK_BYTES", VARIANTS["xlsx"], "unpacks to more"),
-        ("GZIP_ALLOWANCE_BYTES", gzip.compress(b"a\n" * 2_000_000, mtime=0), "times its size"),
+        ("GZIP_ALLOWANCE", gzip.compress(b"a\n" * 2_000_000, mtime=0), "times its size"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 30 else "content",
 )

@@ -56,6 +56,11 @@ class InputFile:
         self._stream.seek(0)
         return self._stream
 
+    @property
+    def notes(self) -> list[str]:
+        is_unicode = self.encoding.lower().startswith("utf")
+        return [] if is_unicode else [f"read as {self.encoding}; --encoding names another"]
+
     def error(self, problem: str) -> WildtextError:
         return WildtextError(f"{self.name}: {problem}")
 

@@ -2,14 +2,12 @@
 
 MAX_ROW_CHARACTERS = 16_000_000  # a cell, a line or a JSON record
 MAX_COLUMNS = 16_384
+MAX_TITLE_ROWS = 30
+MAX_JSON_DEPTH = 1000
 MAX_PARQUET_GROUP_BYTES = 4_000_000_000
-
 # A workbook is held in memory, where the other formats stream.
 MAX_WORKBOOK_BYTES = 1_000_000_000
 MAX_SHEET_CELLS = 50_000_000
-
 # A gzip file may be any size, but past the allowance it may not swell more than real text does.
-GZIP_ALLOWANCE_BYTES = 64_000_000
-MAX_GZIP_RATIO = 400
-GZIP_ALLOWANCE = GZIP_ALLOWANCE_BYTES
-GZIP_RATIO = MAX_GZIP_RATIO
+GZIP_ALLOWANCE = 64_000_000
+GZIP_RATIO = 400

@@ -1,175 +1,135 @@
 """Rows from JSON and JSON Lines."""
 
+import io
 import json
 import re
-from collections.abc import Iterator
-from typing import Any, TextIO
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from functools import partial
+from itertools import chain
+from typing import Any
 
 from wildtext.common.tables import limits
-from wildtext.common.tables.columns import fold
-from wildtext.common.tables.decoding import decoded
+from wildtext.common.tables.columns import Column, count_named, fold
 from wildtext.common.tables.grid import Grid, Row, Unreadable, as_text
-from wildtext.common.tables.streams import Content
+from wildtext.common.tables.inputs import InputFile
 
-_STARTS_AS_JSON = re.compile(r'\s*(?:\{\s*"[^"\n]*"\s*:|\[\s*(?:[\[{"]|\]\s*$))')
-_LIST_A_LINE = re.compile(r"\s*\[ *[^ {\[\r\n][^\n]*\][ \r]*\n\s*\[")
-_BETWEEN_VALUES = re.compile(r"[\s,\ufeff\x1e]*")
+looks_like_json = re.compile(r'\s*(?:\{\s*"[^"\n]*"\s*:|\[\s*(?:[\[{"]|\]\s*$))').match
+_is_json_lines = re.compile(r'\s*(?:\{.*\}|\[.*\]|".*")[ \r]*\n\s*[{\["]').match
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
-_BLOCK_CHARACTERS = 256 * 1024
 
 
-class _Decimal(float):
-    """A JSON number that remembers its spelling, so that 1.10 stays 1.10."""
+def json_records(file: InputFile, decimals: bool = False) -> Iterator[Any]:
+    """The values on the lines of JSON Lines, the items of a JSON list, or the one value."""
+    text, limit, number = file.text(), limits.MAX_ROW_CHARACTERS, 1
+    decode = json.JSONDecoder(parse_float=Decimal if decimals else float, strict=False).decode
+    try:
+        start = text.read(limit)
+        if _is_json_lines(start):
+            first = io.StringIO(start + text.readline(limit), newline="")
+            for number, line in enumerate(chain(first, iter(partial(text.readline, limit), "")), 1):
+                if len(line) >= limit:
+                    raise file.error(f"line {number} is over {limit:,} characters long")
+                if line := line.strip(" \t\r\n,\ufeff"):
+                    yield decode(line)
+        elif len(start) < limit and not re.search(r"\n[}\]]\s*[{\[]", start):
+            document = decode(start.strip() or "[]")
+            yield from document if isinstance(document, list) else [document]
+        else:
+            blocks = (start[at : at + 2**14] for at in range(0, len(start), 2**14))
+            rest = iter(partial(text.read, 2**14), "")
+            yield from _streamed(file, chain(blocks, rest), start.lstrip()[0] == "[", decimals)
+    except json.JSONDecodeError as error:
+        problem = "is cut short" if error.pos == len(error.doc) else "is not valid JSON"
+        raise file.error(f"line {number + error.lineno - 1} {problem}: {error.msg}") from error
+    except (RecursionError, ValueError, ArithmeticError) as error:
+        raise file.error("the JSON is nested too deeply or has a huge number") from error
 
-    def __init__(self, spelling: str) -> None:
-        self.spelling = spelling
 
-    def __str__(self) -> str:
-        return self.spelling
+def _streamed(file: InputFile, blocks: Iterator[str], is_list: bool, decimals: bool) -> Any:
+    import ijson
+
+    records, size, depth = ijson.sendable_list(), 0, 0
+    parser = ijson.items_coro(
+        records, "item" * is_list, multiple_values=True, use_float=not decimals
+    )
+    try:
+        for block in blocks:
+            size += len(block)
+            depth += sum(map(block.count, "[{")) - sum(map(block.count, "]}"))
+            if size > limits.MAX_ROW_CHARACTERS or depth > limits.MAX_JSON_DEPTH:
+                raise file.error(
+                    f"a JSON record is over {limits.MAX_ROW_CHARACTERS:,} characters long or "
+                    f"{limits.MAX_JSON_DEPTH:,} levels deep; use a list of records or JSON Lines"
+                )
+            parser.send(block.encode())
+            if records:
+                yield from records
+                records[:], size, depth = [], 0, 0
+        parser.close()
+    except (ijson.JSONError, UnicodeError) as error:
+        reason = " ".join(str(error).split())[:150]
+        raise file.error(f"it is cut short or not valid JSON: {reason}") from error
+    yield from records
 
 
-_DECODER = json.JSONDecoder(parse_float=_Decimal, parse_constant=lambda _: None, strict=False)
-
-
-def looks_like_json(start: str) -> bool:
-    return bool(_STARTS_AS_JSON.match(start))
-
-
-def json_grid(content: Content, encoding: str, start: str) -> Grid:
+def json_grid(file: InputFile, wanted: Sequence[Column]) -> Grid:
     """Read the file twice, as the last record may bring a new key."""
-    one_a_line = bool(_LIST_A_LINE.match(start))
-
-    def records() -> Iterator[Any]:
-        with decoded(content.seekable(), encoding) as text:
-            yield from _records(text, one_a_line)
-
-    keys: dict[str, None] = {}
-    kinds = set()
-    for record in records():
-        if record is not None:
-            kinds.add(type(record) if isinstance(record, dict | list) else str)
-        if isinstance(record, dict) and not keys.keys() >= record.keys():
-            keys.update(dict.fromkeys(record))
-            if len(keys) > limits.MAX_COLUMNS:
-                raise Unreadable(f"it has more than {limits.MAX_COLUMNS:,} different keys")
+    file.seekable()
+    records: Any = partial(json_records, file, decimals=True)
+    notes: list[str] = []
+    kinds, keys, count, record = _survey(records())
+    if count == 1 and kinds == {dict}:
+        records = _unwrap(record, wanted, ".jsonl" in file.name.lower(), notes).__iter__
+        kinds, keys, *_ = _survey(records())
     if len(kinds) > 1:
         raise Unreadable("its records must be all objects, all lists or all strings")
-    if kinds == {list}:
-        return Grid(_cells(record or []) for record in records())
-    if kinds == {dict}:
-        spellings = _spellings(keys, records())
-        rows = (_cells(_fields(record or {}, spellings)) for record in records())
-        return Grid(rows, names=_cells([same[0] for same in spellings]))
-    return Grid((_cells([record]) for record in records()), names=["text"])
+    if kinds != {dict}:
+        rows = (_cells((r or []) if kinds == {list} else [r]) for r in records())
+        return Grid("json", enumerate(rows, 1), None if kinds == {list} else ["text"])
+    # Keys such as "Text" and "text " are one column, unless a record has both.
+    spelling = {fold(key): key for key in reversed(keys)}
+    filled = lambda: (record or {} for record in records())  # noqa: E731
+    objects = filled()
+    if len(spelling) < len(keys) and all(len({*map(fold, r)}) == len(r) for r in filled()):
+        usual = {key: spelling[fold(key)] for key in keys}
+        keys = [key for key in keys if usual[key] == key]
+        objects = ({usual[key]: value for key, value in r.items()} for r in objects)
+    rows = (_cells(map(record.get, keys)) for record in objects)
+    return Grid("json", enumerate(rows, 1), _cells(keys), notes=notes)
 
 
-def _spellings(keys: dict[str, None], records: Iterator[Any]) -> list[list[str]]:
-    """Group keys such as "Text" and "text " into one column, unless a record has both."""
-    groups: dict[str, list[str]] = {}
-    for key in keys:
-        groups.setdefault(fold(key), []).append(key)
-    doubles = [set(group) for group in groups.values() if len(group) > 1]
-    if doubles and any(len(d.intersection(r or ())) > 1 for r in records for d in doubles):
-        return [[key] for key in keys]
-    return list(groups.values())
+def _survey(records: Iterator[Any]) -> tuple[set[type], list[str], int, Any]:
+    """The records' kinds, keys and number, and the last of them."""
+    kinds, keys, count, record = set(), dict[str, Any](), 0, None
+    for count, record in enumerate(records, 1):  # noqa: B007
+        if record is not None:
+            kinds.add(type(record) if isinstance(record, dict | list) else str)
+        if isinstance(record, dict) and len(keys) <= limits.MAX_COLUMNS:
+            keys |= record
+    return kinds, list(keys), count, record
 
 
-def _fields(record: dict[str, Any], spellings: list[list[str]]) -> list[Any]:
-    return [
-        record.get(same[0])
-        if len(same) == 1
-        else next((record[k] for k in same if k in record), "")
-        for same in spellings
-    ]
+def _unwrap(lone: dict[str, Any], wanted: Sequence[Column], is_line: bool, notes: list[str]) -> Any:
+    """The records of a lone object: `{"items": [...]}`, a list for each column, or itself."""
+    lists = {key: value for key, value in lone.items() if isinstance(value, list)}
+    tables = [key for key, items in lists.items() if items and isinstance(items[0], dict)]
+    own = count_named([key for key in lone if key not in lists], wanted)
+    if len(tables) == 1:
+        inner = count_named(list(lists[tables[0]][0]), wanted)
+        if inner == own > 0 and not is_line:
+            raise Unreadable(f"both the object and its {tables[0]!r} could be the table")
+        if inner > own or (inner == own and not is_line):
+            notes += [f"read the list {tables[0]!r}"] * (len(lone) > 1)
+            return lists[tables[0]]
+    elif len(lists) == len(lone) and len(set(map(len, lists.values()))) == 1 and not is_line:
+        return [dict(zip(lone, row, strict=True)) for row in zip(*lists.values(), strict=True)]
+    if len(lone) > 1 and all(isinstance(value, dict) for value in lone.values()):
+        raise Unreadable("it is an object of objects; save it as a list of records")
+    return [lone]
 
 
-def _cells(values: list[Any]) -> Row:
+def _cells(values: Any) -> Row:
     # JSON can spell half of a surrogate pair, which no output could hold.
     cells = map(as_text, values)
     return [cell if cell.isascii() else _LONE_SURROGATE.sub("\ufffd", cell) for cell in cells]
-
-
-def _records(text: TextIO, one_a_line: bool) -> Iterator[Any]:
-    values = _Values(text)
-    if values.peek() == "[" and not one_a_line:
-        while values.take("["):
-            while not values.take("]"):
-                yield values.read()
-        if values.peek():
-            raise Unreadable("there is more text after the JSON array")
-    elif values.peek():
-        first = values.read()
-        yield from [first] if values.peek() else _unwrap(first)
-        while values.peek():
-            yield values.read()
-
-
-def _unwrap(document: Any) -> list[Any]:
-    """The records of a lone object: `{"items": [...]}`, a list for each column, or itself."""
-    if not isinstance(document, dict) or not document:
-        return [document]
-    lists = [value for value in document.values() if isinstance(value, list)]
-    tables = [value for value in lists if value and isinstance(value[0], dict)]
-    if len(tables) == 1:
-        return tables[0]
-    if len(lists) == len(document) and len(set(map(len, lists))) == 1:
-        return [dict(zip(document, row, strict=True)) for row in zip(*lists, strict=True)]
-    if len(document) > 1 and all(isinstance(value, dict) for value in document.values()):
-        raise Unreadable("it is an object of objects; save it as a list of records")
-    return [document]
-
-
-class _Values:
-    """JSON values taken one at a time from a stream."""
-
-    def __init__(self, text: TextIO) -> None:
-        self._text = text
-        self._buffer = ""
-        self._position = 0
-        self._lines_before = 0
-
-    def peek(self) -> str:
-        """The next character that matters, or "" at the end."""
-        while True:
-            gap = _BETWEEN_VALUES.match(self._buffer, self._position)
-            assert gap is not None
-            self._position = gap.end()
-            if self._position < len(self._buffer) or not self._read_more():
-                return self._buffer[self._position : self._position + 1]
-
-    def take(self, character: str) -> bool:
-        found = self.peek() == character
-        self._position += found
-        return found
-
-    def read(self) -> Any:
-        if not self.peek():
-            raise Unreadable("the JSON is cut short")
-        while True:
-            try:
-                value, end = _DECODER.raw_decode(self._buffer, self._position)
-            except json.JSONDecodeError as error:
-                line = self._lines_before + error.lineno
-                cut_off = error.msg.startswith("Unterminated") or len(error.doc) - error.pos < 16
-                if not (cut_off and self._read_more()):
-                    raise Unreadable(f"line {line} is not valid JSON: {error.msg}") from error
-            except (RecursionError, ValueError) as error:
-                raise Unreadable("the JSON is nested too deeply or has a huge number") from error
-            else:
-                # A number near the end of the buffer may go on in the next block.
-                size = end - self._position
-                if len(self._buffer) - end > 2 or not self._read_more():
-                    self._position += size
-                    return value
-
-    def _read_more(self) -> bool:
-        self._lines_before += self._buffer.count("\n", 0, self._position)
-        self._buffer, self._position = self._buffer[self._position :], 0
-        if len(self._buffer) > limits.MAX_ROW_CHARACTERS:
-            raise Unreadable(
-                f"the JSON record at line {self._lines_before + 1} is longer than "
-                f"{limits.MAX_ROW_CHARACTERS:,} characters; use a list of records or JSON Lines"
-            )
-        more = self._text.read(max(_BLOCK_CHARACTERS, len(self._buffer)))
-        self._buffer += more
-        return bool(more)

@@ -1,19 +1,20 @@
 """Writing a table: whole or not at all, and never over the input."""
 
+import codecs
 import gzip
 import os
-import shutil
 import stat
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import Any
 
 from wildtext.common.errors import WildtextError
 from wildtext.common.storage import replacing_file
 from wildtext.common.tables.columns import unique_names
-from wildtext.common.tables.formats import extension
+from wildtext.common.tables.grid import ColumnName
+from wildtext.common.tables.reader import extension
 from wildtext.common.tables.sinks import SINKS, Rows, Write
 
 _OTHER_EXTENSIONS = {"ndjson": "jsonl", "txt": "tsv", "tab": "tsv"}
@@ -67,7 +68,17 @@ def table_writer(
     """Yield a function that writes rows of `columns` then `added`; None is standard output."""
     check_output(out, format, inputs)
     format = output_format(out, format)
-    with _destination(out) as stream:
+    with ExitStack() as stack:
+        stream: Any = sys.stdout.buffer
+        if out is not None and str(out) != "-":
+            path = out if _is_stream(out) else stack.enter_context(replacing_file(out))
+            stream = stack.enter_context(path.open("wb"))
+        # Without the mark Excel takes UTF-8 for its old code page. Programs on a pipe want none.
+        needs_mark = any(getattr(name, "needs_mark", False) for name in columns)
+        mark = codecs.BOM_UTF8 * (needs_mark and format in ("csv", "tsv") and _is_new_file(stream))
+        if out is not None and out.suffix.lower() == ".gz":
+            stream = stack.enter_context(gzip.GzipFile("", "wb", 6, stream, mtime=0))
+        stream.write(mark)
         with SINKS[format](stream, output_columns(columns, added)) as write_rows:
 
             def write(rows: Rows) -> None:
@@ -82,26 +93,16 @@ def table_writer(
 def output_columns(columns: Sequence[str], added: Sequence[str]) -> list[str]:
     """Scripts rely on the added names, so on a clash it is the input's column that is renamed."""
     kept = [name for name in columns if name not in added]
-    clashing = [name for name in columns if name in added]
-    renamed = unique_names([*kept, *(f"input_{name}" for name in clashing)])[len(kept) :]
-    new_name = dict(zip(clashing, renamed, strict=True))
-    return [*(new_name.get(name, name) for name in columns), *added]
+    renamed = unique_names([*kept, *(f"input_{name}" for name in columns if name in added)])
+    new_names = iter(renamed[len(kept) :])
+    return [*(ColumnName(next(new_names), like=n) if n in added else n for n in columns), *added]
 
 
-@contextmanager
-def _destination(out: Path | None) -> Iterator[BinaryIO]:
-    if out is None or str(out) == "-":
-        yield sys.stdout.buffer
-        return
-    with ExitStack() as stack:
-        path = out if _is_stream(out) else stack.enter_context(replacing_file(out.resolve()))
-        stream: BinaryIO = stack.enter_context(path.open("wb"))
-        if out.is_file():
-            shutil.copymode(out, path)
-        if out.suffix.lower() == ".gz":
-            packed = gzip.GzipFile(filename="", mode="wb", compresslevel=6, fileobj=stream, mtime=0)
-            stream = cast(BinaryIO, stack.enter_context(packed))
-        yield stream
+def _is_new_file(stream: Any) -> bool:
+    with suppress(OSError, ValueError):
+        status = os.fstat(stream.fileno())
+        return stat.S_ISREG(status.st_mode) and not status.st_size
+    return False
 
 
 def _is_stream(out: Path) -> bool:
