@@ -35,7 +35,7 @@ class Parts:
     trees: Trees
     summary: dict[str, int]
     ror_release: str | None = None
-    doubted_examples: pa.Table = field(default_factory=DOUBTED.empty_table)
+    doubted_examples: pa.Table = field(default_factory=lambda: pa.Table.from_batches([], DOUBTED))
 
 
 def save_parts(parts: Parts, folder: Path) -> None:
