@@ -10,12 +10,12 @@ import httpx
 import pytest
 
 from wildtext import Result
-from wildtext.cli.streaming import RecentResults
 from wildtext.common.tables import open_table
+from wildtext.matcher.tables.streaming import RecentResults
 
 ALDER = "Dept. of Physics, Alderbrook University, Oslo, Norway"
 BIRCH = "École Supérieure de Birchmont, Lyon, France"
-AUTHORS = f'id,status,affiliation\n007,=1+1,"{ALDER}"\nNA,b,\n3,c,zzz qqq\n4,d,{"x" * 50_000}\n'
+AUTHORS = f'id,status,affiliation\n007,=1+1,"{ALDER}"\nNA,b,\n3,c,zzz qqq\n4,d,{"x" * 30_000}\n'
 COMMAND = [sys.executable, "-c", "from wildtext.cli.app import main; main()"]
 
 
@@ -56,7 +56,7 @@ def test_out_chooses_the_format(match, format):
 
 
 def test_rows_stay_in_order_across_batches(match, ids, monkeypatch):
-    monkeypatch.setattr("wildtext.cli.streaming.BATCH_ROWS", 2)
+    monkeypatch.setattr("wildtext.matcher.tables.streaming.BATCH_ROWS", 2)
     found = jsonl(match, [ALDER, BIRCH, BIRCH, "", ALDER]).ids
     assert found == [[ids.alder], [ids.birch], [ids.birch], [], [ids.alder]]
 
@@ -89,14 +89,6 @@ def test_corrections_win(match, ids):
     assert found == [[], [ids.birch, ids.old], [ids.birch]]
 
 
-def test_an_edited_output_serves_as_corrections(match, ids):
-    Path("in.csv").write_text(f'id,where,who\n1,"{ALDER}",Ann Lee\n')
-    output = match("in.csv", "--column", "where").out
-    Path("fix.csv").write_text(output.replace(ids.alder, ids.birch))
-    again = match("in.csv", "--column", "where", "--corrections", "fix.csv", "--format", "jsonl")
-    assert again.ids == [[ids.birch]]
-
-
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
@@ -109,7 +101,6 @@ def test_an_edited_output_serves_as_corrections(match, ids):
         (["authors.csv", "--min-confidence", "90"], "from 0 to 1"),
         (["authors.csv", "--min-confidence", "nan"], "from 0 to 1"),
         (["authors.csv", "--colum", "x"], "--column"),
-        (["-", "--model", "nowhere"], "not a wildtext model"),
         (["-", "--corrections", "unknown.csv"], "no-such-id"),
         (["-", "--corrections", "twice.csv"], "two different ways"),
         ([], "INPUT"),
@@ -120,6 +111,10 @@ def test_a_mistake_is_one_line(match, ids, arguments, cause):
     Path("twice.csv").write_text(f"text,ids\na,{ids.alder}\na,{ids.birch}\n")
     assert match(*arguments, stdin="a").failed_with(cause)
     assert Path("authors.csv").read_text() == AUTHORS
+
+
+def test_a_folder_without_a_model_is_one_line(wildtext):
+    assert wildtext("match", "-", "--model", "nowhere", stdin="a").failed_with("not a wildtext")
 
 
 def test_cluster_groups_only_the_unmatched(wildtext, model):

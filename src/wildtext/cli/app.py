@@ -1,5 +1,7 @@
 """The `wildtext` command. Each subcommand imports its libraries only when it runs."""
 
+import atexit
+import gc
 import logging
 import signal
 import sys
@@ -62,6 +64,9 @@ def _start(
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Run the command line, turning every mistake of the user's into one line."""
+    if arguments is None:  # the process is ours, and most of what it loads lives to the end
+        gc.set_threshold(100_000, 50, 50)
+        atexit.register(gc.freeze)
     try:
         with _warnings_shown(), _tidy_when_terminated():
             status = app(args=arguments, prog_name="wildtext", standalone_mode=False)

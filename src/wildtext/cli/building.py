@@ -1,6 +1,7 @@
 """`wildtext fetch` and `wildtext index`."""
 
 from enum import StrEnum
+from itertools import chain, count
 from pathlib import Path
 from typing import Annotated
 
@@ -19,6 +20,7 @@ Examples = Annotated[
 
 class Download(StrEnum):
     ror = "ror"
+    corpus = "corpus"
     benchmark = "benchmark"
     pricerunner = "pricerunner"
 
@@ -40,8 +42,9 @@ def fetch(
 ) -> None:
     """Download ROR and build the default matcher, or sample data.
 
-    `benchmark` is the labelled set for `wildtext score`; `pricerunner` is a catalogue for
-    `wildtext products`. Both are saved in the current folder, and their path is printed.
+    `corpus` is real labelled strings for `wildtext run --env=public`, saved in data/01_raw.
+    `benchmark` is the labelled set for `wildtext score`, and `pricerunner` a catalogue for
+    `wildtext products`; both are saved in the current folder.
     """
     from platformdirs import user_cache_path
 
@@ -54,9 +57,21 @@ def fetch(
         _check_target(model, examples)
         dump, release = public.fetch_ror(user_cache_path("wildtext"), base_url)
         say(f"Building the matcher from {release}")
-        _build(dump, examples, model)
+        _build([dump], examples, None, model)
     elif examples is not None:
         raise WildtextError("--examples goes with `fetch ror` only")
+    elif what is Download.corpus:
+        from wildtext.registry.public_corpus import fetch_corpus
+
+        path, counts = fetch_corpus(
+            out or Path("data/01_raw"), user_cache_path("wildtext"), base_url
+        )
+        say(", ".join(f"{n:,} {what}" for what, n in counts.items()))
+        typer.echo(path)
+        say(
+            "Next: wildtext run --env=public"
+            + (f" --params sources.mentions={path}" if out else "")
+        )
     else:
         save = public.fetch_benchmark if what is Download.benchmark else fetch_pricerunner
         typer.echo(save(out or Path(), base_url))
@@ -64,19 +79,23 @@ def fetch(
 
 @app.command()
 def index(
-    registry: Annotated[
-        Path,
+    registries: Annotated[
+        list[Path],
         typer.Argument(
-            metavar="REGISTRY",
+            metavar="REGISTRY...",
             help="A ROR dump, OpenAlex or MAG institutions, or your own table of ids and names.",
         ),
     ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the matcher.")],
     examples: Examples = None,
+    trees: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Trees from `python -m wildtext.matcher.retrain`."),
+    ] = None,
 ) -> None:
-    """Build a matcher over a registry of institutions."""
-    _check_target(out, registry, examples)
-    _build(registry, examples, out)
+    """Build a matcher over one or several registries, such as ROR and your own units."""
+    _check_target(out, *registries, examples, trees)
+    _build(registries, examples, trees, out)
 
 
 def _check_target(out: Path, *inputs: Path | None) -> None:
@@ -88,12 +107,25 @@ def _check_target(out: Path, *inputs: Path | None) -> None:
             raise WildtextError(f"{path}: no such file")
 
 
-def _build(registry: Path, examples: Path | None, out: Path) -> None:
+def _build(registries: list[Path], examples: Path | None, trees: Path | None, out: Path) -> None:
+    from wildtext.common.tables import table_writer
     from wildtext.matcher.matcher import Matcher
 
-    matcher = Matcher.build(registry, examples)
+    matcher = Matcher.build(registries, examples, trees)
     matcher.save(out.resolve())
     # The first use on a machine compiles the search code; better here than in `match`.
     Matcher.load(out).match(["a"])
     counts = [f"{n:,} {what.replace('_', ' ')}" for what, n in matcher.summary.items() if n]
-    say(f"Saved the matcher in {out}: {', '.join(counts)}")
+    release = f" (ROR {matcher.ror_release})" if matcher.ror_release else ""
+    say(f"Saved the matcher in {out}{release}: {', '.join(counts)}")
+    if len(doubted := matcher.doubted_examples):
+        path = _free_name(out / "doubted_examples.csv")
+        with table_writer(path, doubted.column_names) as write:
+            write([list(row.values()) for row in doubted.to_pylist()])
+        say(f"{len(doubted):,} examples seem to name another institution: see {path}")
+
+
+def _free_name(path: Path) -> Path:
+    """An earlier list may hold the user's notes, so it stays."""
+    numbered = (path.with_stem(f"{path.stem}-{number}") for number in count(2))
+    return next(free for free in chain([path], numbered) if not free.exists())

@@ -1,45 +1,55 @@
 """`wildtext match`, `score` and `cluster`."""
 
-import atexit
 import dataclasses
-import gc
 import json
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import typer
 
 from wildtext.cli import options
+from wildtext.cli.affiliations import open_affiliations
 from wildtext.cli.options import say
-from wildtext.common.errors import WildtextError
 
 app = typer.Typer()
 
-if TYPE_CHECKING:
-    from wildtext.common.tables import Table
+
+def _separator(typed: str | None) -> str | None:
+    if typed == "":
+        raise typer.BadParameter("it needs a separator, such as ';'")
+    return {"\\n": "\n", "\\t": "\t", "tab": "\t"}.get(typed or "", typed)
 
 
-@contextmanager
-def _collecting_seldom() -> Iterator[None]:
-    """Numba's modules and the remembered results stay alive, so scanning them finds nothing."""
-    usual = gc.get_threshold()
-    gc.set_threshold(100_000, 50, 50)
-    atexit.register(gc.freeze)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
+Inputs = Annotated[
+    list[str],
+    typer.Argument(
+        metavar="INPUT...", help="Tables or bibliographic exports; - for standard input."
+    ),
+]
+TextColumns = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME", help="A column of affiliations, by name or number; repeatable."),
+]
+Split = Annotated[
+    str | None,
+    typer.Option(
+        metavar="SEPARATOR", callback=_separator, help="What parts the addresses in a cell."
+    ),
+]
 
 
-@_collecting_seldom()
 @app.command()
 def match(
-    source: options.Input,
-    column: options.TextColumn = None,
+    sources: Inputs,
+    column: TextColumns = None,
+    city: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="A column of cities, as evidence.")
+    ] = None,
+    country: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="A column of countries, as evidence.")
+    ] = None,
+    split: Split = None,
     model: options.Model = None,
     format: options.Format = None,
     out: options.Out = None,
@@ -58,17 +68,21 @@ def match(
     delimiter: options.Delimiter = None,
 ) -> None:
     """Find the institutions that each affiliation names."""
-    from wildtext.cli.streaming import write_matches
     from wildtext.common.tables import check_output
+    from wildtext.matcher.tables.addresses import AddressColumns
+    from wildtext.matcher.tables.streaming import RowMatcher, write_matches
 
-    check_output(out, format, [source, corrections or source])
+    check_output(out, format, [*sources, *filter(None, [corrections])])
     reading = {"header": header, "sheet": sheet, "encoding": encoding, "delimiter": delimiter}
-    with _affiliations(source, column, reading) as table:
+    with open_affiliations(sources, column or [], city, country, **reading) as table:
         matcher = options.load_matcher(model)
-        answer = partial(
-            matcher.match,
+        columns = AddressColumns.of(table, split)
+        find_columns = partial(columns.moved, table.columns)
+        answer = RowMatcher(
+            matcher,
+            columns,
+            options.load_corrections(corrections, matcher, find_columns=find_columns),
             min_confidence=min_confidence,
-            corrections=options.load_corrections(corrections, matcher, column),
             add_parents=add_parents,
             follow_successors=follow_successors,
         )
@@ -113,8 +127,9 @@ def score(
 
 @app.command()
 def cluster(
-    source: options.Input,
-    column: options.TextColumn = None,
+    sources: Inputs,
+    column: TextColumns = None,
+    split: Split = None,
     model: options.Model = None,
     format: options.Format = None,
     out: options.Out = None,
@@ -125,12 +140,14 @@ def cluster(
 ) -> None:
     """Group unmatched strings that name the same unknown institution."""
     from wildtext.common.tables import check_output, table_writer, writes_json
+    from wildtext.matcher.tables.addresses import AddressColumns
 
-    check_output(out, format, [source])
+    check_output(out, format, sources)
     reading = {"header": header, "sheet": sheet, "encoding": encoding, "delimiter": delimiter}
-    with _affiliations(source, column, reading) as table:
+    with open_affiliations(sources, column or [], **reading) as table:
         matcher = options.load_matcher(model)
-        texts = [sys.intern(row[table.position["text"]]) for row in table]
+        addresses = AddressColumns.of(table, split).addresses
+        texts = [sys.intern(str(text)) for row in table for text, _, _ in addresses(row)]
     groups = list(enumerate(matcher.cluster(texts), 1))
     if writes_json(out, format):
         last, rows = "strings", [[n, c.name, c.size, list(c.strings)] for n, c in groups]
@@ -139,25 +156,4 @@ def cluster(
     with table_writer(out, ["cluster", "name", "size", last], format=format) as write:
         write(rows)
     grouped = sum(group.size for _, group in groups)
-    say(f"{len(texts):,} row(s), {grouped:,} of them in {len(groups):,} group(s)")
-
-
-@contextmanager
-def _affiliations(source: str, column: str | None, reading: dict[str, Any]) -> Iterator["Table"]:
-    from wildtext.common.tables import open_table
-    from wildtext.matcher.tables.columns import affiliation_column
-
-    if source == "-" and sys.stdin.isatty():
-        say("Type one affiliation a line, then Ctrl-D.")
-    elif " " in source and "/" not in source and not _could_be_file(source):
-        raise WildtextError(
-            f"{source[:80]}: no such file; to match a string, run: echo '...' | wildtext match -"
-        )
-    with open_table(source, affiliation_column(column), **reading) as table:
-        if column is None and len(table.columns) > 1:
-            say(f"Reading the column {table.columns[table.position['text']]!r}")
-        yield table
-
-
-def _could_be_file(source: str) -> bool:
-    return len(source) < 200 and (Path(source).exists() or Path(source).suffix[1:].isalnum())
+    say(f"{len(texts):,} string(s), {grouped:,} of them in {len(groups):,} group(s)")

@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -77,13 +77,13 @@ def load_matcher(model: Path | None) -> "Matcher":
 
 
 def load_corrections(
-    path: Path | None, matcher: "Matcher", text_column: str | None = None
+    path: Path | None, matcher: "Matcher", **columns: Any
 ) -> dict[str, list[str]] | None:
     if path is None:
         return None
-    from wildtext.matcher.tables.columns import read_corrections
+    from wildtext.matcher.tables.corrections import read_corrections
 
-    corrections = read_corrections(path, text_column)
+    corrections = read_corrections(path, matcher, **columns)
     # An id that the registry lacks fails now, not when its string turns up.
     matcher.match(list(corrections), corrections=corrections)
     return corrections

@@ -3,22 +3,61 @@
 from collections import Counter, OrderedDict
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from wildtext.common.progress import progress
 from wildtext.common.tables import Table, table_writer, writes_json
+from wildtext.matcher.matcher import Corrections, Matcher
 from wildtext.matcher.results import Result
+from wildtext.matcher.tables.addresses import Address, AddressColumns, match_addresses, merged
 from wildtext.matcher.tables.columns import ADDED_COLUMNS, result_cells
+from wildtext.matcher.text.inputs import correction_key
 
 BATCH_ROWS = 8192
 REMEMBERED_STRINGS = 50_000
 
-Answer = Callable[[list[str]], list[Result]]
+
+class RowMatcher:
+    """Gives each row one answer. `options` are those of `Matcher.match`."""
+
+    def __init__(
+        self,
+        matcher: Matcher,
+        columns: AddressColumns,
+        corrections: Corrections | None = None,
+        **options: Any,
+    ) -> None:
+        self._columns = columns
+        self._corrected = set(map(correction_key, corrections or ()))
+        self._match = RecentResults(
+            partial(match_addresses, matcher, corrections=corrections, **options)
+        )
+
+    def __call__(self, rows: Sequence[Sequence[str]]) -> list[Result]:
+        own = [self._addresses(row) for row in rows]
+        results = iter(self._match([address for addresses in own for address in addresses]))
+        return [
+            merged(self._columns.text(row), list(islice(results, len(addresses))))
+            for row, addresses in zip(rows, own, strict=True)
+        ]
+
+    def correction(self, row: Sequence[str]) -> str | None:
+        """The string under which a person corrected this whole row, if they did."""
+        if not self._corrected:
+            return None
+        texts = self._columns.text_with_place(row), self._columns.text(row)
+        return next((text for text in texts if correction_key(text) in self._corrected), None)
+
+    def _addresses(self, row: Sequence[str]) -> list[Address]:
+        text = self.correction(row)
+        return self._columns.addresses(row) if text is None else [(text, "", "")]
 
 
 def write_matches(
-    table: Table, answer: Answer, out: Path | None, format: str | None
+    table: Table, answer: RowMatcher, out: Path | None, format: str | None
 ) -> Counter[str]:
     """Write each row with its answer, and count the rows of each status."""
     as_json = writes_json(out, format)
@@ -26,9 +65,10 @@ def write_matches(
     added = ("text", "status", "matches", "candidates") if as_json else ADDED_COLUMNS
 
     def cells(row: list[str], result: Result) -> list[Any]:
-        return list(result.to_dict().values()) if as_json else [*row, *result_cells(result)]
+        if as_json:
+            return list(result.to_dict().values())
+        return [*row, *result_cells(result, answer.correction(row) is not None)]
 
-    recent = RecentResults(answer)
     statuses: Counter[str] = Counter()
     writing: Future[None] | None = None
     with (
@@ -38,7 +78,7 @@ def write_matches(
     ):
         # One batch is written while the next is matched, so that no core waits for the writer.
         for rows in table.batches(BATCH_ROWS):
-            results = recent([row[table.position["text"]] for row in rows])
+            results = answer(rows)
             if writing:
                 writing.result()
             writing = background.submit(write, map(cells, rows, results))
@@ -50,24 +90,26 @@ def write_matches(
 
 
 class RecentResults:
-    """Calls `match` only for the strings that are not among those most recently seen."""
+    """Calls `match` only for the addresses that are not among those most recently seen."""
 
-    def __init__(self, match: Answer, size: int = REMEMBERED_STRINGS) -> None:
+    def __init__(
+        self, match: Callable[[list[Address]], list[Result]], size: int = REMEMBERED_STRINGS
+    ) -> None:
         self._match = match
         self._size = size
-        self._results: OrderedDict[str, Result] = OrderedDict()
+        self._results: OrderedDict[Address, Result] = OrderedDict()
 
-    def __call__(self, texts: Sequence[str]) -> list[Result]:
+    def __call__(self, addresses: Sequence[Address]) -> list[Result]:
         known = self._results
-        new = [text for text in dict.fromkeys(texts) if text not in known]
+        new = [address for address in dict.fromkeys(addresses) if address not in known]
         if new:
             known.update(zip(new, self._match(new), strict=True))
-        results = [known[text] for text in texts]
-        for text in texts:
-            known.move_to_end(text)
-        for text in new:
-            if known[text].status == "too_long":
-                del known[text]
+        results = [known[address] for address in addresses]
+        for address in addresses:
+            known.move_to_end(address)
+        for address in new:
+            if known[address].status == "too_long":
+                del known[address]
         while len(known) > self._size:
             known.popitem(last=False)
         return results
