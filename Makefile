@@ -1,20 +1,24 @@
 PYTHON ?= python3
-BIN = .venv/bin
+BIN = .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
 .PHONY: setup run test lint
 
-setup: .venv/installed
+setup: .venv/for-developing
+
+# A run does without Spark and the tools of the tests, which are a third of the whole.
+.venv/for-running: EXTRAS = baselines,s3,serve
+.venv/for-developing: EXTRAS = dev
 
 # torch comes through pip, so that a CPU build which pip is set up to find is the one used.
 # uv installs the rest, several times faster.
-.venv/installed: pyproject.toml constraints.txt
+.venv/for-running .venv/for-developing: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --no-deps torch uv
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --system-certs --compile-bytecode \
-		--constraint constraints.txt --editable '.[dev]'
-	touch $@
+		--constraint constraints.txt --editable '.[$(EXTRAS)]'
+	touch .venv/for-running $@
 
-run: setup
+run: .venv/for-running
 	$(BIN)/kedro run --pipeline=lotinsts
 
 test: setup
@@ -24,4 +28,5 @@ lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports
+	$(BIN)/deptry src
 	$(BIN)/mypy

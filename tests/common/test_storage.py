@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -99,3 +100,18 @@ def test_a_change_to_any_one_byte_of_a_model_is_reported(tmp_path, name):
         )
         with pytest.raises(WildtextError):
             read_manifest(tmp_path, "toy")
+
+
+def test_a_folder_that_windows_holds_open_is_refused_and_kept(tmp_path, monkeypatch):
+    def refuse(path, target):
+        raise PermissionError(13, "Access is denied")
+
+    with replacing_folder(tmp_path / "model") as draft:
+        (draft / "old").touch()
+    monkeypatch.setattr(Path, "rename", refuse)
+    with (
+        pytest.raises(WildtextError, match="stop any program"),
+        replacing_folder(tmp_path / "model"),
+    ):
+        pass
+    assert sorted(path.name for path in tmp_path.rglob("*")) == ["model", "old"]

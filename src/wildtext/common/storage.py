@@ -52,7 +52,7 @@ def replacing_folder(target: Path) -> Iterator[Path]:
             if target.exists():
                 _check_room_for_users_files(target, draft)
                 shutil.copymode(target, draft)
-                target.rename(_hidden("previous", target))
+                _set_aside(target)
             draft.rename(target)
         finally:
             _finish_replacing(target)
@@ -144,6 +144,15 @@ def _check_room_for_users_files(old: Path, new: Path) -> None:
     for name in _manifest_in(new).get("files", ()):
         if name not in written and (old / name).exists():
             raise WildtextError(f"the new model would replace your {old / name}; move it first")
+
+
+def _set_aside(target: Path) -> None:
+    try:
+        target.rename(_hidden("previous", target))
+    except PermissionError as error:  # Windows moves no folder while a file in it is mapped
+        raise WildtextError(
+            f"{target} cannot be replaced; stop any program that uses it, or choose a new folder"
+        ) from error
 
 
 def _finish_replacing(target: Path) -> None:
