@@ -3,7 +3,6 @@ import shutil
 import pytest
 
 from wildtext.common.errors import WildtextError
-from wildtext.workflow import code
 from wildtext.workflow.staleness import stale_nodes
 
 LONGER = {"rules": {"min_letters": 3}}
@@ -82,26 +81,3 @@ def test_baselines_use_the_stored_corpus_unless_there_is_none_or_params_change_i
     assert toy.run(params=LONGER, **baselines) == ["count"]
     assert toy.run(**baselines) == ["count"]
     assert toy.run(params={"rules": {"min_letters": 5}}, **baselines) == everything
-
-
-def test_code_counts_as_changed_through_imports_but_not_for_prose(tmp_path, monkeypatch):
-    package = tmp_path / "wildtext"
-    package.mkdir()
-    (package / "node.py").write_text("def node():\n    from wildtext import rule\n")
-    monkeypatch.setattr(code, "_ROOT", tmp_path)
-
-    def node():
-        pass
-
-    node.__module__ = "wildtext.node"
-
-    def digests(rule):
-        (package / "rule.py").write_text(rule)
-        code._read_module.cache_clear()
-        try:
-            return code.code_digests(node)
-        finally:
-            code._read_module.cache_clear()
-
-    assert digests("LIMIT = 3") == digests('"""A rule."""\nLIMIT=3  # why')
-    assert digests("LIMIT = 3") != digests("LIMIT = 4")

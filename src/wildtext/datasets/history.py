@@ -8,7 +8,8 @@ from typing import Any
 
 from kedro.io import AbstractDataset, DatasetError
 
-from wildtext.datasets.provenance import Input, Provenance, digest_of
+from wildtext.common.fingerprint import digest_of
+from wildtext.datasets.provenance import Input, Provenance
 from wildtext.datasets.stored import Stored
 
 

@@ -11,7 +11,7 @@ import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 from kedro_datasets._typing import TablePreview
 
-from wildtext.datasets.provenance import digest_of
+from wildtext.common.fingerprint import digest_of
 from wildtext.datasets.stored import Stored
 
 Rows: TypeAlias = pa.Table | pa.RecordBatchReader | pd.DataFrame | Path

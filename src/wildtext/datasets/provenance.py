@@ -1,13 +1,12 @@
 """The record, kept beside each version of an output, of what made it."""
 
-import hashlib
-import json
 from pathlib import Path
 from typing import Any, Self
 
 from pydantic import BaseModel, ValidationError
 
 from wildtext.common.errors import WildtextError
+from wildtext.common.fingerprint import digest_of
 
 FILE_NAME = "provenance.json"
 FORMAT_VERSION = 1
@@ -41,8 +40,8 @@ class Recipe(BaseModel):
         return {name: used.digest for name, used in self.inputs.items()}
 
     def fingerprint(self) -> str:
-        """Equal for the same node with the same settings and data."""
-        return digest_of([self.node, self.settings, self.digests])
+        """Equal for the same node with the same settings, data and code."""
+        return digest_of([self.node, self.settings, self.digests, self.code])
 
 
 class Provenance(BaseModel):
@@ -70,10 +69,6 @@ class Provenance(BaseModel):
         if provenance.format_version > FORMAT_VERSION:
             raise WildtextError(f"{folder} was written by a later release; upgrade wildtext")
         return provenance
-
-
-def digest_of(value: Any) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def files_under(path: Path) -> list[Path]:

@@ -10,7 +10,8 @@ from typing import Any
 from kedro.io import AbstractDataset, DatasetError
 
 from wildtext.common.errors import WildtextError
-from wildtext.datasets.provenance import Input, digest_of, files_under
+from wildtext.common.fingerprint import digest_of
+from wildtext.datasets.provenance import Input, files_under
 
 _VARIABLE = re.compile(r"^\$(\w+)")
 

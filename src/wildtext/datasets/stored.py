@@ -1,6 +1,5 @@
 """The base of every output: versioned in Kedro's layout, and either whole or absent."""
 
-import hashlib
 import shutil
 import time
 from abc import abstractmethod
@@ -10,8 +9,9 @@ from typing import Any
 
 from kedro.io import AbstractVersionedDataset, Version
 
+from wildtext.common.fingerprint import digest_of, file_digest
 from wildtext.common.storage import replacing_folder
-from wildtext.datasets.provenance import Provenance, digest_of, files_under
+from wildtext.datasets.provenance import Provenance, files_under
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Stored(AbstractVersionedDataset):
 
     def summarise(self, path: Path) -> dict[str, Any]:
         """The fields of the provenance that describe what was written."""
-        digests = {str(file.relative_to(path)): _file_digest(file) for file in files_under(path)}
+        digests = {str(file.relative_to(path)): file_digest(file) for file in files_under(path)}
         return {"digest": digest_of(digests)}
 
     def load(self) -> Any:
@@ -65,6 +65,7 @@ class Stored(AbstractVersionedDataset):
         target = Path(self._get_save_path())
         for killed in Path(self._filepath).glob(".draft-*"):
             shutil.rmtree(killed, ignore_errors=True)
+            killed.with_name(killed.name.replace("draft", "lock")).unlink(missing_ok=True)
         with replacing_folder(target.parent) as draft:
             self.write(data, draft / target.name)
             self.stamp().model_copy(update=self.summarise(draft / target.name)).write(draft)
@@ -94,8 +95,3 @@ class Stored(AbstractVersionedDataset):
 
     def _describe(self) -> dict[str, Any]:
         return {"filepath": self._filepath}
-
-
-def _file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

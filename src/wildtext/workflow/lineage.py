@@ -9,10 +9,10 @@ from kedro.io import CatalogProtocol
 from kedro.pipeline.node import Node
 from pydantic_core import to_jsonable_python
 
+from wildtext.common.fingerprint import code_digests
 from wildtext.datasets import History, Model, Source
 from wildtext.datasets.provenance import Input, Provenance, Recipe
 from wildtext.datasets.stored import Stored
-from wildtext.workflow.code import code_digests
 from wildtext.workflow.config import flatten
 from wildtext.workflow.context import PREFIX
 

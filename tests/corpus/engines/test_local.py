@@ -10,25 +10,31 @@ from wildtext.corpus.engines.local import LocalEngine
 SCHEMA = pa.schema({"item": pa.int64(), "made_by": pa.string()})
 
 
-def produce(maker, item, fails_at=None):
+def produce(maker, item):
     yield pa.table([[item], [maker]], schema=SCHEMA)
-    if item == fails_at:
-        raise WildtextError("stopped in the middle of a part")
 
 
 def test_finished_parts_are_kept_and_a_half_written_one_is_not(tmp_path):
-    engine = LocalEngine(tmp_path, workers=1)
+    engine, maker = LocalEngine(tmp_path, workers=1), "first"
+
+    def stop_at_first(item):
+        yield from produce(maker, item)
+        if (maker, item) == ("first", 2):
+            raise WildtextError("stopped in the middle of a part")
+
     with pytest.raises(WildtextError):
-        engine.write_parts("rows", partial(produce, "first", fails_at=2), range(4), SCHEMA)
-    rows = engine.write_parts("rows", partial(produce, "second"), range(4), SCHEMA).to_table()
+        engine.write_parts("rows", stop_at_first, range(4), SCHEMA)
+    maker = "second"
+    rows = engine.write_parts("rows", stop_at_first, range(4), SCHEMA).to_table()
     assert rows.to_pydict() == {"item": [0, 1, 2, 3], "made_by": ["first"] * 2 + ["second"] * 2}
 
 
-def test_parts_of_other_items_are_not_reused(tmp_path):
+@pytest.mark.parametrize(("maker", "items"), [("first", [2, 1]), ("second", [1, 2, 3])])
+def test_parts_of_other_work_are_not_reused(tmp_path, maker, items):
     engine = LocalEngine(tmp_path, workers=1)
     engine.write_parts("rows", partial(produce, "first"), [1, 2, 3], SCHEMA)
-    rows = engine.write_parts("rows", partial(produce, "second"), [2, 1], SCHEMA).to_table()
-    assert rows.to_pydict() == {"item": [2, 1], "made_by": ["second"] * 2}
+    rows = engine.write_parts("rows", partial(produce, maker), items, SCHEMA).to_table()
+    assert rows.to_pydict() == {"item": items, "made_by": [maker] * len(items)}
 
 
 def test_workers_are_other_processes_and_their_errors_come_back(tmp_path):

@@ -1,6 +1,5 @@
 """What both engines offer: SQL and functions over Arrow batches, from Parquet to Parquet."""
 
-import hashlib
 import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -12,6 +11,7 @@ import pyarrow as pa
 import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 
+from wildtext.common.fingerprint import fingerprint
 from wildtext.common.storage import replacing_file
 
 Item = TypeVar("Item")
@@ -42,9 +42,9 @@ class Engine(ABC):
         items: Sequence[Item],
         schema: pa.Schema,
     ) -> ds.Dataset:
-        """Write one part for each item. A killed run's parts are kept if the items are the same."""
+        """Write one part for each item. A killed run's parts are kept if the work is the same."""
         folder = self.workspace / name
-        _start_or_resume(folder, plan=repr(items))
+        _start_or_resume(folder, plan=fingerprint(produce, items, schema))
         if not items:
             pq.write_table(schema.empty_table(), part_path(folder, 0))
         tasks = [
@@ -84,11 +84,11 @@ def folder_of(table: ds.Dataset) -> Path:
 
 
 def _start_or_resume(folder: Path, plan: str) -> None:
-    noted, digest = folder.with_suffix(".plan"), hashlib.sha256(plan.encode()).hexdigest()
-    if not noted.exists() or noted.read_text() != digest:
+    noted = folder.with_suffix(".plan")
+    if not noted.exists() or noted.read_text() != plan:
         shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True, exist_ok=True)
-    noted.write_text(digest)
+    noted.write_text(plan)
 
 
 def _write_part(

@@ -1,1 +1,0 @@
-"""Each shop's export: which rows are one product, and how its categories are written."""
