@@ -1,6 +1,5 @@
 """Spark with two executor processes, on this machine's loopback, against the local engine."""
 
-import shutil
 import time
 from functools import partial
 
@@ -19,7 +18,7 @@ from wildtext.corpus.engines.settings import Compute, start_engine
 from wildtext.corpus.ingest import Ingest, ingest
 from wildtext.pipelines.match.labelling import Labelling, label_dataset
 
-pytestmark = pytest.mark.skipif(not shutil.which("java"), reason="Spark needs Java")
+pytestmark = pytest.mark.usefixtures("java")
 
 TWO_EXECUTORS = Compute(
     spark_master="local-cluster[2,1,1024]",
