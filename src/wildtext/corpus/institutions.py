@@ -9,7 +9,8 @@ import pyarrow as pa
 
 from wildtext.common.files import first_bytes, list_files, local_copy, read_lines
 from wildtext.corpus.dumps import scanning
-from wildtext.registry import mag, read_registry, registry_table
+from wildtext.registry import read_registry, registry_table
+from wildtext.registry.formats import mag
 from wildtext.registry.shapes import new_record
 
 

@@ -16,8 +16,8 @@ import pyarrow.parquet as pq
 
 from wildtext.common.errors import WildtextError
 from wildtext.common.progress import progress
-from wildtext.registry import mag
-from wildtext.registry.own_table import table_records
+from wildtext.registry.formats import mag
+from wildtext.registry.formats.own_table import table_records
 from wildtext.registry.schema import Record, registry_table
 from wildtext.registry.shapes import from_json, new_record
 

@@ -24,7 +24,7 @@ from wildtext.common.files import (
 )
 from wildtext.corpus.dumps import lotinsts_release, mag, openalex, scanning
 from wildtext.registry.labelled import labelled_batches
-from wildtext.registry.mag import is_affiliations_line
+from wildtext.registry.formats.mag import is_affiliations_line
 
 Format = Literal["mag", "openalex", "table", "lotinsts"]
 Scanner = Callable[[Piece], Iterator[pa.Table]]
