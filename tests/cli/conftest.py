@@ -9,9 +9,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
 import pytest
+import requests
 
 from wildtext.cli.app import main
-from wildtext.common.downloads import _get_once
 from wildtext.registry.shapes import new_record
 
 ROR = "https://ror.org/"
@@ -59,7 +59,7 @@ def wildtext(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("WILDTEXT_MODEL", str(tmp_path / "default"))
     monkeypatch.setattr("platformdirs.user_cache_path", lambda name: tmp_path / "cache")
-    monkeypatch.setattr("wildtext.common.downloads._get_once", _only_loopback)
+    monkeypatch.setattr("requests.Session.send", _only_loopback)
 
     def run(*arguments, stdin=""):
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))
@@ -70,9 +70,9 @@ def wildtext(tmp_path, monkeypatch, capsys):
     return run
 
 
-def _only_loopback(url, use):
-    assert url.startswith("http://127.0.0.1:"), url
-    return _get_once(url, use)
+def _only_loopback(session, request, send=requests.Session.send, **options):
+    assert request.url.startswith("http://127.0.0.1:"), request.url
+    return send(session, request, **options)
 
 
 @pytest.fixture(scope="session")
@@ -119,7 +119,7 @@ class _Scripted(BaseHTTPRequestHandler):
 @pytest.fixture
 def mirror(monkeypatch, ror_dump):
     """A local server that answers for ROR's dump as Zenodo does, and for whatever is added."""
-    monkeypatch.setattr("wildtext.common.downloads.RETRY_SECONDS", (0, 0, 0))
+    monkeypatch.setattr("pooch.core.time", SimpleNamespace(sleep=lambda seconds: None))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     server = ThreadingHTTPServer(("127.0.0.1", 0), _Scripted)
     server.url = f"http://127.0.0.1:{server.server_port}"

@@ -1,6 +1,8 @@
 import hashlib
 import io
+import re
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -42,6 +44,7 @@ def test_the_same_release_is_not_downloaded_twice(mirror, tmp_path):
     [
         ((200, {}, b"other bytes"), "md5 checksum", 4),
         ((503, {}, b""), "503", 4),
+        ((403, {}, b""), "403 Forbidden", 1),
         ((404, {}, b""), "404", 1),
         ((200, {"Content-Length": 10**12}, b""), "larger than", 1),
     ],
@@ -51,7 +54,23 @@ def test_a_failed_download_leaves_nothing(wildtext, mirror, tmp_path, answer, ca
     run = wildtext("fetch", "ror", "--base-url", mirror.url)
     assert run.status == 1
     assert cause in run.err.splitlines()[-1]
+    assert "by hand" in run.err
     assert (mirror.requests.count(mirror.dump_path), files_under(tmp_path)) == (tries, [])
+
+
+def test_a_refused_download_can_be_made_by_hand(wildtext, mirror, ror_dump):
+    mirror.answers[mirror.dump_path] = [(403, {}, b"")]
+    refusal = wildtext("fetch", "ror", "--base-url", mirror.url).err
+    assert mirror.url + mirror.dump_path in refusal
+    Path(re.search(r"save it as (\S+\.zip)", refusal)[1]).write_bytes(ror_dump)
+    assert wildtext("fetch", "ror", "--base-url", mirror.url).status == 0
+
+
+@pytest.mark.parametrize("data", ["ror", "benchmark", "pricerunner"])
+def test_every_refusal_says_how_to_download_by_hand(wildtext, mirror, data):
+    paths = public.ROR_RECORD, public.BENCHMARK_PATH, PRICERUNNER_PATH
+    mirror.answers = {path: [(403, {}, b"")] for path in paths}
+    assert wildtext("fetch", data, "--base-url", mirror.url).failed_with("by hand")
 
 
 def test_a_record_without_a_dump_says_what_to_do(wildtext, mirror):

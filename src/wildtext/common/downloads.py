@@ -1,118 +1,83 @@
 """Downloads that are checked, retried and never left half written."""
 
-import hashlib
 import json
-import logging
+import tempfile
 import time
-from collections.abc import Callable
 from importlib.metadata import version
+from itertools import chain
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-import httpx
+import pooch
+import requests
 
 from wildtext.common.errors import WildtextError
 from wildtext.common.progress import progress
 from wildtext.common.storage import replacing_file
 
-logger = logging.getLogger(__name__)
-
 MAX_BYTES = 2_000_000_000
-RETRY_SECONDS = (1.0, 4.0, 15.0)
+_RETRIES = 3
 _LONGEST_WAIT_SECONDS = 120
-_MAX_JSON_BYTES = 10_000_000
-
-T = TypeVar("T")
 
 
-class _WorthRetrying(Exception):
-    def __init__(self, reason: str, wait_seconds: float = 0) -> None:
-        super().__init__(reason)
-        self.wait_seconds = wait_seconds
+class _Refused(Exception):
+    """A failure that trying again cannot mend. Pooch tries again after any other."""
 
 
-def download(url: str, target: Path, checksum: str | None = None) -> None:
-    """Save `url` as `target`. `checksum` is written like "md5:..." or "sha256:..."."""
-    algorithm, _, expected = (checksum or "sha256:").lower().partition(":")
-    if algorithm not in hashlib.algorithms_guaranteed:
-        raise WildtextError(f"{url} comes with a checksum of an unknown kind: {checksum}")
+def download(url: str, target: Path, checksum: str | None = None, then: str = "") -> None:
+    """Save `url` as `target`, unless it is there. `checksum` is like "md5:..." or "sha256:...".
 
-    def is_intact(path: Path) -> bool:
-        with path.open("rb") as file:
-            digest = hashlib.file_digest(
-                file, lambda: hashlib.new(algorithm, usedforsecurity=False)
-            )
-        return digest.hexdigest() == expected
-
-    def save(response: httpx.Response) -> None:
-        with replacing_file(target) as draft:
-            with draft.open("wb") as file:
-                _copy(response, file.write, MAX_BYTES, target.name)
-            if expected and not is_intact(draft):
-                raise _WorthRetrying(f"the file does not match its {algorithm} checksum")
-
-    if not (expected and target.is_file() and is_intact(target)):
-        _get(url, save)
+    `then` says what to do with a copy that was downloaded by hand, if `target` is no place for it.
+    """
+    then = then or f"save it as {target}"
+    _fetch(url, target, checksum, f"download it by hand in a browser, and {then}")
 
 
 def download_json(url: str) -> Any:
-    def parse(response: httpx.Response) -> Any:
-        body = bytearray()
-        _copy(response, body.extend, _MAX_JSON_BYTES, "description")
+    by_hand = "open that address in a browser, and download the file that it lists by hand"
+    with tempfile.TemporaryDirectory() as folder:
+        _fetch(url, answer := Path(folder) / "description", None, by_hand)
         try:
-            return json.loads(body)
+            return json.loads(answer.read_bytes())
         except (ValueError, RecursionError) as error:
-            raise _WorthRetrying("the answer is not JSON") from error
-
-    return _get(url, parse)
+            raise WildtextError(f"the answer of {url} is not JSON; {by_hand}") from error
 
 
-def _copy(response: httpx.Response, write: Callable[[bytes], Any], limit: int, name: str) -> None:
-    length = response.headers.get("content-length", "")
-    promised = int(length) if length.isdecimal() else 0
-    too_large = WildtextError(f"{response.url} is larger than {limit:,} bytes")
-    if promised > limit:
-        raise too_large
-    copied = 0
-    with progress(None, name, total=promised or None, unit="B") as bar:
-        bar.unit_scale = True
-        for chunk in response.iter_bytes():
-            copied += len(chunk)
-            if copied > limit:
-                raise too_large
-            write(chunk)
-            bar.update(response.num_bytes_downloaded - bar.n)
+def _fetch(url: str, target: Path, checksum: str | None, by_hand: str) -> None:
+    pooch.get_logger().setLevel("WARNING")
+    try:
+        if checksum and target.is_file() and pooch.hashes.hash_matches(target, checksum):
+            return
+        with replacing_file(target) as draft:
+            draft.unlink(missing_ok=True)
+            hashes, urls = {draft.name: checksum}, {draft.name: url}
+            source = pooch.Pooch(draft.parent, "", hashes, urls, retry_if_failed=_RETRIES)
+            source.fetch(draft.name, downloader=_save)
+    except (_Refused, requests.RequestException) as error:
+        is_cut = isinstance(error, requests.ConnectionError | requests.Timeout)
+        problem = f"the connection failed ({type(error).__name__})" if is_cut else error
+        raise WildtextError(f"could not download {url}: {problem}; {by_hand}") from error
+    except ValueError as error:
+        kind = str(checksum).partition(":")[0]
+        raise WildtextError(f"{url} does not match its {kind} checksum; {by_hand}") from error
 
 
-def _get(url: str, use: Callable[[httpx.Response], T]) -> T:
-    waits = iter(RETRY_SECONDS)
-    while True:
-        try:
-            return _get_once(url, use)
-        except _WorthRetrying as failure:
-            wait = next(waits, None)
-            if wait is None:
-                raise WildtextError(f"could not download {url}: {failure}") from failure
-            wait = min(max(wait, failure.wait_seconds), _LONGEST_WAIT_SECONDS)
-            logger.warning("%s; trying again in %g s", failure, wait)
-            time.sleep(wait)
-
-
-def _get_once(url: str, use: Callable[[httpx.Response], T]) -> T:
+def _save(url: str, path: str, _: Any) -> None:
+    """Pooch's own downloader has no limit of size, and does not wait when it is asked to."""
     # Zenodo turns away the default user agents of HTTP libraries.
     headers = {"User-Agent": f"wildtext/{version('wildtext')}"}
-    try:
-        with httpx.stream("GET", url, headers=headers, follow_redirects=True, timeout=60) as reply:
-            problem = f"the server answered {reply.status_code} {reply.reason_phrase}"
-            if reply.status_code in (408, 429) or reply.is_server_error:
-                asked = reply.headers.get("retry-after", "")
-                raise _WorthRetrying(problem, int(asked) if asked.isdecimal() else 0)
-            if not reply.is_success:
-                raise WildtextError(f"could not download {url}: {problem}")
-            return use(reply)
-    except (httpx.InvalidURL, httpx.UnsupportedProtocol, httpx.TooManyRedirects) as error:
-        raise WildtextError(f"could not download {url}: {error}") from error
-    except httpx.HTTPError as error:
-        raise _WorthRetrying(
-            f"the connection failed ({str(error) or type(error).__name__})"
-        ) from error
+    with requests.get(url, headers=headers, stream=True, timeout=60) as reply:
+        if not reply.ok:
+            if (wait := reply.headers.get("Retry-After", "")).isdecimal():
+                time.sleep(min(int(wait), _LONGEST_WAIT_SECONDS))
+            is_busy = reply.status_code in (408, 429) or reply.status_code >= 500
+            failure = requests.HTTPError if is_busy else _Refused
+            raise failure(f"the server answered {reply.status_code} {reply.reason}")
+        length = reply.headers.get("Content-Length", "")
+        size = int(length) if length.isdecimal() else 0
+        with Path(path).open("wb") as file, progress(None, "Downloading", size or None, "B") as bar:
+            bar.unit_scale = True
+            for chunk in chain([b""], reply.iter_content(2**16)):
+                bar.update(file.write(chunk))
+                if max(size, file.tell()) > MAX_BYTES:
+                    raise _Refused(f"it is larger than {MAX_BYTES:,} bytes")

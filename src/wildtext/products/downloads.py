@@ -21,7 +21,7 @@ def fetch_pricerunner(folder: Path, base_url: str | None = None) -> Path:
     target = folder / PRICERUNNER_FILE
     with tempfile.TemporaryDirectory() as scratch:
         packed = Path(scratch) / "pricerunner.zip"
-        download(url, packed)
+        download(url, packed, then=f"unzip it into {folder}")
         try:
             with zipfile.ZipFile(packed) as archive, replacing_file(target) as draft:
                 if archive.getinfo(PRICERUNNER_FILE).file_size > MAX_BYTES:
