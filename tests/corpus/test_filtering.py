@@ -38,6 +38,11 @@ def test_strings_are_joined_through_a_common_part_or_a_common_whole():
     assert substring_components(["abc", "bcd", "abcd", "cb"]) == [0, 0, 0, 1]
 
 
+@given(st.lists(CLASS, max_size=4))
+def test_classes_get_the_same_components_together_as_alone(classes):
+    assert substring_components(*classes) == [n for c in classes for n in substring_components(c)]
+
+
 @given(CLASS)
 def test_edges_and_components_equal_those_of_all_pairs(texts):
     assert sorted(substring_edges(texts)) == sorted(all_pairs(texts))

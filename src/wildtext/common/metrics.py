@@ -1,4 +1,8 @@
-"""The project's one set of metrics. Labels may be strings or integers; results are fractions."""
+"""The project's one set of metrics. Labels may be strings or integers; results are fractions.
+
+scikit-learn is imported only where it is used, since it takes a second. Accuracy, macro F1 and AUC
+do without it: a bootstrap calls each a thousand times, and its checks cost 15 times the sums.
+"""
 
 from collections.abc import Callable
 
@@ -33,44 +37,49 @@ def encode(truth: ArrayLike, predicted: ArrayLike) -> tuple[NDArray[np.intp], ND
 
 def roc_curve(positive: ArrayLike, score: ArrayLike) -> tuple[NDArray, NDArray]:
     """False and true positive rates from (0, 0) to (1, 1), where positives score higher."""
-    _, positives, negatives = _counts_from_the_top(positive, score)
-    with np.errstate(invalid="ignore"):
-        return negatives / negatives[-1], positives / positives[-1]
+    from sklearn import metrics
+
+    return metrics.roc_curve(np.asarray(positive, bool), score, drop_intermediate=False)[:2]
 
 
 def auc(positive: ArrayLike, score: ArrayLike) -> float:
     """The chance that a positive outscores a negative, with a tie as half. NaN without both."""
-    false_rate, true_rate = roc_curve(positive, score)
-    return float(np.trapezoid(true_rate, false_rate)) if len(true_rate) > 1 else np.nan
+    is_positive, scores = np.asarray(positive, bool), np.asarray(score, float)
+    positives, negatives = np.sort(scores[is_positive]), np.sort(scores[~is_positive])
+    if not (positives.size and negatives.size):
+        return np.nan
+    beaten = negatives.searchsorted(positives, "left") + negatives.searchsorted(positives, "right")
+    return float(beaten.mean() / 2 / negatives.size)
 
 
 def average_precision(positive: ArrayLike, score: ArrayLike) -> float:
     """The precision at each positive's score, averaged over the positives. NaN without any."""
-    _, positives, negatives = _counts_from_the_top(positive, score)
-    if not positives[-1]:
-        return np.nan
-    precision = positives[1:] / (positives + negatives)[1:]
-    return float(np.diff(positives) @ precision / positives[-1])
+    from sklearn.metrics import average_precision_score
+
+    is_positive = np.asarray(positive, bool)
+    return float(average_precision_score(is_positive, score)) if is_positive.any() else np.nan
 
 
 def best_threshold(same: ArrayLike, distance: ArrayLike) -> float:
     """The t that makes "the same if distance <= t" most accurate, midway between two pairs."""
-    scores, positives, negatives = _counts_from_the_top(same, -np.asarray(distance, dtype=float))
-    accepted = int(np.argmax(positives - negatives))
-    if accepted == 0:
-        return -np.inf
-    if accepted == len(scores):
-        return np.inf
-    last_in, first_out = -scores[accepted - 1], -scores[accepted]
+    distances, rank = np.unique(np.asarray(distance, float), return_inverse=True)
+    gains = np.bincount(rank, np.where(np.asarray(same, bool), 1, -1))
+    accepted = int(np.argmax([0, *gains.cumsum()]))
+    if accepted in (0, len(distances)):
+        return np.inf if accepted else -np.inf
+    last_in, first_out = distances[accepted - 1 : accepted + 1]
     middle = (last_in + first_out) / 2
     return float(middle if middle < first_out else last_in)
 
 
 def jensen_shannon(p: ArrayLike, q: ArrayLike) -> NDArray[np.floating]:
     """The Jensen-Shannon divergence, in nats, between matching rows of probabilities."""
+    from scipy.special import rel_entr
+
+    # Twice the terms, and halved after, since half of a tiny probability can underflow to zero.
     left, right = np.asarray(p), np.asarray(q)
-    middle = (left + right) / 2
-    return (_kullback_leibler(left, middle) + _kullback_leibler(right, middle)) / 2
+    total = left + right
+    return np.sum(rel_entr(2 * left, total) + rel_entr(2 * right, total), axis=-1) / 4
 
 
 def bootstrap_interval(
@@ -90,20 +99,3 @@ def bootstrap_interval(
     values = np.array([metric(*(column[rows] for column in columns)) for rows in draws])
     low, middle, high = np.nanpercentile(values, [2.5, 50, 97.5])
     return float(max(value + low - middle, 0.0)), float(min(value + high - middle, 1.0))
-
-
-def _counts_from_the_top(positive: ArrayLike, score: ArrayLike) -> tuple[NDArray, NDArray, NDArray]:
-    """Distinct scores, falling, and how many positives and negatives reach each, after a 0."""
-    is_positive = np.asarray(positive, dtype=bool)
-    negated, rank = np.unique(-np.asarray(score, dtype=float), return_inverse=True)
-    positives, negatives = (
-        np.concatenate([[0], np.bincount(rank[rows], minlength=len(negated)).cumsum()])
-        for rows in (is_positive, ~is_positive)
-    )
-    return -negated, positives, negatives
-
-
-def _kullback_leibler(p: NDArray, q: NDArray) -> NDArray:
-    # q can underflow to zero beside a tiny p, whose term is as good as zero too.
-    ratio = np.divide(p, q, out=np.ones_like(q), where=(p > 0) & (q > 0))
-    return np.sum(p * np.log(ratio), axis=-1)

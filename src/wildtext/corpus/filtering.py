@@ -47,13 +47,15 @@ def find_components(
 def filter_classes(rows: pa.Table, filtering: Filtering, seed: int) -> pa.Table:
     """Add `component` and `kept` to the rows of some whole classes."""
     rows = rows.sort_by([("label", "ascending"), ("text", "ascending")])
-    components: list[int] = []
+    texts = iter(rows["text"].to_pylist())
+    classes = [[next(texts) for _ in members] for _, members in groupby(rows["label"].to_pylist())]
+    if filtering.enabled:
+        components = substring_components(*classes)
+    else:
+        components = [number for members in classes for number in range(len(members))]
     kept: list[bool] = []
-    for _, members in groupby(rows["label"].to_pylist()):
-        texts = rows["text"].slice(len(components), sum(1 for _ in members)).to_pylist()
-        numbers = substring_components(texts) if filtering.enabled else range(len(texts))
-        components += numbers
-        kept += choose_survivors(texts, numbers, seed)
+    for members in classes:
+        kept += choose_survivors(members, components[len(kept) : len(kept) + len(members)], seed)
     rows = rows.append_column("component", pa.array(components, pa.int64()))
     return rows.append_column("kept", pa.array(kept, pa.bool_()))
 

@@ -2,7 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+import numpy as np
 from ahocorasick_rs import BytesAhoCorasick, Implementation
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 _FIRST_BLOCK_STRINGS = 64
 _MIN_BLOCK_BYTES, _MAX_BLOCK_BYTES = 400_000, 4_000_000
@@ -13,19 +16,19 @@ def substring_edges(texts: Sequence[str]) -> Iterator[tuple[int, int]]:
     return _edges(texts, minimal_parts_only=False)
 
 
-def substring_components(texts: Sequence[str]) -> list[int]:
-    """Each string's connected component, numbered in order of first appearance."""
-    parent = list(range(len(texts)))
-
-    def root(node: int) -> int:
-        while parent[node] != node:
-            parent[node] = node = parent[parent[node]]
-        return node
-
-    for part, whole in _edges(texts, minimal_parts_only=True):
-        parent[root(whole)] = root(part)
-    numbers: dict[int, int] = {}
-    return [numbers.setdefault(root(node), len(numbers)) for node in range(len(texts))]
+def substring_components(*classes: Sequence[str]) -> list[int]:
+    """Each string's connected component in its class, numbered in order of first appearance."""
+    # One graph holds all the classes, since most are too small to be worth a call of their own.
+    starts = np.cumsum([0, *map(len, classes)])
+    edges = (
+        (start + part, start + whole)
+        for start, texts in zip(starts.tolist(), classes, strict=False)
+        for part, whole in _edges(texts, minimal_parts_only=True)
+    )
+    parts, wholes = np.fromiter(edges, (np.int32, 2)).T
+    graph = coo_array((np.ones(len(parts), bool), (parts, wholes)), shape=(starts[-1],) * 2)
+    _, numbers = connected_components(graph, directed=False)
+    return (numbers - numbers[np.repeat(starts[:-1], np.diff(starts))]).tolist()
 
 
 def _edges(texts: Sequence[str], minimal_parts_only: bool) -> Iterator[tuple[int, int]]:
