@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from wildtext.common.errors import WildtextError
 from wildtext.corpus.dumps.sample import Sample, write_sample
 from wildtext.corpus.ingest import Ingest, ingest
-from wildtext.registry import mag
+from wildtext.registry.formats import mag
 
 LENIENT = Ingest(max_reject_share=1)
 # id, normalised name, display name

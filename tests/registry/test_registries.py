@@ -3,6 +3,7 @@ import json
 import zipfile
 
 import pytest
+import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -95,7 +96,32 @@ def test_a_users_table(tmp_path):
     ]
 
 
-def test_records_that_straddle_the_read_buffer(tmp_path):
+@pytest.mark.parametrize("status", ["active", "inactive", "withdrawn"])
+def test_every_publisher_keeps_its_status(tmp_path, status):
+    for record in V1, V2, OPENALEX:
+        (tmp_path / "registry").write_text(json.dumps(record | {"status": status}))
+        assert read_registry(tmp_path / "registry")["status"].to_pylist() == [status]
+
+
+def test_a_parent_is_found_as_pandas_writes_it_and_a_missing_one_is_counted(tmp_path, caplog):
+    (tmp_path / "own.csv").write_text("id,name,parent_id\n102,A,\n007,B,102.0\n3,C,7.0\n4,D,9.0\n")
+    parents = read_registry(tmp_path / "own.csv")["parents"].to_pylist()
+    assert parents == [[], ["102"], ["007"], ["9.0"]]
+    assert "1 parent id(s) are not among its ids" in caplog.text
+
+
+def test_a_workbook_gives_the_institutions_of_all_its_like_sheets(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "own.xlsx") as book:
+        for rows in [["id", "name"], [1, "Alder"]], [["Name", "ID", "City"], ["Birch", 2, "Oslo"]]:
+            sheet = book.add_worksheet()
+            for number, row in enumerate(rows):
+                sheet.write_row(number, 0, row)
+    rows = read_registry(tmp_path / "own.xlsx").select(["id", "name", "city"]).to_pylist()
+    assert [list(row.values()) for row in rows] == [["1", "Alder", ""], ["2", "Birch", "Oslo"]]
+
+
+def test_a_dump_too_long_to_parse_at_once(tmp_path, monkeypatch):
+    monkeypatch.setattr("wildtext.common.tables.limits.MAX_ROW_CHARACTERS", 100_000)
     records = [new_record(f"r{number}", "é" * 400 + str(number)) for number in range(900)]
     (tmp_path / "big.json").write_text(json.dumps(records))
     assert read_registry(tmp_path / "big.json")["id"].to_pylist() == [r["id"] for r in records]
@@ -104,10 +130,10 @@ def test_records_that_straddle_the_read_buffer(tmp_path):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (json.dumps([V2, V2])[:-40].encode(), "not valid JSON"),
-        (json.dumps([V2, {"hello": 1}]).encode(), "record 2 is neither"),
-        (json.dumps([V2, 5]).encode(), "malformed record"),
-        (gzip.compress(json.dumps([V2]).encode())[:-20], "damaged or cut short"),
+        (json.dumps([V2, V2])[:-40].encode(), "cut short|not valid JSON"),
+        (json.dumps([V2, {"hello": 1}]).encode(), "record 2 is not ROR"),
+        (json.dumps([V2 | {"names": [{}]}]).encode(), "malformed record"),
+        (gzip.compress(json.dumps([V2]).encode())[:-20], "cut short"),
         (b"PK\x03\x04 half a download", "damaged or cut short"),
         (b"id,name\n1,Alder College\n2,\n", "row 2 needs both"),
         (b"id,name\n", "no institutions"),

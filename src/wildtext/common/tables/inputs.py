@@ -57,6 +57,11 @@ class InputFile:
         return self._stream
 
     @property
+    def opening(self) -> str:
+        """The ASCII among the first bytes, which tells a format whatever the encoding."""
+        return self.start[:4096].decode("ascii", "ignore").replace("\0", "")
+
+    @property
     def notes(self) -> list[str]:
         is_unicode = self.encoding.lower().startswith("utf")
         return [] if is_unicode else [f"read as {self.encoding}; --encoding names another"]

@@ -69,11 +69,7 @@ def _grid(file: InputFile, wanted: Sequence[Column], delimiter: str | None) -> G
         return parquet_grid(file.seekable())
     if _OTHER_PACKING.match(file.start):
         raise Unreadable("of packed files only plain gzip is read; unpack it first")
-    # Whatever the encoding, these formats open in ASCII.
-    opening, claimed = (
-        re.sub(rb"[^\x01-\x7f]", b"", file.start[:4096]).decode(),
-        extension(file.name),
-    )
+    opening, claimed = file.opening, extension(file.name)
     if _DOCUMENT.match(opening):
         raise Unreadable("this is a document or web page, not a table; save it as CSV or xlsx")
     if delimiter is None and (claimed in ("json", "jsonl", "ndjson") or looks_like_json(opening)):

@@ -1,13 +1,16 @@
 """MAG's Affiliations.txt: tab-separated, unquoted and without a header."""
 
 import codecs
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import pyarrow as pa
 
 from wildtext.common.errors import WildtextError
 from wildtext.common.files import NOT_UTF8, read_lines
+from wildtext.registry.formats.source import Source
+from wildtext.registry.schema import Record
+from wildtext.registry.shapes import new_record
 
 AFFILIATIONS = pa.schema(
     {
@@ -23,6 +26,20 @@ AFFILIATIONS = pa.schema(
 )
 # Releases differ only in the columns that they add, so the count tells the layout.
 _AFFILIATION_WIDTHS = (10, 12, 13, 14)
+
+
+def read(source: Source) -> Iterator[Record] | None:
+    if not is_affiliations_line(source.file.start.partition(b"\n")[0]):
+        return None
+    return (
+        new_record(
+            row["id"],
+            row["name"] or row["normalized_name"],
+            place={"country_code": row["country"]},
+            links=[("website", row["website"]), ("wikipedia", row["wikipedia"])],
+        )
+        for row in read_affiliations(source.path).to_pylist()
+    )
 
 
 def is_affiliations_line(line: bytes) -> bool:

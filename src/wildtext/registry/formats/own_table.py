@@ -1,14 +1,16 @@
 """A user's own table of ids and names as registry records."""
 
+import logging
 import re
 from collections.abc import Iterator
-from pathlib import Path
 
-from wildtext.common.errors import WildtextError
 from wildtext.common.tables import Column, open_table
+from wildtext.registry.formats.source import Source
 from wildtext.registry.ids import canonical_id, split_ids
 from wildtext.registry.schema import Record
 from wildtext.registry.shapes import new_record
+
+logger = logging.getLogger(__name__)
 
 _COLUMNS = (
     Column("id", usual=("id", "ror_id", "ror", "institution_id", "org_id", "identifier", "code")),
@@ -26,18 +28,23 @@ _COLUMNS = (
 )
 
 
-def table_records(path: Path) -> Iterator[Record]:
+def read(source: Source) -> Iterator[Record]:
     """One record an id. Further rows with the same id give it further names."""
     rows_by_id: dict[str, list[dict[str, str]]] = {}
-    with open_table(path, *_COLUMNS) as table:
+    with open_table(source.file, *_COLUMNS) as table:
         for number, cells in enumerate(table, start=1):
             row = {column.role: "" for column in _COLUMNS}
             row |= {role: cells[position].strip() for role, position in table.position.items()}
             if not (row["id"] and row["name"]):
-                raise WildtextError(f"{path}: data row {number} needs both an id and a name")
+                raise source.file.error(f"data row {number} needs both an id and a name")
             rows_by_id.setdefault(canonical_id(row["id"]), []).append(row)
+    by_number = {_as_number(id): id for id in rows_by_id}
+    unknown_parents = []
     for id, rows in rows_by_id.items():
         first = rows[0]
+        written = dict.fromkeys(parent for row in rows for parent in split_ids(row["parent"]))
+        parents = [p if p in rows_by_id else by_number.get(_as_number(p), p) for p in written]
+        unknown_parents += [parent for parent in parents if parent not in rows_by_id]
         yield new_record(
             id,
             first["name"],
@@ -49,8 +56,19 @@ def table_records(path: Path) -> Iterator[Record]:
                 "country_subdivision_name": first["region"],
                 "country_code": _country_code(first["country"]),
             },
-            relationships=[("parent", parent, "") for parent in split_ids(first["parent"])],
+            relationships=[("parent", parent, "") for parent in parents],
         )
+    if unknown_parents:
+        logger.warning(
+            "%s: %d parent id(s) are not among its ids, such as %r",
+            *(source.file.name, len(unknown_parents), unknown_parents[0]),
+        )
+
+
+def _as_number(id: str) -> str:
+    """pandas writes 102 as 102.0 in a column with gaps, and spreadsheets drop leading zeros."""
+    number = re.fullmatch(r"(\d+)(?:[.,]0+)?", id)
+    return number[1].lstrip("0") if number else id
 
 
 def _listed(rows: list[dict[str, str]], role: str) -> list[str]:
