@@ -59,3 +59,9 @@ def test_a_file_without_line_breaks_is_refused_early(tmp_path, monkeypatch):
     (tmp_path / "file").write_bytes(b"a" * 50_000)
     with pytest.raises(WildtextError, match="has a line of more than"):
         list(line_blocks(Piece(str(tmp_path / "file")), 100))
+
+
+def test_a_glob_works_in_a_folder_with_brackets_in_its_name(tmp_path):
+    (tmp_path / "src [1]").mkdir()
+    (tmp_path / "src [1]" / "a.csv").touch()
+    assert [file.name for file in list_files(tmp_path / "src [1]" / "*.csv")] == ["a.csv"]

@@ -85,11 +85,64 @@ def test_openalex_snapshots(engine, rows, tmp_path, authors, form):
     assert summary == {"one_id": 4, "several_ids": 2, "no_id": 2, "no_string": 2}
 
 
+def write_snapshot(folder, form):
+    """The layout of help.openalex.org/access/sync, with 100 mentions of one string."""
+    works = [{"id": f"W{number}", "authorships": OLD_AUTHORS[:1]} for number in range(100)]
+    for entity, records in {"authors": [{"id": "A1"}], "works": works}.items():
+        part = folder / form / entity / "updated_date=2026-08-01" / "part_0000"
+        part.parent.mkdir(parents=True)
+        (part.parent.parent / "manifest.json").write_text("{}")
+        if form == "parquet":
+            pq.write_table(pa.Table.from_pylist(records), part)
+        else:
+            part.write_bytes(json_lines(records))
+    log = b"work_id,deleted_date\nhttps://openalex.org/W4245566371,2026-08-14\n"
+    (folder / form / "works" / "deleted_ids.csv").write_bytes(log)
+    (folder / form / "works" / "deleted_ids.csv.gz").write_bytes(gzip.compress(log))
+
+
+@pytest.mark.parametrize("form", ["jsonl", "parquet"])
+@pytest.mark.parametrize(("inner", "format"), [("works", None), ("", "openalex")])
+def test_only_a_snapshots_works_are_read(engine, rows, tmp_path, form, inner, format):
+    write_snapshot(tmp_path, form)
+    found = ingest(engine, tmp_path / form / inner, None, Ingest(format=format))
+    assert rows(found.summary, "outcome rows") == [("one_id", 100)]
+
+
+def test_a_snapshots_two_copies_are_not_both_counted(engine, tmp_path):
+    write_snapshot(tmp_path, "jsonl")
+    write_snapshot(tmp_path, "parquet")
+    with pytest.raises(WildtextError, match="name one of them"):
+        ingest(engine, tmp_path, None, Ingest())
+
+
+def test_parquet_is_never_cut_like_lines(engine, rows, tmp_path, monkeypatch):
+    works = [{"authorships": OLD_AUTHORS[:1]}] * 50
+    (tmp_path / "a.jsonl").write_bytes(json_lines(works))
+    pq.write_table(pa.Table.from_pylist(works), tmp_path / "b.parquet")
+    monkeypatch.setattr("wildtext.common.files.line_pieces.__defaults__", (1000,))
+    found = ingest(engine, tmp_path, None, Ingest(format="openalex"))
+    assert rows(found.mentions, "text count") == [("Elm U", 100)]
+
+
 def test_openalex_institutions_as_the_registry_keep_openalex_ids(engine, rows, tmp_path):
     (tmp_path / "works").write_bytes(json_lines([{"authorships": NEW_AUTHORS}]))
     (tmp_path / "institutions").write_bytes(json_lines(KNOWN))
     found = ingest(engine, tmp_path / "works", tmp_path / "institutions", Ingest())
     assert rows(found.mentions, "text id") == [("Elm U", ELM), ("Oak", OAK)]
+
+
+@pytest.mark.parametrize(
+    ("counts", "message"),
+    [([10_000, 1, 1], "2 of 3 rows"), ([1] * 40 + [1, 100], "101 of 141 mentions")],
+)
+def test_the_limit_on_rejects_holds_for_rows_and_for_mentions(engine, tmp_path, counts, message):
+    ids = ["elm"] * (len(counts) - 2) + ["fir"] * 2
+    lines = [f"Name {row},{ids[row]},{count}\n" for row, count in enumerate(counts)]
+    (tmp_path / "labelled.csv").write_text("text,ids,count\n" + "".join(lines))
+    (tmp_path / "registry.csv").write_text("id,name\nelm,Elm University\n")
+    with pytest.raises(WildtextError, match=f"{message} are rejected"):
+        ingest(engine, tmp_path / "labelled.csv", tmp_path / "registry.csv", Ingest())
 
 
 def test_broken_works_are_rejects(engine, rows, tmp_path):

@@ -1,10 +1,12 @@
 import gzip
+import os
 
 import boto3
 import pytest
 import s3fs
 from moto.server import ThreadedMotoServer
 
+from wildtext.common import files
 from wildtext.common.errors import WildtextError
 from wildtext.common.files import line_blocks, line_pieces, list_files
 from wildtext.corpus.dumps.sample import Sample, write_sample
@@ -30,8 +32,10 @@ def bucket():
         }.items():
             patch.setenv(name, value)
         s3fs.S3FileSystem.clear_instance_cache()
+        files._has_aws_credentials.cache_clear()
         yield boto3.resource("s3", endpoint_url=endpoint).create_bucket(Bucket="dumps")
         s3fs.S3FileSystem.clear_instance_cache()
+        files._has_aws_credentials.cache_clear()
     server.stop()
 
 
@@ -63,6 +67,22 @@ def test_an_object_is_read_in_ranges_and_a_new_one_has_a_new_version(bucket):
     assert b"".join(block for piece in pieces for block in line_blocks(piece)) == content
     bucket.put_object(Key="lines", Body=content.upper())
     assert list_files("s3://dumps/lines")[0].version != file.version
+
+
+@pytest.mark.parametrize(("name", "has_keys"), [("openalex", True), ("public", False)])
+def test_a_public_bucket_is_read_unsigned(bucket, monkeypatch, tmp_path, name, has_keys):
+    client = bucket.meta.client
+    client.create_bucket(Bucket=name, ACL="public-read")
+    client.put_object(Bucket=name, Key="data/part", Body=b"a line\n", ACL="public-read")
+    for variable in () if has_keys else [v for v in os.environ if v.startswith("AWS_")]:
+        if "ENDPOINT" not in variable and "METADATA_DISABLED" not in variable:
+            monkeypatch.delenv(variable)
+    for variable in ("AWS_SHARED_CREDENTIALS_FILE", "AWS_CONFIG_FILE", "BOTO_CONFIG"):
+        monkeypatch.setenv(variable, str(tmp_path / "none"))
+    monkeypatch.setattr(files, "_has_aws_credentials", files._has_aws_credentials.__wrapped__)
+    [file] = list_files(f"s3://{name}/data")
+    assert list(line_blocks(file.whole())) == [b"a line\n"]
+    assert files._filesystem(file.url)[0].anon
 
 
 @pytest.mark.parametrize("source", ["s3://dumps/nothing", "s3://no-bucket/nothing"])

@@ -1,11 +1,13 @@
 """Dumps on disk or on S3: find their files, cut them into pieces, and read a piece's lines."""
 
 import codecs
+import glob
 import gzip
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, cast
 
@@ -21,7 +23,9 @@ MAX_LINE_BYTES = 64 * 2**20
 
 NOT_UTF8 = "not UTF-8"
 
-_NOT_DATA = (".", "_", "manifest", "readme", "license", "release_notes")
+_NOT_DATA = (".", "_", "manifest", "readme", "license", "release_notes", "deleted_ids")
+# OpenAlex's guide reads its bucket unsigned, which works whatever state a user's keys are in.
+_PUBLIC_BUCKETS = ("openalex",)
 
 
 @dataclass(frozen=True)
@@ -58,7 +62,7 @@ def list_files(source: Path | str) -> list[SourceFile]:
         if filesystem.isfile(path):
             found = {path: filesystem.info(path)}
         else:
-            roots = [path] if filesystem.isdir(path) else filter(_is_data, filesystem.glob(path))
+            roots = [path] if filesystem.isdir(path) else _matches(filesystem, path)
             found = dict(file for root in roots for file in _files_under(filesystem, root))
         if not found:
             raise WildtextError(f"{source} does not exist or holds no data files")
@@ -117,11 +121,11 @@ def first_bytes(url: str, size: int = 2**18) -> bytes:
 
 
 def line_pieces(file: SourceFile, piece_bytes: int = PIECE_BYTES) -> list[Piece]:
-    """Cut a text file so that workers can share it. A gzipped file cannot be cut."""
+    """Cut a text file so that workers can share it. Gzip and Parquet files cannot be cut."""
     if file.size <= piece_bytes:
         return [file.whole()]
     with open_unpacked(file.url) as stream:
-        if isinstance(stream, gzip.GzipFile):
+        if isinstance(stream, gzip.GzipFile) or stream.read(4) == b"PAR1":
             return [file.whole()]
     starts = range(0, file.size, piece_bytes)
     return [Piece(file.url, start, start + piece_bytes, file.version) for start in starts]
@@ -172,6 +176,14 @@ def _rest_of_line(stream: IO[bytes], url: str) -> bytes:
     raise WildtextError(f"{url} has a line of more than {MAX_LINE_BYTES // 2**20} MB")
 
 
+def _matches(filesystem: Any, pattern: str) -> Iterator[str]:
+    """Brackets in the name of a folder that exists are no part of a glob."""
+    folder = next(
+        (str(p) for p in PurePosixPath(pattern).parents[:-1] if filesystem.isdir(str(p))), ""
+    )
+    return filter(_is_data, filesystem.glob(glob.escape(folder) + pattern.removeprefix(folder)))
+
+
 def _files_under(filesystem: Any, root: str) -> Iterator[tuple[str, dict[str, Any]]]:
     for name, details in filesystem.find(root, detail=True).items():
         inside = PurePosixPath(name).relative_to(root).parts
@@ -190,10 +202,16 @@ def _is_data(path: str) -> bool:
 def _filesystem(url: str) -> tuple[Any, str]:
     if url.startswith("s3://"):
         import_extra("s3fs", "s3")
-        return fsspec.url_to_fs(url, use_listings_cache=False)
+        unsigned = url.split("/")[2] in _PUBLIC_BUCKETS or not _has_aws_credentials()
+        return fsspec.url_to_fs(url, anon=unsigned, use_listings_cache=False)
     if "://" in url:
         raise WildtextError(f"{url}: a source is a path, a folder, a glob or an s3:// URL")
     return fsspec.filesystem("file"), Path(url).absolute().as_posix()
+
+
+@cache
+def _has_aws_credentials() -> bool:
+    return import_extra("botocore.session", "s3").get_session().get_credentials() is not None
 
 
 def _described(source: str, name: str, details: dict[str, Any]) -> SourceFile:

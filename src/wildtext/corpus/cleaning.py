@@ -1,4 +1,8 @@
-"""Appendix A's nine rules, over Arrow arrays. Rules 1 to 7 rewrite a string; 8 and 9 drop it."""
+"""Appendix A's nine rules, over Arrow arrays. Rules 1 to 7 rewrite a string; 8 and 9 drop it.
+
+To add a rule, give it a field in `CleaningRules` that is off by default, a step in `rewrite` or
+`dropping_rule`, and its value in conf/base/parameters_clean_vote.yml.
+"""
 
 import html
 import html.entities

@@ -77,7 +77,8 @@ def ingest(
     sort = partial(_scan_and_sort, scan, known.labels, keep_unknown)
     scanned = engine.write_parts("scanned", sort, pieces, SORTED)
     rejects, summary = account_for_rows(engine, scanned, known.faulty)
-    check_rejects(rejects, summary, settings.max_reject_share)
+    table_rows = scanned if source.format == "table" else None
+    check_rejects(rejects, summary, table_rows, settings.max_reject_share)
     if ONE_ID not in summary["outcome"].to_pylist():
         raise WildtextError(f"the corpus is empty: no row of {mentions} has a string and one id")
 

@@ -60,8 +60,13 @@ def account_for_rows(
     return engine.query("rejects", rejects, **tables), counts.rename_columns(["outcome", "rows"])
 
 
-def check_rejects(rejects: ds.Dataset, summary: pa.Table, max_share: float) -> None:
-    """Say how many rows were rejected and why; above `max_share` of all, stop."""
+def check_rejects(
+    rejects: ds.Dataset, summary: pa.Table, table_rows: ds.Dataset | None, max_share: float
+) -> None:
+    """Say how many rows were rejected and why; above `max_share` of all, stop.
+
+    A table's row may stand for many mentions, so the limit holds for its `table_rows` too.
+    """
     if rejects.count_rows() == 0:
         return
     reasons: Counter[str] = Counter()
@@ -70,12 +75,18 @@ def check_rejects(rejects: ds.Dataset, summary: pa.Table, max_share: float) -> N
         reasons.update({row["reason"]: row["count_sum"] for row in sums.to_pylist()})
     [(reason, _)] = reasons.most_common(1)
     [example] = rejects.head(1, filter=pc.field("reason") == reason).to_pylist()
-    total = pc.sum(summary["rows"]).as_py()
+    rejected, total, unit = reasons.total(), pc.sum(summary["rows"]).as_py(), "rows"
+    if table_rows is not None:
+        rows = table_rows.count_rows(pc.field("reason").is_valid()), table_rows.count_rows()
+        if rejected * rows[1] > rows[0] * total:
+            unit = "mentions"
+        else:
+            rejected, total = rows
     message = (
-        f"{reasons.total():,} of {total:,} rows are rejected; the commonest reason: {reason}, "
+        f"{rejected:,} of {total:,} {unit} are rejected; the commonest reason: {reason}, "
         f"as with {(example['ids'] or example['text'])[:60]!r} in {example['file']}"
     )
-    if reasons.total() > max_share * total:
+    if rejected > max_share * total:
         remedy = ", set ingest.unknown_ids=keep" if reason == _NOT_IN_REGISTRY else ""
         raise WildtextError(
             f"{message}. All are in {folder_of(rejects)}. "

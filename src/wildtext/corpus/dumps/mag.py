@@ -34,7 +34,7 @@ def scan_mentions(piece: Piece) -> Iterator[pa.Table]:
             FROM (SELECT line, string_split(line, chr(9)) AS fields FROM lines WHERE line != '')
             GROUP BY ALL)
         SELECT CASE WHEN width != {width} THEN width || ' columns, where the file has {width}'
-                    WHEN id != '' AND try_cast(id AS UBIGINT) IS NULL
+                    WHEN NOT regexp_full_match(id, '[0-9]{{0,20}}')
                     THEN 'AffiliationId is not a number' END AS reason,
                CASE WHEN reason IS NOT NULL THEN '{scanning.MALFORMED}'
                     WHEN string = '' THEN '{scanning.NO_STRING}'

@@ -16,15 +16,14 @@ from wildtext.common.files import (
     Piece,
     SourceFile,
     first_bytes,
-    is_parquet,
     line_pieces,
     list_files,
     list_siblings,
     local_copy,
 )
 from wildtext.corpus.dumps import lotinsts_release, mag, openalex, scanning
-from wildtext.registry.labelled import labelled_batches
 from wildtext.registry.formats.mag import is_affiliations_line
+from wildtext.registry.labelled import labelled_batches
 
 Format = Literal["mag", "openalex", "table", "lotinsts"]
 Scanner = Callable[[Piece], Iterator[pa.Table]]
@@ -49,7 +48,7 @@ class MentionSource:
 
     def pieces(self) -> list[Piece]:
         """Parts that can be scanned apart: dumps of lines are cut, and other files stay whole."""
-        if self.format in ("table", "lotinsts") or is_parquet(self.files[0].url):
+        if self.format in ("table", "lotinsts"):
             return [file.whole() for file in self.files]
         return [piece for file in self.files for piece in line_pieces(file)]
 
@@ -73,7 +72,7 @@ def find_mentions(source: Path | str, format: Format | None = None) -> MentionSo
 
     if format in (None, "mag") and (named := [f for f in files if _MAG_MENTIONS.search(f.name)]):
         return MentionSource("mag", named)
-    filled = [file for file in files if file.size]
+    filled = [file for file in openalex.snapshot_parts(files) or files if file.size]
     if not filled:
         raise WildtextError(f"the corpus is empty: {source} has no rows")
     return MentionSource(format or _format_of(filled[0].url), filled)

@@ -1,12 +1,13 @@
 """OpenAlex works, old and new layouts, as JSON Lines or Parquet."""
 
 import json
+import re
 from collections.abc import Iterator
 
 import pyarrow as pa
 
 from wildtext.common.errors import WildtextError
-from wildtext.common.files import Piece, first_bytes, is_parquet, open_parquet
+from wildtext.common.files import Piece, SourceFile, first_bytes, is_parquet, open_parquet
 from wildtext.corpus.dumps import scanning
 
 _WORK = json.dumps(
@@ -26,6 +27,15 @@ _WORK = json.dumps(
     }
 )
 _WORKS_A_BLOCK = 20_000
+_PART = re.compile(r"(.*/works)/updated_date=[^/]*/[^/]*")
+
+
+def snapshot_parts(files: list[SourceFile]) -> list[SourceFile]:
+    """The works among a snapshot's files, which has other entities too, in several formats."""
+    folders = {file: part[1] for file in files if (part := _PART.fullmatch(file.url))}
+    if len(copies := sorted(set(folders.values()))) > 1:
+        raise WildtextError(f"{' and '.join(copies)} each hold all the works; name one of them")
+    return list(folders)
 
 
 def holds_works(url: str) -> bool:
