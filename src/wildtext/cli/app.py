@@ -13,7 +13,7 @@ from typing import Annotated, Any, NoReturn
 import typer
 from typer.core import TyperGroup
 
-from wildtext.cli import building, matching, names, papers, pipelines, products, serving
+from wildtext.cli import building, matching, names, papers, pipelines, products, reviewing, serving
 from wildtext.cli.options import say
 from wildtext.common.errors import WildtextError
 
@@ -41,6 +41,7 @@ app = typer.Typer(
 )
 for commands in building, matching, names, papers, serving, pipelines:
     app.add_typer(commands.app)
+products.app.add_typer(reviewing.app)
 app.add_typer(products.app, name="products", cls=_Commands)
 
 

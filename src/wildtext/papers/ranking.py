@@ -84,10 +84,26 @@ def _matched_rows(papers: Papers, by: Level) -> pd.DataFrame:
         raise WildtextError(
             "a row with a match_id has no `paper`; copy it from the paper's other rows"
         )
+    rows = _without_stale_cells(rows)
     tops = {cell: canonical_id(cell) for cell in rows["top_id"].unique()}
     return rows.assign(
         top_id=rows["top_id"].map(tops), match_country=rows["match_country"].str.upper()
     )
+
+
+def _without_stale_cells(rows: pd.DataFrame) -> pd.DataFrame:
+    """Where only an id was edited, the row's name, country and top are still the old id's.
+
+    That shows where the table has the new id under another name, and the name with another id.
+    """
+    ids, names = rows["match_id"], rows["match_name"]
+    is_shared = ids.groupby(names).transform("nunique") > 1
+    is_stale = (names != "") & is_shared & (names != ids.map(_usual(ids, names)))
+    fresh = rows[~is_stale].drop_duplicates("match_id").set_index("match_id")
+    rows = rows.copy()
+    for column in _OPTIONAL:
+        rows.loc[is_stale, column] = ids[is_stale].map(fresh[column])
+    return rows
 
 
 def _units(rows: pd.DataFrame, by: str) -> pd.DataFrame:

@@ -1,6 +1,6 @@
 """What a shop's file says about its products, whatever its layout."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +30,12 @@ class Export:
     columns: list[str]
     rows: list[list[str]]
     listings: list[Listing]
+    # Such as "Shopify"; empty for a plain table.
+    shop: str = ""
+    # The options that choose the same columns again, such as "--text Title --label Type".
+    read_with: str = ""
+    # A plain table's own spelling of each category, where it is not "A > B".
+    spelling: dict[str, str] = field(default_factory=dict)
 
 
 # What an audit adds to each row.

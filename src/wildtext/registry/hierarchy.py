@@ -110,7 +110,9 @@ class Hierarchy:
             return self._tops_of(successors[0], path)
         if child.is_university:
             return frozenset()
-        parents = self._linked(child, "parent", path)
+        # Two records may each name the other as its parent.
+        below = child.links.get("child", ())
+        parents = [other for other in self._linked(child, "parent", path) if other not in below]
         tops = {
             top
             for parent in parents

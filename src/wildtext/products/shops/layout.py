@@ -1,0 +1,98 @@
+"""A table as the shops' readers look at it, and what they find."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from wildtext.common.tables.columns import fold
+from wildtext.products.labels import is_placeholder
+from wildtext.products.shops.notation import Notation
+
+# A less preferred category column must be filled for this many times as many products.
+_CLEARLY_FULLER = 1.2
+
+
+@dataclass(frozen=True)
+class Sheet:
+    columns: list[str]
+    rows: list[list[str]]
+
+    def find(self, *names: str) -> int | None:
+        """The column with the first of these headers that the sheet has."""
+        return next(iter(self.find_all(*names)), None)
+
+    def find_all(self, *names: str) -> list[int]:
+        found = (self._positions.get(fold(name)) for name in names)
+        return list(dict.fromkeys(column for column in found if column is not None))
+
+    def has(self, *names: str) -> bool:
+        return self.find(*names) is not None
+
+    def cells(self, column: int | None) -> list[str]:
+        """Trimmed, and all empty for a column that is missing."""
+        return [""] * len(self.rows) if column is None else [r[column].strip() for r in self.rows]
+
+    def named(self, *names: str) -> list[str]:
+        return self.cells(self.find(*names))
+
+    def fullest(self, columns: Sequence[int]) -> int | None:
+        """Of the columns that may hold categories, best first, the one that the shop fills."""
+
+        def filled(column: int) -> int:
+            cells = [cell for cell in self.cells(column) if cell]
+            used = {cell for cell in set(cells) if not is_placeholder(cell)}
+            return sum(cell in used for cell in cells) if len(used) > 1 else 0
+
+        counts = {column: filled(column) for column in columns}
+        most = max(counts.values(), default=0)
+        return next((c for c in columns if counts[c] * _CLEARLY_FULLER >= most), None)
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {fold(name): at for at, name in reversed(list(enumerate(self.columns)))}
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Columns go by position and rows by index. Rows with the same key are one product."""
+
+    shop: str
+    title: int | None
+    category: int | None
+    # For the category column, whichever it turns out to be.
+    notation: Callable[[int], Notation]
+    keys: list[str]
+    brands: list[str]
+    details: Sequence[int] = ()
+    variants: frozenset[int] = frozenset()
+    # Variants on whose rows this shop repeats the product's categories.
+    repeating: frozenset[int] = frozenset()
+    archived: frozenset[str] = frozenset()
+    # Titles that say it better than the title column does.
+    titles: dict[int, str] = field(default_factory=dict)
+
+
+def numbered(keys: Iterable[str]) -> list[str]:
+    """A row without a key is a product of its own."""
+    return [key or f"row {number}" for number, key in enumerate(keys, 1)]
+
+
+def carried_down(keys: Iterable[str | None]) -> list[str]:
+    """None marks a row that continues the product above it."""
+    found: list[str] = []
+    for number, key in enumerate(keys, 1):
+        found.append(found[-1] if key is None and found else key or f"row {number}")
+    return found
+
+
+def rows_where(flags: Iterable[object]) -> frozenset[int]:
+    return frozenset(row for row, flag in enumerate(flags) if flag)
+
+
+def keys_where(
+    keys: list[str], cells: list[str], *values: str, skip: frozenset[int]
+) -> frozenset[str]:
+    """The products whose own row, not a variant's, has one of the values."""
+    return frozenset(
+        keys[r] for r, cell in enumerate(cells) if cell.lower() in values and r not in skip
+    )

@@ -1,0 +1,105 @@
+"""WooCommerce: a variation names its parent. Headers are translated, and product types are not."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+
+from wildtext.products.shops import headers
+from wildtext.products.shops.layout import Layout, Sheet, keys_where, numbered, rows_where
+from wildtext.products.shops.notation import Notation
+
+_TYPE = re.compile(r"(?:simple|variable|variation|grouped|external)\b", re.IGNORECASE)
+_STATES = {"1", "0", "2", "-1", "'-1"}
+_OWN_HEADERS = ("Regular price", "Is featured?", "Visibility in catalog", "In stock?")
+_SKU = ("SKU", "UGS", "Artikelnummer", "REF", "COD", "Артикул")
+_NOTATION = Notation(r"(?<!\\),", ", ", escaped=",", html=True)
+
+
+def recognise(sheet: Sheet) -> Layout | None:
+    """Columns under unknown headers are found by their place in the export's fixed order."""
+    type_ = _first(sheet, range(4), lambda cells: _mostly(cells, _TYPE.match))
+    if type_ is None and not (sheet.has(*_OWN_HEADERS) and sheet.has("Categories")):
+        return None
+    after_type = 0 if type_ is None else type_ + 1
+    published = sheet.find("Published") or _first(
+        sheet, range(after_type + 1, after_type + 4), lambda c: _mostly(c, _STATES.__contains__)
+    )
+    title = sheet.find(*headers.NAME)
+    if title is None and published:
+        title = published - 1
+    sku = sheet.find(*_SKU)
+    if sku is None and type_ is not None and title is not None and title > after_type:
+        sku = after_type
+    id = 0 if type_ == 1 else sheet.find("ID")
+    keys, variants = _products(sheet, sheet.cells(type_), sheet.cells(id), sheet.cells(sku))
+    return Layout(
+        "WooCommerce",
+        title,
+        _category_column(sheet),
+        lambda _: _NOTATION,
+        keys,
+        sheet.named(*headers.BRAND),
+        sheet.find_all(*headers.TAGS, *headers.DESCRIPTIONS),
+        variants,
+        archived=keys_where(keys, sheet.cells(published), "0", skip=variants),
+    )
+
+
+def _products(
+    sheet: Sheet, types: list[str], ids: list[str], skus: list[str]
+) -> tuple[list[str], frozenset[int]]:
+    references = [f"id:{id}" if id else "" for id in ids]
+    variations = rows_where("variation" in kind.lower() for kind in types)
+    parents = sheet.cells(_parent_column(sheet, variations, {*skus, *references} - {""}))
+    variations |= rows_where(
+        parent and not kind for parent, kind in zip(parents, types, strict=True)
+    )
+    products = [row for row in range(len(types)) if row not in variations]
+    # Translations of a product share its SKU, and each has its own categories.
+    uses = Counter(skus[row] for row in products)
+    keys = numbered(
+        sku if sku and (uses[sku] <= 1 or not reference) else reference
+        for sku, reference in zip(skus, references, strict=True)
+    )
+    names = {row: {skus[row], references[row]} - {""} for row in products}
+    key_of = {name: keys[row] for row in reversed(products) for name in names[row]}
+    for row, parent in enumerate(parents):
+        if row in names:
+            key_of |= dict.fromkeys(names[row], keys[row])
+        elif parent:
+            keys[row] = key_of.get(parent) or key_of.get(f"id:{parent}") or parent
+    return keys, variations
+
+
+def _parent_column(sheet: Sheet, variations: frozenset[int], names: set[str]) -> int | None:
+    """Filled on variations alone, with the SKU or id of another row."""
+    if sheet.has("Parent") or not variations:
+        return sheet.find("Parent")
+
+    def evidence(column: int) -> int:
+        cells = enumerate(sheet.cells(column))
+        naming = (row for row, cell in cells if cell in names or cell.startswith("id:"))
+        return sum(1 if row in variations else -1 for row in naming)
+
+    counts = {column: evidence(column) for column in range(3, len(sheet.columns))}
+    best = max(counts, key=counts.__getitem__, default=None)
+    return best if best is not None and counts[best] > 0 else None
+
+
+def _category_column(sheet: Sheet) -> int | None:
+    named = sheet.find(*headers.CATEGORIES, *headers.CATEGORY)
+    if named is not None:
+        return named
+    # In a full export, tags and the shipping class stand between the categories and the images.
+    later = range(20, len(sheet.columns))
+    images = _first(sheet, later, lambda cells: _mostly(cells, lambda c: c.startswith("http")))
+    return None if images is None else images - 3
+
+
+def _first(sheet: Sheet, columns: range, fits: Callable[[list[str]], bool]) -> int | None:
+    return next((c for c in columns if c < len(sheet.columns) and fits(sheet.cells(c))), None)
+
+
+def _mostly(cells: list[str], fits: Callable[[str], object]) -> bool:
+    filled = [cell for cell in cells if cell]
+    return sum(bool(fits(cell)) for cell in filled) > len(filled) / 2

@@ -1,0 +1,50 @@
+import json
+
+import pytest
+
+RECORDS = {
+    "crossref.json": lambda page: page["message"]["items"],
+    "datacite.json": lambda page: page["data"],
+    "openalex.json": lambda page: page["results"],
+}
+ONE = {
+    "crossref.json": lambda work: {"status": "ok", "message-type": "work", "message": work},
+    "datacite.json": lambda work: {"data": work},
+    "openalex.json": lambda work: work,
+}
+
+
+@pytest.fixture
+def records(sample):
+    return lambda layout: RECORDS[layout](json.loads(sample(layout)))
+
+
+@pytest.mark.parametrize("layout", RECORDS)
+def test_one_record_in_each_file(layout, records, same_as):
+    same_as(layout, *(json.dumps(ONE[layout](work), indent=2) for work in records(layout)))
+
+
+@pytest.mark.parametrize("layout", RECORDS)
+def test_records_without_their_envelope(layout, records, same_as):
+    same_as(layout, json.dumps(records(layout), indent=1))
+    same_as(layout, "\n".join(map(json.dumps, records(layout))))
+    same_as(layout, json.dumps({"items": records(layout)}))
+
+
+def test_a_bad_line_costs_only_itself(records, read):
+    lines = [json.dumps(work) for work in records("openalex.json")]
+    found = read("\n".join([*lines[:2], lines[2][:99], *lines[3:], '{"error": "busy"}']))
+    assert len(found.papers) == 4
+    assert ["line 3" in found.damage[0], "line 6" in found.damage[1]] == [True, True]
+
+
+def test_datacite_affiliations_as_plain_strings(records, same_as):
+    works = records("datacite.json")
+    for creator in (each for work in works for each in work["attributes"]["creators"]):
+        creator["affiliation"] = [each["name"] for each in creator["affiliation"]]
+    same_as("datacite.json", json.dumps({"data": works}))
+
+
+def test_older_openalex_records_have_one_string(read):
+    authorship = {"author": {"display_name": "R Roe"}, "raw_affiliation_string": "Univ A"}
+    assert read(json.dumps({"doi": None, "authorships": [authorship]})).ties == [{1: ["Univ A"]}]
