@@ -48,4 +48,5 @@ AUDIT_COLUMNS = (
     "product_title",
     "judged_label",
     "similar_products",
+    "read_with",
 )
