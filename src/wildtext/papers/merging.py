@@ -61,7 +61,7 @@ def _same_year_and_author(one: Paper, other: Paper) -> bool:
         return False
     if not (one.authors and other.authors):
         return not (one.authors or other.authors) and one.year == other.year
-    family, words = (name_words(paper.authors[0].name) for paper in (one, other))
+    family, words = (name_words(p.authors[0].name.partition(",")[0]) for p in (one, other))
     return family == words or any(len(word) > 1 and word in words for word in family)
 
 

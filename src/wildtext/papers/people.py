@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from anyascii import anyascii
@@ -47,16 +47,16 @@ class Byline:
 
     @cached_property
     def _by_words(self) -> dict[str, list[Author]]:
-        authors = defaultdict(list)
-        for name, author in self._spellings:
-            authors[_word_key(name)].append(author)
-        return authors
+        return self._grouped(_word_key)
 
     @cached_property
     def _by_initial(self) -> dict[str, list[Author]]:
+        return self._grouped(_initial_key)
+
+    def _grouped(self, key_of: Callable[[str], str]) -> dict[str, list[Author]]:
         authors: dict[str, dict[int, Author]] = defaultdict(dict)
         for name, author in self._spellings:
-            authors[_initial_key(name)][id(author)] = author
+            authors[key_of(name)][id(author)] = author
         return {key: list(same.values()) for key, same in authors.items()}
 
 

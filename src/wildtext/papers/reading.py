@@ -9,7 +9,7 @@ from pathlib import Path
 
 from wildtext.common.errors import WildtextError
 from wildtext.common.progress import progress
-from wildtext.common.tables import InputFile, open_input, open_table
+from wildtext.common.tables import Column, InputFile, open_input, unshaped_rows
 from wildtext.papers.formats import dimensions, ieee, medline, scopus, web_of_science
 from wildtext.papers.merging import merge
 from wildtext.papers.paper import Paper, Records
@@ -27,6 +27,10 @@ _LAYOUTS = (
     web_of_science.TAGS,
     medline.CSV,
     scopus.LAYOUT,
+)
+_IN_ANY_HEADER = (
+    Column("title", usual=("title", "article title", "document title", "ti")),
+    Column("authors", usual=("authors", "au")),
 )
 _MOST_NAMED = 100
 _SOURCES = (
@@ -58,6 +62,8 @@ def read_exports(sources: Sources, encoding: str | None = None) -> Exports:
                     for paper in _papers(file, exports.damage):
                         exports.papers.append(paper)
                         bar.update()
+                    for note in file.notes:
+                        logger.warning("%s: %s", file.name, note)
             except WildtextError:
                 if is_named:
                     raise
@@ -142,8 +148,7 @@ def _papers(file: InputFile, damage: list[str]) -> Iterator[Paper]:
 
 def _records(file: InputFile, format: str | None) -> Records:
     if format is None:
-        with open_table(file.seekable(), header=False) as table:
-            yield from read_rows(table, _LAYOUTS)
+        yield from read_rows(unshaped_rows(file, *_IN_ANY_HEADER), _LAYOUTS)
     elif format == "web_of_science":
         yield from web_of_science.read_plain(file.text())
     elif format == "web_of_science_tabs":

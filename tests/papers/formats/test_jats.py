@@ -48,7 +48,8 @@ def test_all_addresses_in_one_element(read):
 
 def test_fields_with_nothing_between_and_two_languages(read):
     english = "<institution>Univ A</institution><city>Oslo</city> <country>Norway</country>"
-    aff = f'<aff-alternatives id="a"><aff xml:lang="no">Uni</aff><aff>{english}</aff></aff-alternatives>'
+    both = f'<aff xml:lang="no">Uni</aff><aff>{english}</aff>'
+    aff = f'<aff-alternatives id="a">{both}</aff-alternatives>'
     assert read(article('<xref rid="a"/>', after=aff)).ties == [{1: ["Univ A, Oslo, Norway"]}]
 
 

@@ -41,7 +41,8 @@ def test_the_csv_has_no_addresses(read):
 
 
 def test_a_book_chapter(read):
-    author = "<Author><LastName>{}</LastName><AffiliationInfo><Affiliation>{}</Affiliation></AffiliationInfo></Author>"
+    address = "<AffiliationInfo><Affiliation>{}</Affiliation></AffiliationInfo>"
+    author = "<Author><LastName>{}</LastName>" + address + "</Author>"
     found = read(
         "<PubmedArticleSet><PubmedBookArticle><BookDocument><PMID>1</PMID><Book>"
         "<BookTitle>Book</BookTitle><PubDate><MedlineDate>1998 Dec-1999 Jan</MedlineDate></PubDate>"
@@ -56,7 +57,8 @@ def test_a_book_chapter(read):
 
 def test_no_entity_expands_and_no_file_is_fetched(sample, read, tmp_path):
     (tmp_path / "other.txt").write_text("fetched")
-    doctype = f'<!DOCTYPE a [<!ENTITY b "grown"><!ENTITY c SYSTEM "{(tmp_path / "other.txt").as_uri()}">]>'
+    other = (tmp_path / "other.txt").as_uri()
+    doctype = f'<!DOCTYPE a [<!ENTITY b "grown"><!ENTITY c SYSTEM "{other}">]>'
     text = re.sub("<!DOCTYPE.*?>", doctype, sample("pubmed.xml")).replace(
         "Moonlight", "&b;&c;&uuml;"
     )

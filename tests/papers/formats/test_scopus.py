@@ -41,7 +41,8 @@ def test_either_column_of_addresses_may_be_left_out(edited, read):
 def test_one_address_inside_another_and_authors_without_any(read):
     text = f"""Authors,Title,Affiliations,{ITEMS}
 "Roe R., Jr., Doe J., Poe P., Moe M.",A,"Univ A, Oslo; Lab B, Univ A, Oslo; R&amp;D; Inc, Lyon",\
-"Roe, R., Jr., Lab B, Univ A, Oslo; Doe, J.; Poe, P., Univ A, Oslo, R&amp;D; Inc, Lyon; Moe, M., Univ A, Oslo"
+"Roe, R., Jr., Lab B, Univ A, Oslo; Doe, J.; Poe, P., Univ A, Oslo, R&amp;D; Inc, Lyon; \
+Moe, M., Univ A, Oslo"
 """
     assert read(text).ties == [
         {1: ["Lab B, Univ A, Oslo"], 3: ["Univ A, Oslo", "R&D", "Inc, Lyon"], 4: ["Univ A, Oslo"]}

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from wildtext.common.tables import limits
 from wildtext.common.tables.columns import Column, count_named, fold
 from wildtext.common.tables.delimited import delimited_grid
-from wildtext.common.tables.grid import Grid, Unreadable
+from wildtext.common.tables.grid import Grid, Row, Unreadable
 from wildtext.common.tables.inputs import BLOCK_BYTES, InputFile, Source, open_input
 from wildtext.common.tables.records import json_grid, looks_like_json
 from wildtext.common.tables.table import Table, join_tables, make_table
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
+_WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _OTHER_PACKING = re.compile(rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a|\x1f\x8b")
 _DOCUMENT = re.compile(r"\s*(?:%PDF-|\{\\rtf|<\?xml|<!doctype|<html)", re.IGNORECASE)
 
@@ -37,7 +38,7 @@ def open_table(
     opened = nullcontext(source) if isinstance(source, InputFile) else open_input(source, encoding)
     with opened as file:
         try:
-            if file.start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+            if file.start.startswith(_WORKBOOK):
                 table = _like_sheets(file, wanted, header, sheet)
             else:
                 table = make_table(file.name, file, _grid(file, wanted, delimiter), wanted, header)
@@ -55,6 +56,22 @@ def read_columns(source: Source, *wanted: Column, **options: Any) -> "pa.Table":
     with open_table(source, *wanted, **options) as table:
         schema = pa.schema([(role, pa.string()) for role in table.position])
         return pa.Table.from_batches(table.arrow_batches(), schema)
+
+
+def unshaped_rows(file: InputFile, *expected: Column) -> Iterator[Row]:
+    """Every row as it stands, headers too, for files that hold several tables in a row."""
+    try:
+        if file.start.startswith(_WORKBOOK):
+            from wildtext.common.tables.workbooks import sheet_grids
+
+            grids = list(sheet_grids(file.seekable(), None).values())
+        else:
+            grids = [_grid(file, expected, None)]
+        for grid in grids:
+            yield from filter(None, [grid.names])
+            yield from (row for _, row in grid.rows)
+    except Unreadable as error:
+        raise file.error(str(error)) from error
 
 
 def extension(name: str) -> str:

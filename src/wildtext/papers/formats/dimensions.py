@@ -43,9 +43,7 @@ def _by_names(raw: str, names: list[str]) -> list[tuple[str, str]]:
 
 
 def _outer_items(text: str) -> list[str]:
-    """Split at the semicolons outside parentheses; at all of them if those do not balance."""
-    if text.count("(") != text.count(")") and "); " not in text:
-        return text.split(";")
+    """Split at the semicolons outside parentheses; at all of them if one is never closed."""
     items, start, depth = [], 0, 0
     for mark in _MARK.finditer(text):
         if mark[0] != ";":
@@ -53,6 +51,8 @@ def _outer_items(text: str) -> list[str]:
         elif not depth:
             items.append(text[start : mark.start()])
             start = mark.end()
+    if depth and "); " not in text:
+        return text.split(";")
     return [item.strip() for item in (*items, text[start:]) if item.strip()]
 
 
