@@ -109,7 +109,7 @@ class ProductClassifier(ClassifierMixin, BaseEstimator):
 
     def _beliefs(self, titles: Iterable[Any]) -> Beliefs:
         check_is_fitted(self)
-        return self._model.predict(as_titles(titles), embedder(self.encoder))
+        return self._model.predict(as_titles(titles), embedder(self.encoder, exact=True))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

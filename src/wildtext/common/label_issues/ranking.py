@@ -64,7 +64,7 @@ class Weights:
     constant: float = -2.5
     rival: float = 1.0
     # Under 1, since a model is often sure that a right label is wrong.
-    own: float = 0.7
+    own: float = 0.9
     # A pair that is also confused the other way is hard to tell apart, or overlaps.
     reverse_confusion: float = 0.3
     class_agreement: float = 2.0
