@@ -1,10 +1,13 @@
+import importlib
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 import torch
 from safetensors.torch import load_file
 
+from wildtext.common import fingerprint
 from wildtext.common.errors import WildtextError
 from wildtext.common.training.checkpoints import FILE_NAME, Checkpoints
 from wildtext.common.training.loop import train
@@ -71,6 +74,21 @@ def test_a_checkpoint_of_other_data_or_settings_is_not_resumed(toy, tmp_path, id
     interrupt(toy, Checkpoints(tmp_path, "old"))
     _, _, epochs = run(toy, checkpoints=Checkpoints(tmp_path, identity), **changes)
     assert epochs[0] == 0
+
+
+def test_a_checkpoint_of_other_code_is_not_resumed(toy, tmp_path, monkeypatch):
+    source = Path(toy.__file__).read_text(encoding="utf-8")
+    monkeypatch.syspath_prepend(tmp_path)
+
+    def edited(old, new):
+        (tmp_path / "edited_toy.py").write_text(source.replace(old, new), encoding="utf-8")
+        monkeypatch.delitem(sys.modules, "edited_toy", raising=False)
+        fingerprint._read_module.cache_clear()  # as in a new process
+        return importlib.import_module("edited_toy")
+
+    for old, new, first_epoch in [("the last batch", "it", 2), ("return nn.", "return -nn.", 0)]:
+        interrupt(edited("", ""), Checkpoints(tmp_path))
+        assert run(edited(old, new), checkpoints=Checkpoints(tmp_path))[2][0] == first_epoch
 
 
 def test_a_damaged_checkpoint_is_reported_and_passed_over(toy, tmp_path, caplog):

@@ -1,9 +1,9 @@
 """A run's state in one safetensors file, replaced atomically."""
 
-import hashlib
 import json
 import logging
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -11,11 +11,11 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import nn
 
+from wildtext.common.fingerprint import digest_of, fingerprint
 from wildtext.common.storage import replacing_file
 from wildtext.common.training.optimizer import Optimizer
 from wildtext.common.training.schedule import Schedule
 
-FORMAT_VERSION = 1
 FILE_NAME = "checkpoint.safetensors"
 
 log = logging.getLogger(__name__)
@@ -36,7 +36,7 @@ class Checkpoints:
     """Where a run keeps its state.
 
     `identity` must change with the data and with any setting outside the schedule. A checkpoint
-    from another identity, schedule or starting point is never resumed.
+    from another identity, schedule, starting point or code is never resumed.
     """
 
     folder: Path
@@ -45,17 +45,19 @@ class Checkpoints:
 
 def checkpoints_for(folder: Path | None, *inputs: object) -> Checkpoints | None:
     """Checkpoints of the run that `inputs` describe; with no folder, none."""
-    return Checkpoints(folder, repr(inputs)) if folder else None
+    return Checkpoints(folder, digest_of(inputs)) if folder else None
 
 
 class CheckpointFile:
     def __init__(self, place: Checkpoints, schedule: Schedule, start: nn.Module) -> None:
         self._path = place.folder / FILE_NAME
-        settings = schedule.model_dump_json(exclude={"checkpoint_seconds"})
-        digest = hashlib.sha256(f"{FORMAT_VERSION} {place.identity} {settings}".encode())
-        for tensor in start.state_dict().values():
-            digest.update(tensor.cpu().reshape(-1).view(torch.uint8).numpy().data)
-        self._fingerprint = digest.hexdigest()
+        settings = schedule.model_dump(exclude={"checkpoint_seconds"})
+        tensors = (tensor.cpu().reshape(-1) for tensor in start.state_dict().values())
+        weights = [digest_of(tensor.view(torch.uint8).numpy()) for tensor in tensors]
+        # The loss's own module need not import its encoder's.
+        parts = {type(part) for part in start.modules()}
+        code = partial(type(start), *sorted(parts, key=str))
+        self._fingerprint = fingerprint(code, place.identity, settings, weights)
 
     def save(self, module: nn.Module, optimizer: Optimizer, history: History) -> None:
         # Copies, because safetensors refuses tied weights.
@@ -64,11 +66,7 @@ class CheckpointFile:
             for owner, state in [("model", module.state_dict()), ("adam", optimizer.tensors())]
             for name, tensor in state.items()
         }
-        metadata = {
-            "format_version": str(FORMAT_VERSION),
-            "fingerprint": self._fingerprint,
-            "history": json.dumps(asdict(history)),
-        }
+        metadata = {"fingerprint": self._fingerprint, "history": json.dumps(asdict(history))}
         with replacing_file(self._path) as draft:
             save_file(tensors, draft, metadata)
 
@@ -81,7 +79,9 @@ class CheckpointFile:
             with safe_open(self._path, "pt") as stored:
                 metadata = stored.metadata() or {}
                 if metadata.get("fingerprint") != self._fingerprint:
-                    log.warning("%s is from other data or settings; starting afresh", self._path)
+                    log.warning(
+                        "%s is from other data, settings or code; starting afresh", self._path
+                    )
                     return History()
                 for key in stored.keys():  # noqa: SIM118 (not a dict)
                     owner, name = key.split("/", 1)

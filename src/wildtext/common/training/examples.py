@@ -1,6 +1,5 @@
 """Training strings kept in a temporary file, so that a corpus need not fit in memory."""
 
-import hashlib
 import mmap
 import tempfile
 from array import array
@@ -11,9 +10,11 @@ from typing import Self
 
 import numpy as np
 import pyarrow as pa
+import xxhash
 from numpy.typing import NDArray
 
 from wildtext.common.errors import WildtextError
+from wildtext.common.fingerprint import digest_of
 
 CURVE_STRINGS = 1000
 
@@ -47,9 +48,7 @@ class Texts:
 
     @cached_property
     def digest(self) -> str:
-        digest = hashlib.sha256(self._bytes)
-        digest.update(self._ends)
-        return digest.hexdigest()
+        return digest_of([xxhash.xxh3_128_hexdigest(self._bytes), self.lengths])
 
 
 @dataclass(frozen=True)
@@ -107,4 +106,4 @@ class Examples:
 
     @cached_property
     def digest(self) -> str:
-        return hashlib.sha256(self.texts.digest.encode() + self.labels.tobytes()).hexdigest()
+        return digest_of([self.texts.digest, self.labels])
