@@ -10,7 +10,22 @@ product_titles:
   type: wildtext.datasets.Parquet
   filepath: data/03_primary/${globals:env}/product_titles
 
-# Finished cells, noise and embeddings. Delete it to run every cell again.
+# dataset, title, category, random_test, grouped_test
+product_splits:
+  type: wildtext.datasets.Parquet
+  filepath: data/05_model_input/${globals:env}/product_splits
+
+# dataset, split, noise, rate, seed, and the training rows' true and given classes
+product_noises:
+  type: wildtext.datasets.Parquet
+  filepath: data/05_model_input/${globals:env}/product_noises
+
+# A row for each cell, with the test rows' true and predicted classes
+product_predictions:
+  type: wildtext.datasets.Parquet
+  filepath: data/07_model_output/${globals:env}/product_predictions
+
+# Each finished training and embedding, by its fingerprint. It is safe to delete.
 product_store:
   type: wildtext.datasets.Workspace
   filepath: data/07_model_output/${globals:env}/product_store
@@ -20,6 +35,12 @@ product_cells:
   type: wildtext.datasets.File
   filepath: data/07_model_output/${globals:env}/product_cells.csv
   dataset: pandas.CSVDataset
+
+product_scores:
+  type: wildtext.datasets.File
+  filepath: data/07_model_output/${globals:env}/product_scores.csv
+  dataset: pandas.CSVDataset
+  metadata: {scores: true}
 
 product_sets:
   type: wildtext.datasets.File

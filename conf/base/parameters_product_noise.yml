@@ -21,9 +21,13 @@ product_study:
   test_share: 0.1
   split_seed: 0
   encoder: null
-  noise: {classifier: lstm_cnn, models: 5, each_class: false}
+  noise:
+    classifier: lstm_cnn
+    models: 5
+    each_class: true  # false ranks all rows together, which empties the small classes
+    type_i: scale_keep  # last-epoch noise as in its authors' code; scale_flip is as in their text
   classifiers:
-    ngram: {epochs: 10, batch_size: 128, learning_rate: 2.0}
+    ngram: {epochs: 10, batch_size: 128, learning_rate: 2.0, l2: 0.3}
     lstm_cnn:
       word_size: 32
       character_size: 8

@@ -4,7 +4,7 @@ sources:
     flipkart: $WILDTEXT_DATA/products/flipkart.csv
 
 product_study:
-  encoder: sentence-transformers/all-MiniLM-L12-v2
+  encoder: sentence-transformers/all-MiniLM-L6-v2
   classifiers:
     # The paper's sizes, in conf/paper, are too slow for two cores.
     lstm_cnn:

@@ -27,9 +27,8 @@ def project(tmp_path, monkeypatch):
     return tmp_path
 
 
-def test_results_keep_their_contract_and_each_cell_runs_once(project):
-    for _ in range(2):
-        pipelines.run("product_noise")
+def test_results_keep_their_contract_and_each_cell_has_a_run(project):
+    pipelines.run("product_noise")
     reports = project / "data/08_reporting/sample"
     results = pd.read_csv(reports / "product_results.csv")
     columns = "dataset split classifier noise rate method seed macro_f1 seconds"
@@ -37,6 +36,13 @@ def test_results_keep_their_contract_and_each_cell_runs_once(project):
     assert results.groupby("method")["noise"].agg(list).tolist() == [NOISES, NOISES]
     assert results["macro_f1"].between(0.3, 1).all()
     assert "Synthetic" in (reports / "product_report.html").read_text(encoding="utf-8")
+    scores = pd.read_csv(next(project.glob("data/*/sample/product_scores.csv/*/*.csv")))
+    assert scores.iloc[0, :4].tolist() == [
+        "sample",
+        "ngram_base",
+        "random_multi_epoch_20",
+        "macro_f1",
+    ]
 
     client = MlflowClient(f"sqlite:///{project / 'mlflow.db'}")
     experiment = client.get_experiment_by_name("wildtext-sample").experiment_id

@@ -1,10 +1,7 @@
 """A labelled set of titles, prepared and split as in section 3 of the product paper."""
 
-import hashlib
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal, Self
 
 import numpy as np
@@ -43,11 +40,6 @@ class Products:
     @property
     def classes(self) -> int:
         return len(self.categories)
-
-    @cached_property
-    def fingerprint(self) -> str:
-        content = json.dumps([self.titles, self.labels.tolist(), self.categories])
-        return hashlib.sha256(content.encode()).hexdigest()
 
     def take(self, rows: Mask) -> "Products":
         titles = tuple(self.titles[row] for row in np.flatnonzero(rows))

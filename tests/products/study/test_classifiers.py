@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
 import torch
+from sklearn.linear_model import LogisticRegression
 from transformers import BertConfig, BertModel, BertTokenizer
 
 from wildtext.common.errors import WildtextError
 from wildtext.common.training.schedule import Schedule
 from wildtext.products.arrays import one_hot
+from wildtext.products.features import Ngrams
 from wildtext.products.study.classifiers.glove import read_glove
 from wildtext.products.study.classifiers.interface import Supervisor
 from wildtext.products.study.classifiers.lstm_cnn import LstmCnn, LstmCnnClassifier, Vocabulary
@@ -65,6 +67,15 @@ def test_every_classifier_follows_its_supervisor_and_its_seed(classifier):
     assert np.array_equal(classifier.train(TITLES, Contrary(), seed=0)(TITLES), model(TITLES))
 
 
+def test_the_ngram_classifier_reaches_scikit_learns_regularised_optimum(products):
+    settings = NgramSettings(epochs=40, batch_size=32, learning_rate=0.5, l2=0.5)
+    supervisor = Supervisor(one_hot(products.labels, products.classes))
+    ours = NgramClassifier(settings).train(products.titles, supervisor, seed=0)(products.titles)
+    features = Ngrams.fit(products.titles)[1]
+    exact = LogisticRegression(C=2, fit_intercept=False).fit(features, products.labels)
+    assert np.abs(ours - exact.predict_proba(features)).max() < 0.02
+
+
 def test_the_two_lstms_are_one_bidirectional_lstm_whatever_the_padding():
     vocabulary = Vocabulary(TITLES, SMALL)
     network = LstmCnn(vocabulary, {}, 2, SMALL).eval()
@@ -81,9 +92,11 @@ def test_the_two_lstms_are_one_bidirectional_lstm_whatever_the_padding():
 def test_glove_vectors_start_the_words_that_it_has(tmp_path):
     path = tmp_path / "vectors.txt"
     path.write_text("3 2\nthe 9 9\nred @x.com 7 7\nred 0.5 -1\r\n")
-    vocabulary = Vocabulary(TITLES, SMALL)
-    network = LstmCnn(vocabulary, read_glove(path, vocabulary.words), 2, SMALL)
-    assert network.words.weight[vocabulary.words["red"]].tolist() == [0.5, -1]
+    vectors = read_glove(path, {"red", "the"})
+    vocabulary = Vocabulary(TITLES, SMALL, vectors)
+    network = LstmCnn(vocabulary, vectors, 2, SMALL)
+    words = vocabulary.tokenize(["the red"]).collate(np.array([0]))["words"]
+    assert network.words(words).tolist() == [[[9, 9], [0.5, -1]]], "no training title has 'the'"
 
 
 @pytest.mark.parametrize(

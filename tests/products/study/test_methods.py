@@ -6,7 +6,7 @@ from wildtext.products.data import Products
 from wildtext.products.study.classifiers.ngram import NgramClassifier
 from wildtext.products.study.classifiers.settings import NgramSettings
 from wildtext.products.study.methods.base import train_base
-from wildtext.products.study.methods.coteaching import CoTeachingPlus, PeerReview
+from wildtext.products.study.methods.coteaching import CoTeachingPlus, SmallLossSelection
 from wildtext.products.study.methods.den import DeN, drop_words, relabel
 from wildtext.products.study.methods.plc import LabelCorrector, Plc, correct_labels
 from wildtext.products.study.methods.seal import Seal
@@ -35,7 +35,7 @@ def test_algorithm_1_by_hand(title, expected):
         ([0.4, 0.6], [0.3, 0.7], 1, True),  # certain
         ([0.4, 0.6], [0.7, 0.3], 0, False),  # neither
         ([0.4, 0.6], [0.9, 0.1], 0, True),  # the shortened title is confident
-        ([0.6, 0.4], [0.3, 0.7], 0, True),  # the model agrees with the label
+        ([0.6, 0.4], [0.3, 0.7], 0, False),  # in doubt, even if the label is predicted
     ],
 )
 def test_algorithm_2_by_hand(whole, shortened, label, kept):
@@ -85,11 +85,11 @@ def test_plc_averages_its_window():
 def rows_taught(epochs, first, second):
     """Which of four rows of class 0 each network learns from, given each one's p(class 0)."""
     settings = CoTeachingPlus(warm_up_epochs=3, ramp_epochs=2)
-    review = PeerReview(one_hot(np.zeros(4, int), 2), settings, noise_rate=0.5)
+    selection = SmallLossSelection(one_hot(np.zeros(4, int), 2), settings, noise_rate=0.5)
     for _ in range(epochs):
-        review.after_epoch(None)
+        selection.after_epoch(None)
     own = np.array([first, second])
-    targets = review.batch_targets(np.arange(4), np.log(np.stack([own, 1 - own], axis=2)))
+    targets = selection.batch_targets(np.arange(4), np.log(np.stack([own, 1 - own], axis=2)))
     return [np.flatnonzero(network.sum(axis=1)).tolist() for network in targets]
 
 

@@ -1,10 +1,12 @@
+from typing import get_args
+
 import numpy as np
 import pytest
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from wildtext.products.data import Products
 from wildtext.products.study.noise import similarity
-from wildtext.products.study.noise.last_epoch import LastEpochNoise, log_doubt
+from wildtext.products.study.noise.last_epoch import LastEpochNoise, Reading, log_doubt
 from wildtext.products.study.noise.rivals import likeliest_rivals
 from wildtext.products.study.noise.similarity import draw_rivals, max_similarities
 from wildtext.products.titles import words
@@ -17,11 +19,17 @@ def test_doubt_by_hand():
     assert doubt == pytest.approx([0.375, 2e-30], rel=1e-5, abs=0)
 
 
-def test_last_epoch_flips_in_proportion_to_doubt():
+@pytest.mark.parametrize(
+    ("reading", "flipped"),
+    [
+        ("scale_flip", [0.638, 0.162]),  # the doubts are 0.375 and 0.095, so c is 0.8 / 0.47
+        ("scale_keep", [0.510, 0.290]),  # 0.625 and 0.905 would stay, so c is 1.53 / 1.2
+    ],
+)
+def test_both_readings_of_last_epoch_noise_by_hand(reading, flipped):
     probabilities = np.repeat([[0.75, 0.25], [0.95, 0.05]], 20_000, axis=0)
-    noisy = LastEpochNoise.draw(probabilities, seed=0).corrupt(np.zeros(40_000, int), 0.2)
-    # The doubts are 0.375 and 0.095, so c is 0.4 / 0.47.
-    assert noisy.reshape(2, -1).mean(axis=1) == pytest.approx([0.319, 0.081], abs=0.01)
+    noisy = LastEpochNoise.draw(probabilities, 0, reading).corrupt(np.zeros(40_000, int), 0.4)
+    assert noisy.reshape(2, -1).mean(axis=1) == pytest.approx(flipped, abs=0.01)
 
 
 @pytest.mark.parametrize("sharpness", [1, 8, 80])
@@ -31,7 +39,8 @@ def test_every_rate_is_reached_however_good_the_model(sharpness, rate):
     true = random.integers(4, size=2000)
     scores = np.exp(random.normal(size=(2000, 4)) + sharpness * np.eye(4)[true])
     probabilities = (scores / scores.sum(axis=1, keepdims=True)).astype(np.float32)
-    for noise in LastEpochNoise.draw(probabilities, 0), likeliest_rivals(probabilities, true):
+    readings = [LastEpochNoise.draw(probabilities, 0, reading) for reading in get_args(Reading)]
+    for noise in *readings, likeliest_rivals(probabilities, true):
         assert np.mean(noise.corrupt(true, rate) != true) == pytest.approx(rate, abs=0.001)
 
 

@@ -3,14 +3,21 @@ import pandas as pd
 import pytest
 from pydantic import ValidationError
 
+from wildtext.common import fingerprint
 from wildtext.common.errors import WildtextError
-from wildtext.products.study import cells, published, tables
-from wildtext.products.study.bench import Bench
-from wildtext.products.study.grid import run_grid
-from wildtext.products.study.settings import Grid, StudySettings
-from wildtext.products.study.store import Store
+from wildtext.products.data import choose_test_rows
+from wildtext.products.study import published, tables
+from wildtext.products.study.cache import Cache
+from wildtext.products.study.cells import train_grid
+from wildtext.products.study.classifiers.settings import ClassifierSettings
+from wildtext.products.study.experiment import Experiment
+from wildtext.products.study.methods.coteaching import CoTeachingPlus
+from wildtext.products.study.noise.generators import corrupt_grid
+from wildtext.products.study.scores import score_cells
+from wildtext.products.study.settings import Grid, MethodSettings, NoiseSettings
 
 NOISES = ["last_epoch", "multi_epoch", "multi_model", "similarity"]
+CHEAP = {"classifier": "ngram", "models": 2}
 
 
 def grid(**block):
@@ -18,46 +25,89 @@ def grid(**block):
 
 
 @pytest.fixture
-def bench(products, tmp_path):
-    def bench(each_class=False, **settings):
-        noise = {"classifier": "ngram", "models": 2, "each_class": each_class}
-        chosen = StudySettings(**{"encoder": None, "noise": noise, **settings})
-        return Bench(products, chosen, Store(tmp_path))
+def shop_study(products, encoder, tmp_path):
+    test_rows = {"random": choose_test_rows(products, "random", 0.1, seed=0)}
+    return {"shop": Experiment(products, test_rows, ClassifierSettings(), encoder, Cache(tmp_path))}
 
-    return bench
+
+@pytest.fixture
+def run(shop_study):
+    def run(wanted, **methods):
+        noises = corrupt_grid(wanted, shop_study, NoiseSettings(**CHEAP))
+        return score_cells(train_grid(wanted, shop_study, noises, MethodSettings(**methods)))
+
+    return run
 
 
 @pytest.mark.parametrize("noise", NOISES)
-def test_noise_lands_on_its_rate_overall_or_in_each_class(bench, encoder, noise):
-    true = bench().split("random")[0].labels
-    wrong = bench(encoder=encoder).noisy_labels("random", noise, 0.3, seed=1) != true
-    assert wrong.mean() == pytest.approx(0.3, abs=0.005)
-    wrong = bench(each_class=True).noisy_labels("random", noise, 0.3, seed=1) != true
+def test_noise_lands_on_its_rate_in_each_class_or_else_overall(shop_study, noise):
+    def true_and_wrong(**settings):
+        wanted = grid(noises=[noise], rates=[0.3], seeds=[1])
+        made = corrupt_grid(wanted, shop_study, NoiseSettings(**CHEAP, **settings)).iloc[0]
+        return made["true"], made["given"] != made["true"]
+
+    true, wrong = true_and_wrong()
     assert np.abs(np.bincount(true, wrong) - 0.3 * np.bincount(true)).max() <= 1
+    assert true_and_wrong(each_class=False)[1].mean() == pytest.approx(0.3, abs=0.005)
 
 
-def test_a_rerun_makes_only_the_cells_whose_settings_changed(bench, monkeypatch):
-    ran, measure = [], cells._measure
-    monkeypatch.setattr(cells, "_measure", lambda c, b: ran.append(c.method) or measure(c, b))
-    wanted = grid(noises=["similarity"], rates=[0.2], methods=["base", "plc", "den+plc", "robust"])
-    first = run_grid(wanted, {"shop": bench()})
-    assert len(ran) == 4
-    pd.testing.assert_frame_equal(run_grid(wanted, {"shop": bench()}), first)
-    assert len(ran) == 4
-    run_grid(wanted, {"shop": bench(methods={"plc": {"window": 3}})})
-    assert ran[4:] == ["plc", "den+plc"]
+def test_a_rerun_trains_only_the_cells_whose_settings_or_code_changed(run, monkeypatch):
+    methods = ["base", "plc", "den+plc", "robust"]
+    wanted = grid(noises=["similarity"], rates=[0.2], methods=methods)
+
+    def trained_again(**settings):
+        cells = run(wanted, **settings)
+        return cells["method"][cells["seconds"] != first["seconds"]].tolist()
+
+    def with_plc_edited(name):
+        digests, imports = read_module(name)
+        return {name: "edited"} if name.endswith("methods.plc") else digests, imports
+
+    first, read_module = run(wanted), fingerprint._read_module
+    assert trained_again() == []
+    assert trained_again(plc={"window": 3}) == ["plc", "den+plc"]
+    monkeypatch.setattr(fingerprint, "_read_module", with_plc_edited)
+    assert trained_again() == ["plc", "den+plc"]
 
 
-def test_a_method_sees_noisy_labels_and_is_scored_on_clean_ones(bench):
-    results = run_grid(grid(noises=["none", "multi_model"], rates=[1]), {"shop": bench()})
+def test_a_score_is_never_taken_from_the_cache(run, monkeypatch):
+    assert run(grid())["macro_f1"].item() > 0.9
+    monkeypatch.setattr("wildtext.products.study.scores.macro_f1", lambda *_: 0.0)
+    assert run(grid())["macro_f1"].item() == 0
+
+
+def test_a_method_sees_noisy_labels_and_is_scored_on_clean_ones(run):
+    results = run(grid(noises=["none", "multi_model"], rates=[1]))
     assert results["rate"].tolist() == [0, 1]
     assert results["macro_f1"][0] > 0.9
     assert results["macro_f1"][1] < 0.1
 
 
-def test_mistakes_in_the_grid_are_named(bench):
+def test_co_teaching_is_told_the_noise_that_den_leaves(run, monkeypatch):
+    told, train = [], CoTeachingPlus.train
+
+    def listening(*arguments, noise_rate):
+        told.append(noise_rate)
+        return train(*arguments, noise_rate)
+
+    monkeypatch.setattr(CoTeachingPlus, "train", listening)
+    cells = run(grid(noises=["similarity"], rates=[0.3], methods=["ctp", "den+ctp"]))
+    assert told == [cells["wrong_share"][0], cells["denoised_wrong_share"][1]]
+    assert told[1] < told[0]
+
+
+def test_test_words_get_their_glove_vectors_too(shop_study, tmp_path):
+    experiment = shop_study["shop"]
+    train, test = (" ".join(rows.titles).lower().split() for rows in experiment.split("random"))
+    unseen = min(set(test) - set(train))
+    experiment.glove = tmp_path / "glove.txt"
+    experiment.glove.write_text(f"{unseen} 1 2\nunused 3 4\n")
+    assert list(experiment.classifier("lstm_cnn").vectors) == [unseen]
+
+
+def test_mistakes_in_the_grid_are_named(run):
     with pytest.raises(WildtextError, match=r"sources\.products\.wdc"):
-        run_grid(grid(datasets=["wdc"]), {"shop": bench()})
+        run(grid(datasets=["wdc"]))
     with pytest.raises(ValidationError, match="no part is named ful"):
         Grid(run="ful", parts={"full": [{}]})
     with pytest.raises(ValidationError, match="ngram alone"):

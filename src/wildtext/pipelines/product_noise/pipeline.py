@@ -1,38 +1,58 @@
 from kedro.pipeline import Node, Pipeline
 
-from wildtext.pipelines.product_noise import nodes
+from wildtext.pipelines.product_noise.data_nodes import read_sets, split_sets
+from wildtext.pipelines.product_noise.noise_nodes import make_noise
+from wildtext.pipelines.product_noise.report_nodes import describe, report, score_cells
+from wildtext.pipelines.product_noise.training_nodes import train_cells
+
+STUDY = "params:product_study"
+EXPERIMENTS = [
+    "product_splits",
+    "glove_file",
+    "product_store",
+    f"{STUDY}.classifiers",
+    f"{STUDY}.encoder",
+    "params:product_grid",
+]
 
 
 def create_pipeline() -> Pipeline:
     return Pipeline(
         [
             Node(
-                nodes.read_sets,
+                read_sets,
                 ["product_files", "params:product_data"],
                 "product_titles",
                 name="read_sets",
             ),
             Node(
-                nodes.run_cells,
-                [
-                    "product_titles",
-                    "glove_file",
-                    "product_store",
-                    "params:product_grid",
-                    "params:product_study",
-                ],
-                ["product_cells", "product_sets", "product_class_noise"],
-                name="run_cells",
+                split_sets,
+                ["product_titles", f"{STUDY}.test_share", f"{STUDY}.split_seed"],
+                "product_splits",
+                name="split_sets",
+            ),
+            Node(make_noise, [*EXPERIMENTS, f"{STUDY}.noise"], "product_noises", name="make_noise"),
+            Node(
+                train_cells,
+                [*EXPERIMENTS, f"{STUDY}.methods", "product_noises"],
+                "product_predictions",
+                name="train_cells",
             ),
             Node(
-                nodes.report,
-                [
-                    "product_cells",
-                    "product_sets",
-                    "product_class_noise",
-                    "glove_file",
-                    "params:product_study",
-                ],
+                score_cells,
+                "product_predictions",
+                ["product_cells", "product_scores"],
+                name="score_cells",
+            ),
+            Node(
+                describe,
+                ["product_splits", "product_noises"],
+                ["product_sets", "product_class_noise"],
+                name="describe",
+            ),
+            Node(
+                report,
+                ["product_cells", "product_sets", "product_class_noise", "glove_file", STUDY],
                 ["product_results", "product_summary", "product_report"],
                 name="report",
             ),

@@ -6,19 +6,22 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
+from wildtext.common.errors import WildtextError
 from wildtext.common.parameters import Parameters
 from wildtext.products.data import SplitName
-from wildtext.products.embeddings import DEFAULT_ENCODER
 from wildtext.products.robust.settings import RobustSettings
 from wildtext.products.study.classifiers.settings import ClassifierName, ClassifierSettings
 from wildtext.products.study.methods.coteaching import CoTeachingPlus
 from wildtext.products.study.methods.den import DeN
 from wildtext.products.study.methods.plc import Plc
 from wildtext.products.study.methods.seal import Seal
+from wildtext.products.study.noise.last_epoch import Reading
 
 # The name of the generated data set.
 SAMPLE = "sample"
+NOISE_COLUMNS = ["dataset", "split", "noise", "rate", "seed"]
 
+Share = Annotated[float, Field(gt=0, lt=1)]
 NoiseName = Literal["none", "last_epoch", "multi_epoch", "multi_model", "similarity"]
 MethodName = Literal[
     "base", "den", "seal", "plc", "ctp", "den+seal", "den+plc", "den+ctp", "robust_fast", "robust"
@@ -36,6 +39,11 @@ class Cell:
     rate: float
     method: MethodName
     seed: int
+
+    @property
+    def noise_key(self) -> tuple[str, SplitName, NoiseName, float, int]:
+        """The `NOISE_COLUMNS`: cells that agree on them train on the same labels."""
+        return self.dataset, self.split, self.noise, self.rate, self.seed
 
     def __str__(self) -> str:
         return "/".join(map(str, astuple(self)))
@@ -95,6 +103,9 @@ class Grid(Parameters):
 
     def cells(self, all_datasets: list[str]) -> list[Cell]:
         cells = [cell for block in self.blocks for cell in block.cells(all_datasets)]
+        if missing := {cell.dataset for cell in cells} - set(all_datasets):
+            name = min(missing)
+            raise WildtextError(f"the grid uses {name}; give its file in sources.products.{name}")
         return list(dict.fromkeys(cells))
 
 
@@ -112,7 +123,8 @@ class NoiseSettings(Parameters):
     classifier: ClassifierName = "lstm_cnn"
     models: PositiveInt = 5
     # Reach the rate in each class. Over all rows, the model-based noises empty the rare classes.
-    each_class: bool = False
+    each_class: bool = True
+    type_i: Reading = "scale_keep"  # of last-epoch noise
 
 
 class MethodSettings(Parameters):
@@ -124,10 +136,10 @@ class MethodSettings(Parameters):
 
 
 class StudySettings(Parameters):
-    test_share: float = Field(default=0.1, gt=0, lt=1)
+    test_share: Share = 0.1
     split_seed: NonNegativeInt = 0
     # For similarity noise and `robust`. With none, both use n-grams alone.
-    encoder: str | None = DEFAULT_ENCODER
+    encoder: str | None = "sentence-transformers/all-MiniLM-L6-v2"
     classifiers: ClassifierSettings = ClassifierSettings()
     noise: NoiseSettings = NoiseSettings()
     methods: MethodSettings = MethodSettings()

@@ -1,8 +1,7 @@
 """LSTM-CNNs, the base model of the product paper (section 4), after Ma and Hovy (2016)."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 import torch
@@ -10,7 +9,6 @@ from torch import nn
 
 from wildtext.common.training.batches import Batch
 from wildtext.products.arrays import Floats
-from wildtext.products.study.classifiers.glove import read_glove
 from wildtext.products.study.classifiers.interface import Model, Supervisor
 from wildtext.products.study.classifiers.neural import Tokens, train_networks
 from wildtext.products.study.classifiers.settings import LstmCnnSettings
@@ -23,14 +21,13 @@ _BLANK = 0
 @dataclass(frozen=True)
 class LstmCnnClassifier:
     settings: LstmCnnSettings
-    # Without a file in GloVe's format, the word vectors are learnt from nothing.
-    glove: Path | None = None
+    # GloVe's, for any word that it may meet. Other training words are learnt from nothing.
+    vectors: Mapping[str, Floats] = field(default_factory=dict)
 
     def train(self, titles: Sequence[str], supervisor: Supervisor, seed: int) -> Model:
-        vocabulary = Vocabulary(titles, self.settings)
-        vectors = read_glove(self.glove, vocabulary.words) if self.glove else {}
+        vocabulary = Vocabulary(titles, self.settings, self.vectors)
         return train_networks(
-            lambda: LstmCnn(vocabulary, vectors, supervisor.classes, self.settings),
+            lambda: LstmCnn(vocabulary, self.vectors, supervisor.classes, self.settings),
             vocabulary.tokenize,
             titles,
             supervisor,
@@ -39,9 +36,12 @@ class LstmCnnClassifier:
 
 
 class Vocabulary:
-    def __init__(self, titles: Sequence[str], settings: LstmCnnSettings) -> None:
-        seen = sorted({word for title in titles for word in words(title)})
-        self.words = {word: number for number, word in enumerate(seen, start=1)}
+    def __init__(
+        self, titles: Sequence[str], settings: LstmCnnSettings, pretrained: Iterable[str] = ()
+    ) -> None:
+        seen = {word for title in titles for word in words(title)}
+        known = sorted(seen.union(pretrained))
+        self.words = {word: number for number, word in enumerate(known, start=1)}
         letters = sorted(set("".join(seen)))
         self.characters = {letter: number for number, letter in enumerate(letters, start=1)}
         self.settings = settings
@@ -88,7 +88,7 @@ class LstmCnn(nn.Module):
     def __init__(
         self,
         vocabulary: Vocabulary,
-        vectors: dict[str, Floats],
+        vectors: Mapping[str, Floats],
         classes: int,
         settings: LstmCnnSettings,
     ) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import nn
 
+from wildtext.common.recording import trial
 from wildtext.common.training.batches import Batch, Rows, like_length_batches, shortest_first
 from wildtext.common.training.devices import to_device
 from wildtext.common.training.loop import train
@@ -45,13 +46,15 @@ def train_networks(
     torch.manual_seed(schedule.seed)
     networks = [new_network() for _ in range(supervisor.networks)]
     tokens = tokenize(titles)
-    train(
-        _Supervised(networks, supervisor),
-        tokens,
-        schedule,
-        description=type(networks[0]).__name__,
-        after_epoch=lambda _: supervisor.after_epoch(lambda: _predict(networks[0], tokens)),
-    )
+    name = type(networks[0]).__name__
+    with trial(name, {"rows": len(titles), "seed": schedule.seed}):
+        train(
+            _Supervised(networks, supervisor),
+            tokens,
+            schedule,
+            description=name,
+            after_epoch=lambda _: supervisor.after_epoch(lambda: _predict(networks[0], tokens)),
+        )
     return lambda titles: _predict(networks[0], tokenize(titles))
 
 

@@ -1,18 +1,21 @@
-"""The fast classifier: softmax regression on n-gram TF-IDF, trained by SGD in a second or two."""
+"""The fast classifier: L2-regularised softmax regression on n-gram TF-IDF, trained by SGD."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
-from numba import njit
 from scipy import sparse
-from scipy.special import log_softmax, softmax
+from scipy.special import softmax
 
+from wildtext.common.kernels import kernel
 from wildtext.products.arrays import Floats, Integers
 from wildtext.products.features import Ngrams
 from wildtext.products.study.classifiers.interface import Model, Supervisor
 from wildtext.products.study.classifiers.settings import NgramSettings
+
+# A sparse matrix for the compiled loops: where its rows start, their columns and their values.
+Csr = tuple[Integers, Integers, Floats]
 
 
 @dataclass(frozen=True)
@@ -28,12 +31,32 @@ class NgramClassifier:
         networks = 0.1 * random.standard_normal(shape, dtype=np.float32)
         for epoch in range(settings.epochs):
             step = settings.learning_rate * (1 - epoch / settings.epochs)
-            order = random.permutation(len(titles))
-            for start in range(0, len(order), settings.batch_size):
-                rows = order[start : start + settings.batch_size]
-                _learn_batch(networks, features[rows], rows, supervisor, step)
+            self._learn_epoch(networks, features, random.permutation(len(titles)), supervisor, step)
             supervisor.after_epoch(lambda: softmax(features @ networks[0], axis=1))
         return lambda titles: softmax(ngrams.transform(titles) @ networks[0], axis=1)
+
+    def _learn_epoch(
+        self,
+        networks: Floats,
+        features: sparse.csr_matrix,
+        order: Integers,
+        supervisor: Supervisor,
+        step: float,
+    ) -> None:
+        matrix, size = (features.indptr, features.indices, features.data), self.settings.batch_size
+        # The penalty shrinks all weights alike, so it is one factor until the epoch ends.
+        scales = np.ones((len(networks), 1, 1), dtype=np.float32)
+        for rows in np.split(order, range(size, len(order), size)):
+            scores = scales * _products(networks, matrix, rows)
+            scores -= scores.max(axis=2, keepdims=True)
+            log_probabilities = scores - np.log(np.exp(scores).sum(axis=2, keepdims=True))
+            targets = supervisor.batch_targets(rows, log_probabilities)
+            taught = targets.sum(axis=2, keepdims=True)
+            errors = targets - taught * np.exp(log_probabilities)
+            _add_outer_products(networks, matrix, rows, errors * step / scales)
+            # Each row that is taught brings its share of the penalty.
+            scales *= np.exp(-step * self.settings.l2 * taught.sum(1, keepdims=True) / len(order))
+        networks *= scales
 
 
 @lru_cache(maxsize=2)
@@ -42,23 +65,31 @@ def _fit_ngrams(titles: tuple[str, ...]) -> tuple[Ngrams, sparse.csr_matrix]:
     return Ngrams.fit(titles)
 
 
-def _learn_batch(
-    networks: Floats, batch: sparse.csr_matrix, rows: Integers, supervisor: Supervisor, step: float
-) -> None:
-    log_probabilities = log_softmax(np.stack([batch @ weights for weights in networks]), axis=2)
-    targets = supervisor.batch_targets(rows, log_probabilities)
-    errors = targets - targets.sum(axis=2, keepdims=True) * np.exp(log_probabilities)
-    for weights, error in zip(networks, step * errors, strict=True):
-        _add_outer_products(weights, batch.indptr, batch.indices, batch.data, error)
+@partial(kernel, fastmath=True)
+def _products(networks: Floats, matrix: Csr, rows: Integers) -> Floats:
+    """matrix[rows] @ weights, for each network's weights."""
+    starts, columns, values = matrix
+    scores = np.zeros((len(networks), len(rows), networks.shape[2]), dtype=np.float32)
+    for network, weights in enumerate(networks):
+        for place, row in enumerate(rows):
+            score = scores[network, place]
+            for entry in range(starts[row], starts[row + 1]):
+                weight, value = weights[columns[entry]], values[entry]
+                for label in range(len(score)):
+                    score[label] += value * weight[label]
+    return scores
 
 
-@njit(cache=True, fastmath=True)
-def _add_outer_products(
-    weights: Floats, starts: Integers, columns: Integers, values: Floats, errors: Floats
-) -> None:
-    """weights += batch.T @ errors, touching only the features that the batch holds."""
-    for row in range(len(errors)):
-        for entry in range(starts[row], starts[row + 1]):
-            feature, value = columns[entry], values[entry]
-            for label in range(errors.shape[1]):
-                weights[feature, label] += value * errors[row, label]
+@partial(kernel, fastmath=True)
+def _add_outer_products(networks: Floats, matrix: Csr, rows: Integers, errors: Floats) -> None:
+    """weights += matrix[rows].T @ errors, touching only the features that those rows hold."""
+    starts, columns, values = matrix
+    for network, weights in enumerate(networks):
+        for place, row in enumerate(rows):
+            error = errors[network, place]
+            if not error.any():
+                continue
+            for entry in range(starts[row], starts[row + 1]):
+                weight, value = weights[columns[entry]], values[entry]
+                for label in range(len(error)):
+                    weight[label] += value * error[label]

@@ -15,6 +15,8 @@ class NgramSettings(Parameters):
     batch_size: PositiveInt = 128
     # The step for one row. It falls linearly to zero over the epochs.
     learning_rate: PositiveFloat = 2.0
+    # The weight of the L2 penalty against the summed loss: scikit-learn's 1 / C.
+    l2: float = Field(default=0.3, ge=0, le=10)
 
 
 class LstmCnnSettings(Parameters):

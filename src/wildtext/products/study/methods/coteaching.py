@@ -22,7 +22,9 @@ class CoTeachingPlus(Parameters):
         self, classifier: Classifier, products: Products, seed: int, noise_rate: float
     ) -> Model:
         targets = one_hot(products.labels, products.classes)
-        return classifier.train(products.titles, PeerReview(targets, self, noise_rate), seed)
+        return classifier.train(
+            products.titles, SmallLossSelection(targets, self, noise_rate), seed
+        )
 
 
 def pick_small_losses(losses: Floats, among: Mask, forget_rate: float) -> Mask:
@@ -33,7 +35,7 @@ def pick_small_losses(losses: Floats, among: Mask, forget_rate: float) -> Mask:
     return picked
 
 
-class PeerReview(Supervisor):
+class SmallLossSelection(Supervisor):
     networks = 2
 
     def __init__(self, targets: Floats, settings: CoTeachingPlus, noise_rate: float) -> None:

@@ -41,6 +41,4 @@ def relabel(
     confident = original.max(axis=1) >= confidence
     certain = predicted == dropped.argmax(axis=1)
     unsure = ~certain & (original.max(axis=1) <= confidence) & (dropped.max(axis=1) <= confidence)
-    # Footnote 6: a row whose label the model already predicts is left alone.
-    removed = unsure & (predicted != labels)
-    return np.where(confident | certain, predicted, labels), ~removed
+    return np.where(confident | certain, predicted, labels), ~unsure

@@ -1,1 +1,4 @@
-"""The four generators of instance-dependent noise in section 5 of the product paper."""
+"""The four generators of instance-dependent noise in section 5 of the product paper.
+
+`generators.py` names them, and says how to add one.
+"""

@@ -1,11 +1,14 @@
 """Last-epoch noise: type I of Zhang et al. (2021), from one trained model's predictions."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 
 from wildtext.products.arrays import Floats, Integers, largest
+
+# Where the factor c stands: Zhang et al.'s text and their code differ.
+Reading = Literal["scale_flip", "scale_keep"]
 
 
 def log_doubt(probabilities: Floats, top: Integers, second: Integers) -> Floats:
@@ -20,8 +23,10 @@ def log_doubt(probabilities: Floats, top: Integers, second: Integers) -> Floats:
 
 @dataclass(frozen=True)
 class LastEpochNoise:
-    """A row takes its second class with probability min(1, c·(1 − g²)/2), else its top one.
+    """A row takes its top class or its second.
 
+    With `scale_flip`, it takes the second with probability min(1, c·(1 − g²)/2). With
+    `scale_keep`, it takes the top with probability min(1, (1 + g²)/2c), so even sure rows flip.
     Its random draw is made once, and kept as the log c above which the row flips.
     """
 
@@ -30,10 +35,13 @@ class LastEpochNoise:
     thresholds: Floats
 
     @classmethod
-    def draw(cls, probabilities: Floats, seed: int) -> Self:
+    def draw(cls, probabilities: Floats, seed: int, reading: Reading) -> Self:
         top, second = largest(probabilities, 2).T
         log_draws = -np.random.default_rng(seed).exponential(size=len(top))
-        return cls(top, second, log_draws - log_doubt(probabilities, top, second))
+        doubt = log_doubt(probabilities, top, second)
+        if reading == "scale_flip":
+            return cls(top, second, log_draws - doubt)
+        return cls(top, second, np.log1p(-np.exp(doubt)) - log_draws)
 
     def corrupt(self, true: Integers, rate: float) -> Integers:
         """Find c by bisection, so that the share of wrong labels is `rate`."""

@@ -13,6 +13,10 @@ from wildtext.products.titles import words
 BLOCK_CELLS = 2**23
 
 
+def compare_titles(products: Products, embeddings: Floats | None) -> dict[str, np.ndarray]:
+    return {"maxima": max_similarities(products, embeddings)}
+
+
 def max_similarities(products: Products, embeddings: Floats | None) -> Floats:
     """Maxsim: for each row and class, the greater cosine of its most similar title there."""
     order = np.argsort(products.labels, kind="stable")

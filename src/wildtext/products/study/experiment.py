@@ -1,0 +1,61 @@
+"""What the cells of one data set share: its splits, classifiers and embeddings."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from wildtext.products.arrays import Floats, Mask
+from wildtext.products.data import Products, SplitName
+from wildtext.products.study.cache import Arrays, Cache
+from wildtext.products.study.classifiers.glove import read_glove
+from wildtext.products.study.classifiers.interface import Classifier
+from wildtext.products.study.classifiers.ngram import NgramClassifier
+from wildtext.products.study.classifiers.settings import ClassifierName, ClassifierSettings
+from wildtext.products.study.noise.clean_model import train_on_clean_labels
+from wildtext.products.study.title_vectors import TitleVectors
+from wildtext.products.titles import words
+
+
+@dataclass
+class Experiment:
+    products: Products
+    test_rows: Mapping[SplitName, Mask]
+    classifiers: ClassifierSettings
+    encoder: str | None
+    cache: Cache
+    glove: Path | None = None
+
+    def split(self, split: SplitName) -> tuple[Products, Products]:
+        """The training rows and the test rows."""
+        test = self.test_rows[split]
+        return self.products.take(~test), self.products.take(test)
+
+    def classifier(self, name: ClassifierName) -> Classifier:
+        # Imported here so that a grid of n-gram cells never waits for torch.
+        if name == "lstm_cnn":
+            from wildtext.products.study.classifiers.lstm_cnn import LstmCnnClassifier
+
+            return LstmCnnClassifier(self.classifiers.lstm_cnn, self._word_vectors)
+        if name == "transformer":
+            from wildtext.products.study.classifiers.transformer import TransformerClassifier
+
+            return TransformerClassifier(self.classifiers.transformer)
+        return NgramClassifier(self.classifiers.ngram)
+
+    def clean_model(self, split: SplitName, name: ClassifierName, seed: int) -> Arrays:
+        train, test = self.split(split)
+        classifier = self.classifier(name)
+        return self.cache.call(train_on_clean_labels, classifier, train, test.titles, seed)
+
+    @cached_property
+    def title_vectors(self) -> TitleVectors | None:
+        return TitleVectors.of(self.products, self.encoder, self.cache) if self.encoder else None
+
+    @cached_property
+    def _word_vectors(self) -> dict[str, Floats]:
+        """GloVe for the test rows' words too, as a model that held the whole table would have."""
+        if self.glove is None:
+            return {}
+        wanted = {word for title in self.products.titles for word in words(title)}
+        return read_glove(self.glove, wanted)

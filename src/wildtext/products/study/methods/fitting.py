@@ -1,0 +1,30 @@
+"""A cell's steps, as functions of just what they depend on. Only noisy labels come this far."""
+
+import time
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from wildtext.products.data import Products
+from wildtext.products.study.cache import Arrays
+from wildtext.products.study.classifiers.interface import Classifier
+
+
+def denoise(den: Any, classifier: Classifier, noisy: Products, seed: int) -> Arrays:
+    started = time.perf_counter()
+    labels, kept = den.denoise(classifier, noisy, seed)
+    return {"labels": labels, "kept": kept, "seconds": np.array(time.perf_counter() - started)}
+
+
+def fit_and_predict(
+    method: Any,
+    classifier: Classifier,
+    noisy: Products,
+    test_titles: Sequence[str],
+    seed: int,
+    told: dict[str, float],
+) -> Arrays:
+    started = time.perf_counter()
+    predicted = method.train(classifier, noisy, seed, **told)(test_titles).argmax(axis=1)
+    return {"predicted": predicted, "seconds": np.array(time.perf_counter() - started)}

@@ -1,0 +1,45 @@
+"""A data set's sentence embeddings, made once for all its cells."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from wildtext.common.progress import progress
+from wildtext.products.arrays import Floats
+from wildtext.products.data import Products
+from wildtext.products.embeddings import embed
+from wildtext.products.study.cache import Arrays, Cache
+from wildtext.products.titles import category_text
+
+# The most that a killed run loses.
+_BLOCK = 2048
+
+
+@dataclass(frozen=True)
+class TitleVectors:
+    """Called with any of the set's titles or category names, it gives their embeddings."""
+
+    texts: list[str]
+    vectors: Floats
+
+    @classmethod
+    def of(cls, products: Products, encoder: str, cache: Cache) -> Self:
+        texts = sorted({*products.titles, *map(category_text, products.categories)})
+        texts.sort(key=len)
+        starts = progress(range(0, len(texts), _BLOCK), "Embedding", unit="block")
+        blocks = [cache.call(embed_block, texts[at : at + _BLOCK], encoder) for at in starts]
+        return cls(texts, np.concatenate([block["vectors"] for block in blocks]))
+
+    def __call__(self, texts: Sequence[str]) -> Floats:
+        return self.vectors[[self._places[text] for text in texts]]
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {text: place for place, text in enumerate(self.texts)}
+
+
+def embed_block(texts: list[str], encoder: str) -> Arrays:
+    return {"vectors": embed(texts, encoder)}
