@@ -79,3 +79,16 @@ def test_mistakes_get_one_line(papers, wildtext):
     assert papers("exports", "--report", "report.csv").failed_with(".html")
     assert wildtext("rank", "table.csv").failed_with("no column 'paper'")
     assert wildtext("rank", "table.csv", "--network", "a.png").failed_with(".gexf")
+
+
+def test_an_edited_table_of_papers_corrects_the_whole_address(papers, ids):
+    both = "Alderbrook University, Oslo, Norway; Ecole Superieure de Birchmont"
+    Path("exports/savedrecs.txt").write_text(EXPORT.replace("Ecole Super Birchmont", both))
+    table = papers("exports").out
+    assert rows(table, "match_id")[1:3] in ([[ids.alder], [ids.birch]], [[ids.birch], [ids.alder]])
+    Path("same.csv").write_text(table)
+    assert papers("exports", "--corrections", "same.csv").out == table
+
+    Path("edited.csv").write_text(table.replace(f"matched,{ids.birch}", f"matched,{ids.clinic}"))
+    after = rows(papers("exports", "--corrections", "edited.csv").out, "match_id")
+    assert sorted(after[1:3]) == [[ids.alder], [ids.clinic]]

@@ -1,8 +1,9 @@
 """A person's corrections: a table of strings and ids, or the changed rows of an edited output."""
 
 import logging
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from wildtext.common.errors import WildtextError
@@ -16,6 +17,7 @@ from wildtext.registry.labelled import AFFILIATION_NAMES, ID_NAMES, label_ids
 logger = logging.getLogger(__name__)
 
 _OUTPUT = ("status", "match_id", "match_name", "match_confidence")
+_AUTHORSHIP = ("paper", "author_position")
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ def read_corrections(
         kept = {
             name: index
             for index, name in enumerate(table.columns)
-            if name in (*_OUTPUT, "confidence", "candidates")
+            if name in (*_OUTPUT, *_AUTHORSHIP, "confidence", "candidates")
         }
         rows = [
             _Row(
@@ -59,14 +61,40 @@ def read_corrections(
         ]
     if not kept.keys() >= {*_OUTPUT}:
         return _by_text(rows, path)
+    is_of_papers = kept.keys() >= {*_AUTHORSHIP}
+    rows = _one_row_an_address(rows) if is_of_papers else rows
     edited = _edited(rows, matcher)
     earlier = [row for row in rows if _was_corrected(row) and _is_consistent(row, matcher)]
+    # Publishers' ids are written as certain too, and two may differ about one address.
+    earlier = _undisputed(earlier) if is_of_papers else earlier
     logger.warning(
         "%s: %d changed row(s) and %d earlier correction(s)", path, len(edited), len(earlier)
     )
     # An edit overrules an earlier correction of the same string.
     changed = {correction_key(row.text) for row in edited}
     return _by_text([*(r for r in earlier if correction_key(r.text) not in changed), *edited], path)
+
+
+def _one_row_an_address(rows: list[_Row]) -> list[_Row]:
+    """`wildtext papers` writes a row for each institution, where `match` joins them."""
+    groups: dict[tuple[str, ...], list[_Row]] = defaultdict(list)
+    for row in rows:
+        groups[*(row.cells[name] for name in _AUTHORSHIP), row.text].append(row)
+    joined = {}
+    for group in groups.values():
+        cells = {name: "|".join(row.cells[name] for row in group) for name in _OUTPUT[1:]}
+        cells["status"] = group[0].cells["status"]
+        cells["confidence"] = min(row.cells["match_confidence"] for row in group)
+        ids = list(dict.fromkeys(id for row in group for id in row.ids))
+        joined[group[0].text, *cells.values()] = replace(group[0], ids=ids, cells=cells)
+    return list(joined.values())
+
+
+def _undisputed(rows: list[_Row]) -> list[_Row]:
+    answers = Counter(
+        text for text, _ in {(correction_key(r.text), frozenset(r.ids)) for r in rows}
+    )
+    return [row for row in rows if answers[correction_key(row.text)] == 1]
 
 
 def _by_text(rows: Iterable[_Row], path: Path) -> dict[str, list[str]]:

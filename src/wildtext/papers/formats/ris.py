@@ -31,8 +31,7 @@ def read(text: TextIO) -> Records:
         # rispy drops a record that has no end.
         lines = [line for line in record.split("\n") if line.strip()]
         for tags in _PARSER.parse_lines(iter([*lines, "ER  - "])):
-            if len(tags) > 1:
-                yield _paper(tags)
+            yield _paper(tags) if len(tags) > 1 else Damage(where, "it has no title, year or id")
 
 
 def _paper(tags: dict[str, list[str]]) -> Paper:
