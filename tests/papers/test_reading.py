@@ -6,7 +6,8 @@ import pytest
 from wildtext import WildtextError
 from wildtext.common.tables import open_input
 from wildtext.papers import limits
-from wildtext.papers.reading import address_rows, read_exports
+from wildtext.papers.addresses import address_table
+from wildtext.papers.reading import read_exports
 from wildtext.papers.recognition import is_export
 
 
@@ -171,7 +172,7 @@ def test_a_users_table_is_no_export(start):
 
 def test_a_row_for_each_address(exports):
     with open_input(exports / "wos_plain.txt") as file:
-        rows = list(address_rows(file))
+        rows = list(address_table(file, []))
     assert [row[0][-1] for row in rows] == list("112233455")
     assert rows[0][3:] == [
         "Testwell, Ada Q.; Mockridge, Ben",

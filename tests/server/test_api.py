@@ -145,3 +145,12 @@ def test_the_docs_list_each_route_of_the_openapi_file(client):
 def test_a_page_from_elsewhere_may_not_read_the_registry(client, origin):
     answer = client.get("/reconcile/suggest/entity?prefix=Ald", headers={"Origin": origin})
     assert "access-control-allow-origin" not in answer.headers
+
+
+def test_the_page_reads_an_export_by_its_addresses(client):
+    export = "TY  - JOUR\nTI  - Snails\nAD  - Alder University\nAD  - Birch Institute\nER  - \n"
+    table = client.post("/page/table", content=export).json()
+    assert [row[table["column"]] for row in table["rows"]] == [
+        "Alder University",
+        "Birch Institute",
+    ]

@@ -10,7 +10,7 @@ from wildtext.cli.options import say
 from wildtext.common.errors import WildtextError
 
 if TYPE_CHECKING:
-    from wildtext.common.tables import Column, InputFile, Table
+    from wildtext.common.tables import InputFile, Table
 
 
 @contextmanager
@@ -32,7 +32,10 @@ def open_affiliations(
             _check_is_file(source)
             file = stack.enter_context(open_input(source, encoding))
             if layout.get("delimiter") is None and _is_read_as_export(file, bool(texts)):
-                tables.append(_address_table(file, wanted))
+                from wildtext.papers.addresses import address_table
+
+                say(f"Reading each address in {file.name}; for a ranking, use `wildtext papers`")
+                tables.append(address_table(file, wanted))
                 continue
             table = stack.enter_context(open_table(file, *wanted, **layout))
             if not texts and len(table.columns) > 1:
@@ -46,19 +49,6 @@ def _is_read_as_export(file: "InputFile", names_a_column: bool) -> bool:
 
     is_also_a_table = export_format(file.start) in ("json", "web_of_science_tabs")
     return is_export(file.start) and not (is_also_a_table and names_a_column)
-
-
-def _address_table(file: "InputFile", wanted: Sequence["Column"]) -> "Table":
-    from wildtext.common.tables.grid import Grid, Unreadable
-    from wildtext.common.tables.table import make_table
-    from wildtext.papers.reading import ADDRESS_COLUMNS, address_rows
-
-    say(f"Reading each address in {file.name}; for a ranking, use `wildtext papers`")
-    grid = Grid("export", enumerate(address_rows(file), 1), list(ADDRESS_COLUMNS))
-    try:
-        return make_table(file.name, file, grid, wanted, header=None)
-    except Unreadable as error:
-        raise file.error(str(error)) from error
 
 
 def _check_is_file(source: str) -> None:

@@ -18,8 +18,6 @@ from wildtext.papers.syntax.rows import read_rows
 
 logger = logging.getLogger(__name__)
 
-ADDRESS_COLUMNS = ("doi", "title", "year", "authors", "affiliation")
-
 _LAYOUTS = (
     dimensions.LAYOUT,
     ieee.LAYOUT,
@@ -59,7 +57,7 @@ def read_exports(sources: Sources, encoding: str | None = None) -> Exports:
             before = len(exports.papers) + len(exports.damage)
             try:
                 with open_input(source, encoding) as file:
-                    for paper in _papers(file, exports.damage):
+                    for paper in papers_in(file, exports.damage):
                         exports.papers.append(paper)
                         bar.update()
                     for note in file.notes:
@@ -74,29 +72,11 @@ def read_exports(sources: Sources, encoding: str | None = None) -> Exports:
         raise WildtextError(_why_nothing(exports, skipped))
     if skipped:
         logger.warning("skipped %d file(s) that hold no export: %s", len(skipped), _some(skipped))
-    _note_damage(exports.damage)
+    note_damage(exports.damage)
     _note_files_without_addresses(exports.papers)
     exports.records = len(exports.papers)
     exports.papers = merge(exports.papers)
     return exports
-
-
-def address_rows(file: InputFile) -> Iterator[list[str]]:
-    """A row of ADDRESS_COLUMNS for each address of each record, and one for a record with none."""
-    damage: list[str] = []
-    paper = None
-    for paper in _papers(file, damage):
-        names: dict[str, list[str]] = {}
-        for author in paper.authors:
-            for address in dict.fromkeys(author.addresses):
-                names.setdefault(address.text or address.ids[0], []).append(author.name)
-        for address in paper.untied:
-            names.setdefault(address.text or address.ids[0], [])
-        for text, authors in (names or {"": []}).items():
-            yield [paper.doi, paper.title, paper.year, "; ".join(authors), text]
-    if paper is None:
-        raise WildtextError(damage[0])
-    _note_damage(damage)
 
 
 def _files(sources: Sources) -> list[tuple[str, bool]]:
@@ -120,7 +100,7 @@ def _files_in(folder: Path) -> Iterator[str]:
             yield from _files_in(path)
 
 
-def _papers(file: InputFile, damage: list[str]) -> Iterator[Paper]:
+def papers_in(file: InputFile, damage: list[str]) -> Iterator[Paper]:
     """Raises only if the file is no export. Whatever goes wrong in one is added to `damage`."""
     format = export_format(file.start)
     is_export, count = format not in (None, "other_json"), 0
@@ -168,7 +148,7 @@ def _why_nothing(exports: Exports, skipped: list[str]) -> str:
     return f"found no export from {_SOURCES}" + (f" among {_some(skipped)}" if skipped else "")
 
 
-def _note_damage(damage: list[str]) -> None:
+def note_damage(damage: list[str]) -> None:
     for line in damage[:_MOST_NAMED]:
         logger.warning("%s", line)
     if len(damage) > _MOST_NAMED:

@@ -15,8 +15,10 @@ from fastapi import HTTPException, Response
 from fastapi.responses import JSONResponse
 
 from wildtext.common.errors import WildtextError
-from wildtext.common.tables import open_table, table_writer
+from wildtext.common.tables import Table, open_input, open_table, table_writer
 from wildtext.matcher.tables.columns import affiliation_column
+from wildtext.papers.addresses import address_table
+from wildtext.papers.recognition import is_export
 from wildtext.server import limits
 
 _TOO_LARGE = (
@@ -27,11 +29,8 @@ _TOO_LARGE = (
 
 def read_upload(content: bytes, name: str) -> JSONResponse:
     """The table, and the reader's notes on it. Where the column is not obvious, the page asks."""
-    file = io.BytesIO(content)
-    file.name = name
-    wanted = replace(affiliation_column(None), required=False)
     rows, size = [], 0
-    with _notes() as notes, open_table(file, wanted) as table:
+    with _notes() as notes, _opened(content, name) as table:
         for row in table:
             rows.append(row)
             size += sum(map(len, row)) + 3 * len(row)
@@ -55,6 +54,19 @@ def table_download(
         # Without the mark, Excel opens a CSV file in the system's old code page.
         content = codecs.BOM_UTF8 + content.removeprefix(codecs.BOM_UTF8)
     return Response(content, media_type="application/octet-stream")
+
+
+@contextmanager
+def _opened(content: bytes, name: str) -> Iterator[Table]:
+    stream = io.BytesIO(content)
+    stream.name = name
+    wanted = replace(affiliation_column(None), required=False)
+    with open_input(stream) as file:
+        if is_export(file.start):
+            yield address_table(file, [wanted])
+        else:
+            with open_table(file, wanted) as table:
+                yield table
 
 
 class _Notes(logging.Handler):
