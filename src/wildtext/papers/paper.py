@@ -9,6 +9,8 @@ from urllib.parse import unquote
 
 _DOI = re.compile(r"10\.\d{4,9}(?:\.\d+)*/\S+")
 _YEAR = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d(?!\d)")
+# A spreadsheet may have formatted the year as a number.
+_THOUSANDS = re.compile(r"(?<=^[12])\W(?=\d{3}$)")
 # Scopus's BibTeX puts a space inside the entity.
 _ENTITY = re.compile(r"& ?(amp;)+|&#?\w{2,8};")
 _MARKUP = re.compile(r"</?(?:i|b|u|em|scp|su[bp]|inf|italic|bold|sc|(?:jats|mml):[\w-]+)>", re.I)
@@ -67,7 +69,7 @@ def new_paper(
     if doi := ids.get("doi"):
         found = _DOI.search(unquote(doi) if "doi.org/" in doi else doi)
         ids["doi"] = found[0].rstrip(";,").lower() if found else ""
-    year = _YEAR.search(date)
+    year = _YEAR.search(_THOUSANDS.sub("", date))
     known = {scheme: id.strip() for scheme, id in ids.items() if id.strip()}
     return Paper(plain(title), year[0] if year else "", known, authors, list(untied))
 

@@ -102,6 +102,8 @@ def _files_in(folder: Path) -> Iterator[str]:
 
 def papers_in(file: InputFile, damage: list[str]) -> Iterator[Paper]:
     """Raises only if the file is no export. Whatever goes wrong in one is added to `damage`."""
+    if not file.start.strip():
+        raise file.error("it is empty")
     format = export_format(file.start)
     is_export, count = format not in (None, "other_json"), 0
     try:

@@ -1,7 +1,10 @@
 import csv
 import io
 
+import pytest
 import xlsxwriter
+
+from wildtext import WildtextError
 
 RAW = "Authors (Raw Affiliation)"
 
@@ -33,3 +36,12 @@ def test_a_paper_with_too_many_authors_to_list(edited, read):
         read(edited("dimensions.csv", **dict.fromkeys(["Authors", RAW], lambda _: ""))).ties
         == [{}] * 5
     )
+
+
+def test_years_that_a_spreadsheet_formatted_as_numbers(edited, same_as):
+    same_as("dimensions.csv", edited("dimensions.csv", PubYear=lambda year: f"{int(year):,}"))
+
+
+def test_an_export_of_no_records_says_so(sample, read):
+    with pytest.raises(WildtextError, match="holds no records"):
+        read("\n".join(sample("dimensions.csv").splitlines()[:2]))

@@ -26,7 +26,7 @@ def _paper(cells: Cells) -> Paper:
     full_names = [_AUTHOR_ID.sub("", name) for name in split_list(cells["authorfullnames"])]
     listed = addresses(split_list(cells["affiliations"]))
     items = split_list(cells["authorswithaffiliations"].replace(NO_AUTHOR, ""))
-    names = full_names if len(full_names) >= len(short_names) else short_names
+    names = full_names if len(full_names) >= len(items or short_names) else short_names
     if not names:
         names = [", ".join(parts[: _name_size(parts)]) for parts in map(_parts, items)]
     authors = [Author(name) for name in names if name != NO_AUTHOR]

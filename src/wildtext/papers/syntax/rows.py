@@ -7,7 +7,7 @@ from typing import NamedTuple
 from wildtext.papers.paper import Damage, Paper, Records
 
 _NOT_OF_A_NAME = re.compile(r"[^a-z0-9]+")
-_YEAR_CELL = re.compile(r"\s*(?:\d{4}(?:\.0)?|NA)?\s*")
+_YEAR_CELL = re.compile(r"\s*(?:\d\W?\d{3}(?:[.,]0)?|NA)?\s*")
 _MOST_TITLE_ROWS = 30
 
 
@@ -39,6 +39,7 @@ def read_rows(rows: Iterable[Sequence[str]], layouts: Sequence[Layout]) -> Recor
     """Yield nothing if no header is among the first rows."""
     layout: Layout | None = None
     position: dict[str, int] = {}
+    records = 0
     for number, row in enumerate(rows, 1):
         cells = Cells(row, position)
         if layout is None or not cells[layout.year_column].isdigit():
@@ -50,13 +51,15 @@ def read_rows(rows: Iterable[Sequence[str]], layouts: Sequence[Layout]) -> Recor
                 return
             if layout is None or _is_no_record(row):
                 continue
-        paper = layout.read(cells)
+        paper, records = layout.read(cells), records + 1
         if not _YEAR_CELL.fullmatch(cells[layout.year_column][:20]):
             yield Damage(f"row {number}", "its cells are not under their columns")
         elif not (paper.title or paper.ids or paper.year or paper.addresses):
             yield Damage(f"row {number}", "it has no title, year or id")
         else:
             yield paper
+    if layout and not records:
+        yield Damage("below the header", "it holds no records")
 
 
 def _layout_of(header: set[str], layouts: Sequence[Layout]) -> Layout | None:
