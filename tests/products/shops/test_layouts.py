@@ -197,3 +197,12 @@ def test_archived_products_are_marked_on_all_their_rows(exports):
 def test_a_file_that_cannot_be_audited_is_refused_with_the_reason(saved, content, reason):
     with pytest.raises(WildtextError, match=reason):
         read_export(saved(content))
+
+
+@pytest.mark.parametrize("name", ["woocommerce.csv", "forms/woo-french.csv", "magento.csv"])
+def test_the_order_of_columns_does_not_matter(exports, tmp_path, name):
+    with (exports / name).open(encoding="utf-8-sig", newline="") as file:
+        rows = [row[::-1] for row in csv.reader(file)]
+    with (tmp_path / "reversed.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows(rows)
+    assert read_export(tmp_path / "reversed.csv").listings == read_export(exports / name).listings

@@ -8,29 +8,31 @@ from wildtext.products.shops import headers
 from wildtext.products.shops.layout import Layout, Sheet, keys_where, numbered, rows_where
 from wildtext.products.shops.notation import Notation
 
-_TYPE = re.compile(r"(?:simple|variable|variation|grouped|external)\b", re.IGNORECASE)
+_TYPE = re.compile(r"(?:simple|variable|variation|grouped|external)(?:$|,|[-_ ]subscription)", re.I)
 _STATES = {"1", "0", "2", "-1", "'-1"}
 _OWN_HEADERS = ("Regular price", "Is featured?", "Visibility in catalog", "In stock?")
 _SKU = ("SKU", "UGS", "Artikelnummer", "REF", "COD", "Артикул")
+_PUBLISHED = ("Published", "Publié", "Publicado", "Veröffentlicht", "Pubblicato", "Опубликован")
 _NOTATION = Notation(r"(?<!\\),", ", ", escaped=",", html=True)
 
 
 def recognise(sheet: Sheet) -> Layout | None:
     """Columns under unknown headers are found by their place in the export's fixed order."""
-    type_ = _first(sheet, range(4), lambda cells: _mostly(cells, _TYPE.match))
+    top = Sheet(sheet.columns, sheet.rows[:1000])
+    type_ = _first(top, range(len(sheet.columns)), lambda cells: _mostly(cells, _TYPE.match))
     if type_ is None and not (sheet.has(*_OWN_HEADERS) and sheet.has("Categories")):
         return None
     after_type = 0 if type_ is None else type_ + 1
-    published = sheet.find("Published") or _first(
-        sheet, range(after_type + 1, after_type + 4), lambda c: _mostly(c, _STATES.__contains__)
-    )
-    title = sheet.find(*headers.NAME)
-    if title is None and published:
+    published = sheet.find(*_PUBLISHED)
+    if published is None:
+        near = range(after_type + 1, after_type + 4)
+        published = _first(top, near, lambda cells: _mostly(cells, _STATES.__contains__))
+    title, sku = sheet.find(*headers.NAME), sheet.find(*_SKU)
+    if title is None and published and published - 1 not in (type_, sku):
         title = published - 1
-    sku = sheet.find(*_SKU)
     if sku is None and type_ is not None and title is not None and title > after_type:
         sku = after_type
-    id = 0 if type_ == 1 else sheet.find("ID")
+    id = 0 if type_ == 1 and not sheet.has("ID") else sheet.find("ID")
     keys, variants = _products(sheet, sheet.cells(type_), sheet.cells(id), sheet.cells(sku))
     return Layout(
         "WooCommerce",
@@ -81,7 +83,7 @@ def _parent_column(sheet: Sheet, variations: frozenset[int], names: set[str]) ->
         naming = (row for row, cell in cells if cell in names or cell.startswith("id:"))
         return sum(1 if row in variations else -1 for row in naming)
 
-    counts = {column: evidence(column) for column in range(3, len(sheet.columns))}
+    counts = {column: evidence(column) for column in range(len(sheet.columns))}
     best = max(counts, key=counts.__getitem__, default=None)
     return best if best is not None and counts[best] > 0 else None
 
