@@ -140,7 +140,7 @@ def test_an_empty_folder_is_refused(tmp_path):
 def test_a_record_past_the_limit_is_refused(layout, limit, sample, read, monkeypatch):
     monkeypatch.setattr(limits, limit, 5000)
     monkeypatch.setattr("wildtext.papers.syntax.text._BLOCK_CHARACTERS", 100)
-    with pytest.raises(WildtextError, match="longer than 5,000 characters"):
+    with pytest.raises(WildtextError, match="5,000 characters"):
         read(sample(layout).replace("Moonlight", "o" * 20_000))
 
 

@@ -3,7 +3,6 @@
 MAX_ROW_CHARACTERS = 16_000_000  # a cell, a line or a JSON record
 MAX_COLUMNS = 16_384
 MAX_TITLE_ROWS = 30
-MAX_JSON_DEPTH = 1000
 MAX_PARQUET_GROUP_BYTES = 4_000_000_000
 # A workbook is held in memory, where the other formats stream.
 MAX_WORKBOOK_BYTES = 1_000_000_000

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import partial
 from itertools import chain
-from typing import Any
+from typing import Any, TextIO
 
 from wildtext.common.tables import limits
 from wildtext.common.tables.columns import Column, count_named, fold
@@ -36,9 +36,7 @@ def json_records(file: InputFile, decimals: bool = False) -> Iterator[Any]:
             document = decode(start.strip() or "[]")
             yield from document if isinstance(document, list) else [document]
         else:
-            blocks = (start[at : at + 2**14] for at in range(0, len(start), 2**14))
-            rest = iter(partial(text.read, 2**14), "")
-            yield from _streamed(file, chain(blocks, rest), start.lstrip()[0] == "[", decimals)
+            yield from _streamed(file, start, text, decimals)
     except json.JSONDecodeError as error:
         problem = "is cut short" if error.pos == len(error.doc) else "is not valid JSON"
         raise file.error(f"line {number + error.lineno - 1} {problem}: {error.msg}") from error
@@ -46,31 +44,15 @@ def json_records(file: InputFile, decimals: bool = False) -> Iterator[Any]:
         raise file.error("the JSON is nested too deeply or has a huge number") from error
 
 
-def _streamed(file: InputFile, blocks: Iterator[str], is_list: bool, decimals: bool) -> Any:
-    import ijson
+def _streamed(file: InputFile, start: str, rest: TextIO, decimals: bool) -> Iterator[Any]:
+    from wildtext.common.json_stream import BLOCK_CHARACTERS, stream_json
 
-    records, size, depth = ijson.sendable_list(), 0, 0
-    parser = ijson.items_coro(
-        records, "item" * is_list, multiple_values=True, use_float=not decimals
-    )
+    parts = (iter(partial(part.read, BLOCK_CHARACTERS), "") for part in (io.StringIO(start), rest))
+    is_list = start.lstrip().startswith("[")
     try:
-        for block in blocks:
-            size += len(block)
-            depth += sum(map(block.count, "[{")) - sum(map(block.count, "]}"))
-            if size > limits.MAX_ROW_CHARACTERS or depth > limits.MAX_JSON_DEPTH:
-                raise file.error(
-                    f"a JSON record is over {limits.MAX_ROW_CHARACTERS:,} characters long or "
-                    f"{limits.MAX_JSON_DEPTH:,} levels deep; use a list of records or JSON Lines"
-                )
-            parser.send(block.encode())
-            if records:
-                yield from records
-                records[:], size, depth = [], 0, 0
-        parser.close()
-    except (ijson.JSONError, UnicodeError) as error:
-        reason = " ".join(str(error).split())[:150]
-        raise file.error(f"it is cut short or not valid JSON: {reason}") from error
-    yield from records
+        yield from stream_json(chain(*parts), is_list, limits.MAX_ROW_CHARACTERS, decimals)
+    except ValueError as error:
+        raise file.error(str(error)) from error
 
 
 def json_grid(file: InputFile, wanted: Sequence[Column]) -> Grid:

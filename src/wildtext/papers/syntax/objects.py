@@ -4,9 +4,7 @@ import io
 from collections.abc import Iterator
 from typing import Any, TextIO
 
-import ijson
-
-from wildtext.common.errors import WildtextError
+from wildtext.common.json_stream import BLOCK_CHARACTERS, stream_json
 from wildtext.papers import limits
 from wildtext.papers.paper import Damage
 from wildtext.papers.recognition import ascii_start
@@ -25,9 +23,9 @@ def read_objects(text: TextIO, start: bytes) -> Iterator[tuple[str, Any] | Damag
         lines = iter(lambda: text.readline(limits.MAX_JSON_CHARACTERS), "")
         for number, line in enumerate(lines, 1):
             if line.strip():
-                yield from _records(io.StringIO(line), "", f"line {number}, ")
+                yield from _records(io.StringIO(line), False, f"line {number}, ")
     else:
-        yield from _records(text, "item" if start.startswith(b"[") else "", "")
+        yield from _records(text, start.startswith(b"["), "")
 
 
 def objects(value: Any) -> list[Object]:
@@ -54,16 +52,16 @@ def _first(value: Any) -> Any:
     return value
 
 
-def _records(text: TextIO, prefix: str, line: str) -> Iterator[tuple[str, Any] | Damage]:
-    stream, number = _Utf8(text), 0
+def _records(text: TextIO, is_list: bool, line: str) -> Iterator[tuple[str, Any] | Damage]:
+    # Files joined end to end have byte-order marks in between.
+    blocks, number = iter(lambda: text.read(BLOCK_CHARACTERS).replace("\ufeff", " "), ""), 0
     try:
-        for value in ijson.items(stream, prefix, multiple_values=True):
-            stream.held = 0
+        for value in stream_json(blocks, is_list, limits.MAX_JSON_CHARACTERS, decimals=True):
             for record in _unwrapped(value, _DEEPEST_ENVELOPE):
                 number += 1
                 yield f"{line}record {number}", record
-    except (ijson.JSONError, ValueError, ArithmeticError):
-        yield Damage(f"{line}from record {number + 1} on", "the JSON is cut short or not valid")
+    except ValueError as error:
+        yield Damage(f"{line}from record {number + 1} on", str(error))
 
 
 def _unwrapped(value: Any, depth: int) -> Iterator[Any]:
@@ -74,21 +72,3 @@ def _unwrapped(value: Any, depth: int) -> Iterator[Any]:
             yield from _unwrapped(item, depth - 1)
     else:
         yield value
-
-
-class _Utf8:
-    """The text as the bytes that ijson reads, refused once a single value holds too much."""
-
-    def __init__(self, text: TextIO) -> None:
-        self._text = text
-        self.held = 0
-
-    def read(self, size: int) -> bytes:
-        block = self._text.read(size)
-        self.held += len(block)
-        if self.held > limits.MAX_JSON_CHARACTERS:
-            raise WildtextError(
-                f"one JSON value is longer than {limits.MAX_JSON_CHARACTERS:,} characters; "
-                "save the records as a list, or one on each line"
-            )
-        return block.replace("\ufeff", " ").encode(errors="replace")
