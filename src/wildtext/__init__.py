@@ -12,14 +12,18 @@ from wildtext.common.errors import WildtextError
 if TYPE_CHECKING:
     from wildtext.matcher.matcher import Matcher
     from wildtext.matcher.results import Match, Result
+    from wildtext.matcher.train.commands import train
+    from wildtext.matcher.train.outcome import Training
 
-__all__ = ["Match", "Matcher", "Result", "WildtextError"]
+__all__ = ["Match", "Matcher", "Result", "Training", "WildtextError", "train"]
 
 # Imported on first use, so that `wildtext --help` starts at once.
 _HOMES = {
     "Match": "wildtext.matcher.results",
     "Matcher": "wildtext.matcher.matcher",
     "Result": "wildtext.matcher.results",
+    "Training": "wildtext.matcher.train.outcome",
+    "train": "wildtext.matcher.train.commands",
 }
 
 

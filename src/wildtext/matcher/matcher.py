@@ -69,6 +69,11 @@ class Matcher:
         return dict(self._parts.summary)
 
     @property
+    def threshold(self) -> float:
+        """The confidence that a match needs by default. Training chooses its own."""
+        return DEFAULT_CONFIDENCE if self._parts.learned is None else self._parts.learned.threshold
+
+    @property
     def registry(self) -> pa.Table:
         """Every record, as a row of `wildtext.registry.REGISTRY`."""
         return self._parts.registry
@@ -103,7 +108,7 @@ class Matcher:
         """
         if min_confidence is not None and not 0 <= min_confidence <= 1:
             raise WildtextError(f"the minimum confidence must be from 0 to 1, not {min_confidence}")
-        threshold = DEFAULT_CONFIDENCE if min_confidence is None else min_confidence
+        threshold = self.threshold if min_confidence is None else min_confidence
         policy = Policy(threshold, add_parents, follow_successors)
         texts = as_texts(strings, column)
         rows = list(zip(texts, _addresses(cities, countries, len(texts)), strict=True))
@@ -153,6 +158,8 @@ class Matcher:
 
     def _match_batch(self, strings: Sequence[str], policy: Policy) -> list[Result]:
         ranking = rank(self._parts.index, self._parts.trees.chooser, strings)
+        if self._parts.learned is not None:
+            return self._parts.learned.answers(strings, ranking, self._directory, policy)
         return answers(strings, ranking, self._directory, policy)
 
     def _read_corrections(self, corrections: Corrections) -> dict[str, list[int]]:

@@ -74,7 +74,7 @@ def labelled_batches(
                 [
                     [row[text] for row in rows],
                     _labels([row[ids] for row in rows]),
-                    [_count(row[count], table.name) if count >= 0 else 1 for row in rows],
+                    [read_count(row[count], table.name) if count >= 0 else 1 for row in rows],
                 ],
                 LABELLED,
             )
@@ -88,7 +88,7 @@ def _labels(cells: list[str]) -> pa.Array:
     return pa.array([parsed[cell] for cell in cells], _ALLOWED.type)
 
 
-def _count(cell: str, source: str) -> int:
+def read_count(cell: str, source: str) -> int:
     """A whole number as spreadsheets write it: "1200", "1,200", "1 200", "1200.0" or "1.2E+03"."""
     written = cell.strip() or "1"
     if _GROUPED.fullmatch(written):

@@ -30,8 +30,14 @@ def sigmoid(log_odds: Floats) -> Floats:
 
 
 def fit_forest(
-    features: Floats, truth: NDArray[np.bool_], weight: Floats, trees: int, **settings: Any
+    features: Floats,
+    truth: NDArray[np.bool_],
+    weight: Floats,
+    trees: int,
+    offset: Floats | None = None,
+    **settings: Any,
 ) -> Forest:
+    """The trees add to the log-odds in `offset`, if there are any."""
     import lightgbm
 
     settings = {
@@ -49,7 +55,7 @@ def fit_forest(
         "num_threads": 1,
         "verbosity": -1,
     } | settings
-    data = lightgbm.Dataset(features, truth, weight=weight, params=settings)
+    data = lightgbm.Dataset(features, truth, weight=weight, init_score=offset, params=settings)
     fitted = lightgbm.train(settings, data, trees).dump_model()["tree_info"]
     inner = 2**_DEPTH - 1
     forest = Forest(

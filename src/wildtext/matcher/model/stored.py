@@ -5,8 +5,9 @@ index can rebuild it.
 """
 
 import zipfile
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
@@ -16,7 +17,11 @@ from wildtext.matcher.choose.shipped import Trees, load_trees, save_trees
 from wildtext.matcher.index.files import load_index, save_index
 from wildtext.matcher.index.schema import Index
 
+if TYPE_CHECKING:
+    from wildtext.matcher.train.learned import Learned
+
 KIND, FORMAT_VERSION = "matcher", 1
+LEARNED = "learned"
 
 # An example that the index leaves out, beside what its string names by the registry alone.
 DOUBTED = pa.schema(
@@ -36,6 +41,7 @@ class Parts:
     summary: dict[str, int]
     ror_release: str | None = None
     doubted_examples: pa.Table = field(default_factory=lambda: pa.Table.from_batches([], DOUBTED))
+    learned: "Learned | None" = None  # what `train` adds
 
 
 def save_parts(parts: Parts, folder: Path) -> None:
@@ -46,6 +52,8 @@ def save_parts(parts: Parts, folder: Path) -> None:
                 writer.write_table(table)
         save_index(parts.index, draft / "index")
         save_trees(parts.trees, draft / "trees.npz")
+        if parts.learned is not None:
+            parts.learned.save(draft / LEARNED)
         storage.write_manifest(
             draft, KIND, FORMAT_VERSION, summary=parts.summary, ror_release=parts.ror_release
         )
@@ -65,9 +73,14 @@ def load_parts(folder: Path, is_default: bool = False) -> Parts:
             for name in ("registry", "examples")
         )
         index, trees = load_index(folder / "index"), load_trees(folder / "trees.npz")
-        return Parts(
+        parts = Parts(
             registry, examples, index, trees, manifest["summary"], manifest.get("ror_release")
         )
+        if any(name.startswith(f"{LEARNED}/") for name in manifest.get("files", ())):
+            from wildtext.matcher.train.learned import Learned
+
+            return replace(parts, learned=Learned.load(folder / LEARNED))
+        return parts
     except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
         raise WildtextError(f"{folder} is damaged ({error}); build the model again") from error
 

@@ -1,0 +1,171 @@
+"""From rows to classes, and to one answer for each distinct string."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from wildtext.common.errors import WildtextError
+from wildtext.matcher.text.inputs import correction_key
+from wildtext.matcher.text.tokens import MAX_CHARACTERS
+from wildtext.matcher.train.reading import Row
+from wildtext.registry import canonical_id, registry_table
+from wildtext.registry.ids import ROR_PREFIX, split_ids
+from wildtext.registry.shapes import new_record
+
+Answer = tuple[int, ...]  # records of the registry; none for a string that names nothing
+
+_NONE = "none"
+_MISSING = {"", "n/a", "#n/a", "nan", "null"}
+_SEPARATOR = re.compile(r"[|;\n]")
+
+
+class Conflict(NamedTuple):
+    """One of the labels that a string was given."""
+
+    text: str
+    label: str
+    rows: int
+    outcome: str  # "won", "outvoted" or "no_majority"
+
+
+@dataclass(frozen=True)
+class Labelled:
+    registry: pa.Table  # the classes
+    answers: dict[str, Answer]  # by string
+    shares: dict[str, float]  # of the vote, for the strings that won one
+    conflicts: list[Conflict]
+    left_out: Counter[str]  # rows, by the reason
+
+    @property
+    def has_registry(self) -> bool:
+        """Whether the classes have names besides their labels."""
+        return not self.registry["id"].equals(self.registry["name"])
+
+    @property
+    def is_exclusive(self) -> bool:
+        return all(len(answer) <= 1 for answer in self.answers.values())
+
+
+class Classes:
+    """The records that labels stand for. Without a registry, each label makes one."""
+
+    def __init__(self, rows: Sequence[Row], registry: pa.Table | None) -> None:
+        cells = Counter(row.label.strip() for row in rows if not is_missing(row.label))
+        self._splits = registry is not None or _holds_lists(cells)
+        registry = self._own_registry(cells) if registry is None else registry
+        self.registry, self.ids = registry, registry["id"].to_pylist()
+        names = list(map(correction_key, registry["name"].to_pylist()))
+        namesakes = Counter(names)
+        self._records = {name: n for n, name in enumerate(names) if namesakes[name] == 1}
+        self._records |= {_key(id): number for number, id in enumerate(self.ids)}
+        self._answers = {cell: self._find(cell) for cell in cells}
+
+    def answer(self, cell: str) -> Answer | None:
+        """None if the cell is empty, or holds only labels that the registry lacks."""
+        return self._answers.get(cell.strip())
+
+    def label(self, answer: Answer) -> str:
+        return "|".join(self.ids[record] for record in answer) or _NONE
+
+    def _find(self, cell: str) -> Answer | None:
+        if _key(cell) in self._records:
+            return (self._records[_key(cell)],)
+        labels = self._labels(cell)
+        found = {self._records[key] for key in map(_key, labels) if key in self._records}
+        return tuple(sorted(found)) if found or not labels else None
+
+    def _labels(self, cell: str) -> list[str]:
+        labels = split_ids(cell) if self._splits else [cell]
+        return [label for label in labels if label and label.lower() != _NONE]
+
+    def _own_registry(self, cells: Counter[str]) -> pa.Table:
+        spellings: dict[str, Counter[str]] = defaultdict(Counter)
+        for cell, count in cells.items():
+            for label in self._labels(cell):
+                spellings[_key(label)][label] += count
+        labels = (_usual_spelling(spellings[key]) for key in sorted(spellings))
+        return registry_table(new_record(label, label) | {"id": label} for label in labels)
+
+
+def settle(rows: Sequence[Row], classes: Classes) -> Labelled:
+    """The first paper's vote: a label needs over half of its string's occurrences."""
+    votes: dict[str, Counter[Answer]] = defaultdict(Counter)
+    left_out: Counter[str] = Counter()
+    for row in rows:
+        if reason := why_unusable(row, classes):
+            left_out[reason] += 1
+        else:
+            votes[tidy(row.text)][classes.answer(row.label) or ()] += max(row.weight, 1)
+    answers, shares, conflicts = {}, {}, []
+    for text, tally in sorted(votes.items()):
+        winner, most = tally.most_common(1)[0]
+        if has_majority := 2 * most > tally.total():
+            answers[text] = winner
+        if len(tally) > 1:
+            shares[text] = most / tally.total()
+            for answer, count in sorted(tally.items(), key=lambda vote: (-vote[1], vote[0])):
+                outcome = ("outvoted", "won")[answer == winner] if has_majority else "no_majority"
+                conflicts.append(Conflict(text, classes.label(answer), count, outcome))
+    labelled = Labelled(classes.registry, answers, shares, conflicts, left_out)
+    _check_enough(labelled, rows)
+    return labelled
+
+
+def why_unusable(row: Row, classes: Classes) -> str | None:
+    if not row.text.strip():
+        return "without a string"
+    if len(row.text) > MAX_CHARACTERS or len(row.label) > MAX_CHARACTERS:
+        return f"over {MAX_CHARACTERS:,} characters"
+    if is_missing(row.label):
+        return "without a label"
+    return "with a label that the registry lacks" if classes.answer(row.label) is None else None
+
+
+def is_missing(label: str) -> bool:
+    return label.strip().lower() in _MISSING
+
+
+def tidy(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _check_enough(labelled: Labelled, rows: Sequence[Row]) -> None:
+    if not any(labelled.answers.values()):
+        causes = [f"{count:,} {reason}" for reason, count in labelled.left_out.items()]
+        causes += ["no label has a majority"] * bool(labelled.conflicts)
+        raise WildtextError(
+            f"none of the {len(rows):,} rows gives a string a class"
+            f"{': ' * bool(causes)}{', '.join(causes)}; see --column and --ids"
+        )
+    if len(labelled.registry) < 2:
+        only = labelled.registry["id"][0].as_py()
+        raise WildtextError(f"every string has the label {only[:60]!r}; training needs two classes")
+
+
+def _key(label: str) -> str:
+    return correction_key(canonical_id(label))
+
+
+def _usual_spelling(spellings: Counter[str]) -> str:
+    """The commonest; among equals one that is tidy, in mixed case, and first in the alphabet."""
+    return min(
+        spellings,
+        key=lambda s: (-spellings[s], s != tidy(s), s in (s.lower(), s.upper()), s),
+    )
+
+
+def _holds_lists(cells: Iterable[str]) -> bool:
+    """Whether | and ; join labels in this table, and are not just parts of their text."""
+    whole = {_key(cell) for cell in cells}
+    joined = [_SEPARATOR.split(cell) for cell in cells if len(split_ids(cell)) > 1]
+    parts = [part for parts in joined for part in parts]
+    labels = [
+        _key(part) in whole or " " not in part or split_ids(part)[0].startswith(ROR_PREFIX)
+        for part in parts
+        if part.strip()
+    ]
+    return sum(labels) > len(labels) / 2
