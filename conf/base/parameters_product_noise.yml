@@ -25,7 +25,7 @@ product_study:
     classifier: lstm_cnn
     models: 5
     each_class: true  # false ranks all rows together, which empties the small classes
-    type_i: scale_keep  # last-epoch noise as in its authors' code; scale_flip is as in their text
+    type_i: scale_flip  # last-epoch noise as in its authors' text; scale_keep is as in their code
   classifiers:
     ngram: {epochs: 10, batch_size: 128, learning_rate: 2.0, l2: 0.3}
     lstm_cnn:

@@ -28,6 +28,8 @@ product_grid:
       - noises: &any [none, last_epoch, multi_epoch, multi_model, similarity]
         methods: [base, robust]
         seeds: [0, 1, 2]
+    lstm:
+      - {classifiers: [lstm_cnn], noises: *noises}
     neural:
       - {classifiers: [transformer]}
       - classifiers: [lstm_cnn]

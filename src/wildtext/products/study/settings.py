@@ -124,7 +124,7 @@ class NoiseSettings(Parameters):
     models: PositiveInt = 5
     # Reach the rate in each class. Over all rows, the model-based noises empty the rare classes.
     each_class: bool = True
-    type_i: Reading = "scale_keep"  # of last-epoch noise
+    type_i: Reading = "scale_flip"  # of last-epoch noise
 
 
 class MethodSettings(Parameters):
