@@ -1,10 +1,3 @@
-# The rules that cleaned the corpus, which each model keeps and applies to raw strings.
-cleaning_rules:
-  type: wildtext.datasets.File
-  filepath: data/02_intermediate/${globals:env}/cleaning_rules.json
-  dataset: json.JSONDataset
-  optional: true  # the first release kept them only in the provenance
-
 char_bert_model:
   type: wildtext.datasets.Model
   filepath: data/06_models/${globals:env}/char_bert

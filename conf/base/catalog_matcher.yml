@@ -21,3 +21,4 @@ public_sets:
   type: wildtext.datasets.Report
   filepath: data/08_reporting/${globals:env}/public_sets.csv
   dataset: pandas.CSVDataset
+  metadata: {scores: "public.everyday_matcher.{set}"}

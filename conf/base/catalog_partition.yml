@@ -32,3 +32,4 @@ funnel:
   type: wildtext.datasets.Report
   filepath: data/08_reporting/${globals:env}/funnel.csv
   dataset: pandas.CSVDataset
+  metadata: {scores: "corpus.{stage}.overall"}

@@ -11,6 +11,7 @@ from wildtext.common.errors import WildtextError
 from wildtext.common.files import line_blocks, line_pieces, list_files
 from wildtext.corpus.dumps.sample import Sample, write_sample
 from wildtext.corpus.ingest import Ingest, ingest
+from wildtext.datasets import Source
 
 
 @pytest.fixture(scope="module")
@@ -89,3 +90,12 @@ def test_a_public_bucket_is_read_unsigned(bucket, monkeypatch, tmp_path, name, h
 def test_a_missing_object_gets_one_line(bucket, source):
     with pytest.raises(WildtextError, match=source):
         list_files(source)
+
+
+def test_a_changed_object_makes_its_source_stale(bucket):
+    source = Source(parameter="sources.mentions", location="s3://dumps/watched")
+    bucket.put_object(Key="watched/part", Body=b"yale")
+    before = source.state()
+    assert source.state() == before
+    bucket.put_object(Key="watched/part", Body=b"bath")
+    assert source.state() != before

@@ -12,7 +12,7 @@ from kedro.io import DatasetError, Version
 
 from wildtext.common.errors import WildtextError
 from wildtext.datasets import Folder, History, Parquet, Report, Source, Workspace
-from wildtext.datasets.provenance import Recipe
+from wildtext.datasets.provenance import Provenance, Recipe
 
 TABLE = pa.table({"text": ["yale", "mit", None], "ids": [["1"], ["2", "3"], []]})
 FIRST = Version(None, "2020-01-01T00.00.00.000Z")
@@ -108,13 +108,45 @@ def test_provenance_from_a_later_release_is_refused(tmp_path):
 def test_a_source_keeps_its_shape_and_notices_a_new_part(tmp_path, monkeypatch):
     monkeypatch.setenv("DUMP", str(tmp_path))
     (tmp_path / "a.txt").touch()
-    location = {"parts": ["$DUMP/*.txt", "s3://bucket/key"], "registry": None}
+    location = {"parts": ["$DUMP/*.txt"], "registry": None}
     source = Source(parameter="sources.dump", location=location)
-    assert source.load() == {"parts": [f"{tmp_path}/*.txt", "s3://bucket/key"], "registry": None}
+    assert source.load() == {"parts": [f"{tmp_path}/*.txt"], "registry": None}
     before = source.state()
     assert source.state() == before
     (tmp_path / "b.txt").touch()
     assert source.state() != before
+
+
+@pytest.mark.parametrize("most_bytes_read", [0, 1000])
+def test_a_source_notices_an_edit_that_keeps_size_and_time_behind_a_link(
+    tmp_path, monkeypatch, most_bytes_read
+):
+    monkeypatch.setattr("wildtext.datasets.source._MOST_BYTES_READ", most_bytes_read)
+    (part := tmp_path / "elsewhere/part.txt").parent.mkdir()
+    part.write_text("yale")
+    (tmp_path / "dump").mkdir()
+    (tmp_path / "dump/linked").symlink_to(part.parent)
+    source = Source(parameter="sources.dump", location=str(tmp_path / "dump"))
+    before, status = source.state(), part.stat()
+    while part.stat().st_ctime_ns == status.st_ctime_ns:  # the file system's clock is coarse
+        part.write_text("bath")
+        os.utime(part, ns=(status.st_atime_ns, status.st_mtime_ns))
+    assert source.state() != before
+
+
+def test_a_glob_may_lie_in_a_folder_with_brackets(tmp_path):
+    (tmp_path / "src [1]").mkdir()
+    (tmp_path / "src [1]/a.csv").touch()
+    glob = f"{tmp_path}/src [1]/*.csv"
+    assert Source(parameter="sources.dump", location=glob).load() == glob
+
+
+def test_an_announced_version_counts_only_once_its_data_follows(tmp_path):
+    saved(tmp_path, TABLE)
+    Parquet(filepath=str(tmp_path), version=Version(None, "2999")).announce(Provenance())
+    assert Parquet(filepath=str(tmp_path)).load().to_table() == TABLE
+    saved(tmp_path, TABLE)
+    assert not (tmp_path / "2999").exists()
 
 
 def test_a_workspace_counts_the_time_of_killed_attempts(tmp_path):

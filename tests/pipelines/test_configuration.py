@@ -1,6 +1,7 @@
 """The real conf/ against the real graph, without running a node."""
 
 from pathlib import Path
+from typing import get_type_hints
 
 import pytest
 from kedro.framework.project import configure_project, pipelines, settings
@@ -11,11 +12,12 @@ from wildtext.datasets.stored import Stored
 from wildtext.pipeline_registry import LOTINSTS
 from wildtext.workflow.config import flatten, is_within
 from wildtext.workflow.lineage import datasets_of
+from wildtext.workflow.undrawn import undrawn_inputs
 
 CONF = Path(__file__).parents[2] / "conf"
 
 
-@pytest.fixture(scope="module", params=["sample", "real", "paper"])
+@pytest.fixture(scope="module", params=["sample", "public", "real", "paper"])
 def context(request, tmp_path_factory):
     configure_project("wildtext")
     project = tmp_path_factory.mktemp("project")
@@ -57,7 +59,26 @@ def test_every_node_can_run_alone_on_outputs_kept_apart_by_environment(graph, co
 
 def test_no_catalog_entry_is_unused(graph, context):
     entries = {name for name in context.config_loader["catalog"] if "{" not in name}
-    assert entries - graph.datasets() == set()
+    assert entries - graph.datasets().union(*map(undrawn_inputs, graph.nodes)) == set()
+
+
+def test_kedro_can_read_every_nodes_annotations(graph):
+    """Where it cannot, it hands the node its parameters unchecked."""
+    assert all(get_type_hints(node.func) for node in graph.nodes)
+
+
+def test_lotinsts_draws_no_bookkeeping(graph):
+    free = {name for name in pipelines["lotinsts"].inputs() if not name.startswith("params:")}
+    assert not {name for name in free if name.endswith(("_workspace", "_history", "_scores"))}
+
+
+def test_a_tag_chooses_the_corpus_or_one_models_nodes(graph):
+    def tagged(tag):
+        return pipelines["lotinsts"].only_nodes_with_tags(tag).nodes
+
+    assert {node.namespace for node in tagged("corpus")} == set(LOTINSTS[:4])
+    names = [node.name for node in tagged("naive_bayes")]
+    assert names == ["finetune.fit_naive_bayes", "evaluate.score_naive_bayes"]
 
 
 def test_no_parameter_is_unused(graph, context):

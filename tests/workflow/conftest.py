@@ -39,6 +39,7 @@ class Toy:
         self.folder = folder
         self.ran, self.resumed = [], []
         self.interrupt = False
+        self.own = []
 
     def clean(self, source: str, rules: Rules, engine: Literal["local", "spark"]):
         self.ran.append("clean")
@@ -75,7 +76,8 @@ class Toy:
         ]
         return {
             "lotinsts": Pipeline(nodes),
-            "__default__": Pipeline(nodes),
+            "__default__": Pipeline([*nodes, *self.own]),
+            **({"own": Pipeline(self.own)} if self.own else {}),
             "baselines": Pipeline([Node(self.count, "words", "total", name="count")]),
         }
 
@@ -131,6 +133,7 @@ def toy(tmp_path, monkeypatch, tracking_uri):
     (toy.folder / "in.txt").write_text("a of yale oxford")
 
     monkeypatch.chdir(toy.folder)
+    monkeypatch.setattr("wildtext.workflow.project.PACKAGED_CONF", tmp_path / "packaged")
     monkeypatch.setenv("MLFLOW_TRACKING_URI", tracking_uri)
     monkeypatch.setattr("wildtext.WordModel", WordModel, raising=False)
     monkeypatch.setattr(pipeline_registry, "register_pipelines", toy.pipelines)

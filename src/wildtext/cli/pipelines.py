@@ -1,7 +1,6 @@
 """The pipelines from the wildtext command, in a checkout or in any folder."""
 
 import logging
-import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,30 +8,24 @@ import typer
 
 from wildtext.cli.options import say
 from wildtext.common.errors import WildtextError
+from wildtext.workflow.project import PACKAGED_CONF, create_project, find_project
 
 app = typer.Typer()
 
 if TYPE_CHECKING:
     from wildtext.workflow.session import Session
 
-_PYPROJECT = """[tool.kedro]
-package_name = "wildtext"
-project_name = "wildtext"
-kedro_init_version = "1.7.0"
-source_dir = "."
-"""
-
 Name = Annotated[
     str, typer.Argument(help="lotinsts, one of its stages, baselines, product_noise...")
 ]
-Env = Annotated[str | None, typer.Option(help="sample (the default), real or paper.")]
+Env = Annotated[str | None, typer.Option(help="sample (the default), public, real or paper.")]
 Params = Annotated[str, typer.Option(help="Overrides, as key=value,group.key=value.")]
 
 
 @app.command()
 def run(pipeline: Name = "lotinsts", env: Env = None, params: Params = "") -> None:
     """Run a pipeline, with its outputs under data/ in this folder."""
-    session = _session(env, params)
+    session = _session(env, _parse(params))
     with session:
         session.run(pipeline_names=[pipeline])
 
@@ -45,7 +38,7 @@ def stale(
     rerun: Annotated[bool, typer.Option("--run", help="Then rerun only those.")] = False,
 ) -> None:
     """List the nodes whose parameters, inputs or code have changed since they last ran."""
-    session = _session(env, params)
+    session = _session(env, _parse(params))
     with session:
         found = session.stale(pipeline)
         for node, reasons in found.items():
@@ -59,30 +52,28 @@ def stale(
 @app.command()
 def init() -> None:
     """Make this folder a project, with a conf/ to edit, where `kedro` commands work too."""
-    files = {Path("pyproject.toml"): _PYPROJECT, Path(".telemetry"): "consent: false\n"}
-    for path in (Path("conf"), *files):
-        if path.exists():
-            raise WildtextError(f"this folder already has {path}; use a new folder")
-    shutil.copytree(_packaged_conf(), "conf", ignore=shutil.ignore_patterns("local"))
-    Path("conf/local").mkdir()
-    for path, text in files.items():
-        path.write_text(text, encoding="utf-8")
-    say("Wrote conf/, pyproject.toml and .telemetry. Next: wildtext run")
+    create_project(Path.cwd())
+    say("Wrote conf/, src/, pyproject.toml, .gitignore and .telemetry. Next: wildtext run")
 
 
-def _session(env: str | None, params: str) -> "Session":
+def _session(env: str | None, overrides: dict) -> "Session":
     import yaml
 
-    project = next(filter(_is_project, (Path.cwd(), *Path.cwd().parents)), Path.cwd())
-    conf = project / "conf" if _is_project(project) else _packaged_conf()
+    project = find_project(Path.cwd())
+    conf = project / "conf" if project else PACKAGED_CONF
+    logs = (conf if (conf / "logging.yml").is_file() else PACKAGED_CONF) / "logging.yml"
     logging.disable(logging.INFO)  # Kedro announces its default logging when it is imported.
     from kedro.framework.project import configure_logging, configure_project, settings
+    from kedro.framework.startup import bootstrap_project
 
-    configure_logging(yaml.safe_load((conf / "logging.yml").read_text(encoding="utf-8")))
+    configure_logging(yaml.safe_load(logs.read_text(encoding="utf-8")))
     logging.disable(logging.NOTSET)
-    configure_project("wildtext")
+    if project:
+        bootstrap_project(project)
+    else:
+        configure_project("wildtext")
     return settings.SESSION_CLASS.create(
-        project, env=env, runtime_params=_parse(params), conf_source=str(conf)
+        project or Path.cwd(), env=env, runtime_params=overrides, conf_source=str(conf)
     )
 
 
@@ -94,13 +85,3 @@ def _parse(params: str) -> dict:
         return kedro_run.make_context("run", ["--params", params]).params["params"]
     except click.ClickException as error:
         raise WildtextError(error.message) from error
-
-
-def _is_project(folder: Path) -> bool:
-    return (folder / "conf" / "base" / "catalog_evaluate.yml").is_file()
-
-
-def _packaged_conf() -> Path:
-    package = Path(__file__).parents[1]
-    # A wheel holds a copy; an editable install reads the checkout's own.
-    return package / "conf" if (package / "conf").is_dir() else package.parents[1] / "conf"

@@ -37,24 +37,29 @@ def clean_strings(texts: Iterable[str | None], rules: CleaningRules) -> list[str
 
 
 def rules_in_provenance(stored: Path) -> CleaningRules:
-    """The rules behind a model or partition of the first release, which did not record them.
+    """The rules behind a stored partition, or behind a model of the first release.
 
     `stored` lies in `data/<layer>/<env>/<dataset>/<version>/`. One that was moved away from its
     corpus gets the default rules.
     """
     version = stored.resolve().parent
     env = version.parent.parent
-    data, recipe = env.parent.parent, _recipe(version)
-    for name in _LINEAGE:
-        if used := recipe.get("inputs", {}).get(name):
-            places = (layer / env.name / name / used["version"] for layer in data.iterdir())
-            recipe = next(filter(None, map(_recipe, places)), {})
-    parameters = recipe.get("parameters", {}).items()
-    return CleaningRules(
-        **{key.removeprefix(_PREFIX): value for key, value in parameters if key.startswith(_PREFIX)}
-    )
+    record = _provenance(version)
+    rules = _rules_among(record.get("upstream", {}))
+    # The first release noted only each node's own parameters.
+    for name in () if rules else _LINEAGE:
+        if used := record.get("recipe", {}).get("inputs", {}).get(name):
+            layers = env.parent.parent.iterdir()
+            places = (layer / env.name / name / used["version"] for layer in layers)
+            record = next(filter(None, map(_provenance, places)), {})
+    return CleaningRules(**rules or _rules_among(record.get("recipe", {}).get("parameters", {})))
 
 
-def _recipe(version: Path) -> dict[str, Any]:
+def _rules_among(parameters: dict[str, Any]) -> dict[str, Any]:
+    keys = (key for key in parameters if key.startswith(_PREFIX))
+    return {key.removeprefix(_PREFIX): parameters[key] for key in keys}
+
+
+def _provenance(version: Path) -> dict[str, Any]:
     path = version / "provenance.json"
-    return json.loads(path.read_bytes())["recipe"] if path.is_file() else {}
+    return json.loads(path.read_bytes()) if path.is_file() else {}

@@ -1,5 +1,6 @@
 """Folders, models, and single files in the formats of kedro-datasets."""
 
+import html
 import shutil
 from collections.abc import Callable
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any
 import pandas as pd
 from kedro.io import AbstractDataset
 from kedro.utils import load_obj
+from kedro_datasets._typing import TablePreview
 
 from wildtext.common.storage import replacing_file
 from wildtext.datasets.provenance import Provenance
@@ -30,19 +32,18 @@ class Model(Stored):
 
     def __init__(self, *, model: str, **stored: Any) -> None:
         super().__init__(**stored)
-        self._model = model
+        self.model = model
 
     def read(self, path: Path) -> Any:
-        return load_obj(self._model).load(path)
+        return load_obj(self.model).load(path)
 
     def write(self, data: Any, path: Path) -> None:
         path.mkdir()
         data.save(path)
 
-    def stamp(self) -> Provenance:
-        provenance = super().stamp()
-        provenance.training = {**provenance.training, provenance.recipe.node: provenance.seconds}
-        return provenance
+    def announce(self, provenance: Provenance) -> None:
+        training = {**provenance.training, provenance.recipe.node: provenance.seconds}
+        super().announce(provenance.model_copy(update={"training": training}))
 
 
 class File(Stored):
@@ -63,6 +64,21 @@ class File(Stored):
     def summarise(self, path: Path) -> dict[str, Any]:
         return {**super().summarise(path), "rows": self._rows}
 
+    @property
+    def preview(self) -> Callable[..., Any]:
+        """The format's own preview, whose annotation tells kedro viz how to draw it."""
+        if not self.exists():
+            raise AttributeError("preview")
+        dataset = self._format(self.path)
+        if self.path.suffix != ".txt":
+            return dataset.preview  # type: ignore[attr-defined]
+
+        def preview() -> TablePreview:
+            lines = [[line] for line in dataset.load().splitlines()]
+            return TablePreview({"columns": [self.path.name], "data": lines})
+
+        return preview
+
     def _format(self, path: Path) -> AbstractDataset:
         entry = {**self._dataset, "filepath": str(path)}
         if entry["type"] == "text.TextDataset":
@@ -77,7 +93,7 @@ class File(Stored):
 class Report(File):
     """A file for people to open: the latest version also stands at `filepath` itself.
 
-    With `show`, its text is printed at the end of the run.
+    A page names its run under its title. With `show`, a text is printed at the end of the run.
     """
 
     def __init__(self, *, filepath: str, show: bool = False, **file: Any) -> None:
@@ -88,6 +104,9 @@ class Report(File):
         )
 
     def write(self, data: Any, path: Path) -> None:
+        if path.suffix == ".html" and (run := Provenance.read(path.parent).run):
+            signed = f'</h1>\n<p class="note">Run {html.escape(str(run))}</p>'
+            data = data.replace("</h1>", signed, 1)
         super().write(data, path)
         # Copied before the version appears: after a kill in between, the node is still stale.
         with replacing_file(self.latest) as draft:

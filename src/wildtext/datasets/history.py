@@ -15,7 +15,8 @@ from wildtext.datasets.stored import Stored
 
 @dataclass(frozen=True)
 class PastVersion:
-    version: str
+    path: Path
+    provenance: Provenance
     load: Callable[[], Any]
 
 
@@ -33,8 +34,10 @@ class History(AbstractDataset):
         self.metadata = metadata
 
     def load(self) -> list[PastVersion]:
-        read = self._dataset.read
-        return [PastVersion(path.parent.name, partial(read, path)) for path in self._paths()]
+        return [
+            PastVersion(path, Provenance.read(path.parent), partial(self._dataset.read, path))
+            for path in self._paths()
+        ]
 
     def state(self) -> Input:
         folders = [path.parent for path in self._paths()]

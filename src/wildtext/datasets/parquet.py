@@ -53,5 +53,5 @@ class Parquet(Stored):
 
     def preview(self, nrows: int = 10) -> TablePreview:
         """The first rows, for kedro viz."""
-        head = self.read(self.path).head(nrows).to_pandas()
+        head = self.read(self.path).head(nrows).to_pandas() if self.exists() else pd.DataFrame()
         return TablePreview(head.astype(str).to_dict(orient="split"))

@@ -44,9 +44,27 @@ class Recipe(BaseModel):
         return digest_of([self.node, self.settings, self.digests, self.code])
 
 
+class Origin(BaseModel):
+    """The run that made something: its id and name in MLflow, its environment and its commit."""
+
+    id: str = ""
+    name: str = ""
+    env: str = ""
+    commit: str = ""
+    edited: bool = False
+
+    def __str__(self) -> str:
+        commit = f"commit {self.commit[:8]}" if self.commit else "no commit"
+        edits = " with edits" if self.edited else ""
+        return f"{self.id[:8]} ({self.name}, environment {self.env}, {commit}{edits})"
+
+
 class Provenance(BaseModel):
     format_version: int = FORMAT_VERSION
     recipe: Recipe = Recipe()
+    run: Origin | None = None
+    # The settings of all the nodes on the way here.
+    upstream: dict[str, Any] = {}
     digest: str = ""
     rows: int | None = None
     seconds: float = 0.0
@@ -54,6 +72,11 @@ class Provenance(BaseModel):
     training: dict[str, float] = {}
     # The users' files that this descends from; none means that the data was generated.
     sources: list[str] = []
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """All the parameters that went into the output."""
+        return self.upstream | self.recipe.settings
 
     def write(self, folder: Path) -> None:
         (folder / FILE_NAME).write_text(self.model_dump_json(indent=2) + "\n", encoding="utf-8")

@@ -2,6 +2,9 @@
 
 from pathlib import Path
 
+import pandas as pd
+from kedro_datasets._typing import TablePreview
+
 from wildtext.datasets.provenance import Provenance
 from wildtext.datasets.stored import Stored
 from wildtext.evaluation.scoring import Scores
@@ -20,3 +23,8 @@ class ModelScores(Stored):
 
     def write(self, data: Scores, path: Path) -> None:
         path.write_text(data.model_dump_json(exclude_defaults=True), encoding="utf-8")
+
+    def preview(self) -> TablePreview:
+        """Each score with its interval, for kedro viz."""
+        measures = pd.DataFrame(map(dict, self.read(self.path).measures if self.exists() else []))
+        return TablePreview(measures.round(4).to_dict(orient="split"))

@@ -1,6 +1,5 @@
 """A user's files, named by a parameter."""
 
-import glob
 import os
 import re
 from collections.abc import Callable
@@ -10,10 +9,12 @@ from typing import Any
 from kedro.io import AbstractDataset, DatasetError
 
 from wildtext.common.errors import WildtextError
-from wildtext.common.fingerprint import digest_of
-from wildtext.datasets.provenance import Input, files_under
+from wildtext.common.files import SourceFile, list_files
+from wildtext.common.fingerprint import digest_of, file_digest
+from wildtext.datasets.provenance import Input
 
 _VARIABLE = re.compile(r"^\$(\w+)")
+_MOST_BYTES_READ = 512 * 2**20
 
 
 class Source(AbstractDataset):
@@ -27,7 +28,7 @@ class Source(AbstractDataset):
     ) -> None:
         self.parameter = parameter
         self.metadata = metadata
-        self._location = location
+        self.location = location
 
     def load(self) -> Any:
         return self.locate()
@@ -36,7 +37,7 @@ class Source(AbstractDataset):
         raise DatasetError("a source is only read")
 
     def locate(self) -> Any:
-        return _each(self._location, self._resolve)
+        return _each(self.location, self._resolve)
 
     def locations(self) -> list[str]:
         found: list[str] = []
@@ -44,13 +45,8 @@ class Source(AbstractDataset):
         return found
 
     def state(self) -> Input:
-        """Tell a change by the files' sizes and times, since a dump is too large to read twice."""
         locations = self.locations()
-        files = [
-            file for place in locations for path in _matches(place) for file in files_under(path)
-        ]
-        stamps = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
-        return Input(version=", ".join(locations), digest=digest_of([locations, stamps]))
+        return Input(version=", ".join(locations), digest=files_digest(locations))
 
     def _resolve(self, location: str) -> str:
         if variable := _VARIABLE.match(location):
@@ -62,12 +58,33 @@ class Source(AbstractDataset):
         if "://" in location:
             return location
         location = os.path.normpath(Path(location).expanduser().absolute())
-        if not _matches(location):
-            raise WildtextError(f"{self.parameter} names {location}, which does not exist")
+        try:
+            _ = Path(location).exists() or list_files(location)
+        except WildtextError as error:
+            message = f"{self.parameter} names {location}, which does not exist"
+            raise WildtextError(message) from error
         return location
 
     def _describe(self) -> dict[str, Any]:
-        return {"parameter": self.parameter, "location": self._location}
+        return {"parameter": self.parameter, "location": self.location}
+
+
+def files_digest(locations: list[str]) -> str:
+    """Changes when any file that these paths, globs or URLs name does.
+
+    A dump is too large to read twice, so its files are told by their sizes and times. One of
+    those, the time of the last change of status, cannot be set back.
+    """
+    files = [file for location in locations for file in list_files(location)]
+    is_small = sum(file.size for file in files) <= _MOST_BYTES_READ
+
+    def mark(file: SourceFile) -> object:
+        if "://" in file.url:
+            return file.size, file.version
+        path = Path(file.url)
+        return file_digest(path) if is_small else (file.version, path.stat().st_ctime_ns)
+
+    return digest_of([(file.name, mark(file)) for file in files])
 
 
 def _each(locations: Any, function: Callable[[str], Any]) -> Any:
@@ -76,9 +93,3 @@ def _each(locations: Any, function: Callable[[str], Any]) -> Any:
     if isinstance(locations, list):
         return [_each(value, function) for value in locations]
     return None if locations is None else function(str(locations))
-
-
-def _matches(location: str) -> list[Path]:
-    if Path(location).exists():
-        return [Path(location)]
-    return sorted(map(Path, glob.glob(location, recursive=True)))  # noqa: PTH207

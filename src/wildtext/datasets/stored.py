@@ -1,9 +1,7 @@
 """The base of every output: versioned in Kedro's layout, and either whole or absent."""
 
 import shutil
-import time
 from abc import abstractmethod
-from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -11,15 +9,7 @@ from kedro.io import AbstractVersionedDataset, Version
 
 from wildtext.common.fingerprint import digest_of, file_digest
 from wildtext.common.storage import replacing_folder
-from wildtext.datasets.provenance import Provenance, files_under
-
-
-@dataclass(frozen=True)
-class Making:
-    """What a dataset is told about the node that is going to save it."""
-
-    provenance: Provenance
-    started: float  # on the clock of time.monotonic
+from wildtext.datasets.provenance import FILE_NAME, Provenance, files_under
 
 
 class Stored(AbstractVersionedDataset):
@@ -44,7 +34,6 @@ class Stored(AbstractVersionedDataset):
         )
         self.optional = optional
         self.metadata = metadata
-        self.making: Making | None = None
 
     @abstractmethod
     def read(self, path: Path) -> Any: ...
@@ -61,21 +50,25 @@ class Stored(AbstractVersionedDataset):
     def load(self) -> Any:
         return None if self.optional and not self.exists() else self.read(self.path)
 
+    def announce(self, provenance: Provenance) -> None:
+        """Write down what makes the next version, which counts only once its data follows."""
+        folder = Path(self._get_save_path()).parent
+        folder.mkdir(parents=True, exist_ok=True)
+        provenance.write(folder)
+
     def save(self, data: Any) -> None:
         target = Path(self._get_save_path())
-        for killed in Path(self._filepath).glob(".draft-*"):
-            shutil.rmtree(killed, ignore_errors=True)
-            killed.with_name(killed.name.replace("draft", "lock")).unlink(missing_ok=True)
-        with replacing_folder(target.parent) as draft:
+        folder = target.parent
+        provenance = Provenance.read(folder) if folder.exists() else Provenance()
+        self._remove_unfinished()
+        with replacing_folder(folder) as draft:
+            provenance.write(draft)
             self.write(data, draft / target.name)
-            self.stamp().model_copy(update=self.summarise(draft / target.name)).write(draft)
+            provenance.model_copy(update=self.summarise(draft / target.name)).write(draft)
 
-    def stamp(self) -> Provenance:
-        """The provenance of a save that ends now. One from outside a run has an empty recipe."""
-        if self.making is None:
-            return Provenance()
-        seconds = round(time.monotonic() - self.making.started, 3)
-        return self.making.provenance.model_copy(update={"seconds": seconds})
+    @property
+    def version(self) -> str:
+        return self.path.parent.name
 
     @property
     def path(self) -> Path:
@@ -85,6 +78,14 @@ class Stored(AbstractVersionedDataset):
     @property
     def provenance(self) -> Provenance:
         return Provenance.read(self.path.parent)
+
+    def _remove_unfinished(self) -> None:
+        for killed in Path(self._filepath).glob(".draft-*"):
+            shutil.rmtree(killed, ignore_errors=True)
+            killed.with_name(killed.name.replace("draft", "lock")).unlink(missing_ok=True)
+        for record in Path(self._filepath).glob(f"[!.]*/{FILE_NAME}"):
+            if list(record.parent.iterdir()) == [record]:
+                shutil.rmtree(record.parent)
 
     def _find(self, _pattern: str) -> list[str]:
         # Kedro's own search would read brackets in the project's path as a pattern.

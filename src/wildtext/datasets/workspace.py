@@ -15,7 +15,7 @@ class Workspace(AbstractDataset):
     """A node's input that loads as a folder for checkpoints and spills.
 
     In a run, a node gets a folder that outlives a kill, is handed back only for the same
-    parameters and data, and is removed once the outputs are saved. With `keep`, it gets
+    parameters, data and code, and is removed once the outputs are saved. With `keep`, it gets
     `filepath` itself, which is never emptied.
     """
 

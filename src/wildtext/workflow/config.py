@@ -1,22 +1,32 @@
-"""Reads conf/, and fills in what every catalog entry would otherwise repeat."""
+"""Reads conf/ over the packaged one, and fills in what every catalog entry would repeat."""
 
 import re
 from collections.abc import Mapping
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
-from kedro.config import OmegaConfigLoader
+from fsspec.implementations.local import LocalFileSystem
+from kedro.config import AbstractConfigLoader, MissingConfigException, OmegaConfigLoader
+from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
 from wildtext.common.errors import WildtextError
+from wildtext.workflow import project
 
 SAMPLE = "sample"
-_LAYER = re.compile(r"(?:^|/)data/\d\d_(\w+)/")
+_DATA_LAYER = re.compile(r"(?:^|/)data/\d\d_(\w+)/")
+
+Folder = tuple[str, str]  # a conf/ and the name of an environment in it
 
 
-class ConfigLoader(OmegaConfigLoader):
-    """Lays an environment's parameters over `base` key by key, and sets `env` in globals."""
+class ConfigLoader(AbstractConfigLoader):
+    """Lays each folder over the last: parameters key by key, and the catalog entry by entry.
+
+    The packaged conf/ lies beneath the project's, so that an older copy lacks nothing. An
+    environment lies over the one that its globals.yml `extends`, or else over `base`.
+    """
 
     def __init__(
         self,
@@ -25,26 +35,100 @@ class ConfigLoader(OmegaConfigLoader):
         runtime_params: dict[str, Any] | None = None,
         **options: Any,
     ) -> None:
-        name, folder = _choose_environment(Path(conf_source), env)
-        options.update(base_env="base", merge_strategy={"parameters": "soft"})
-        super().__init__(conf_source, folder, runtime_params, **options)
-        self["globals"] = {**self["globals"], "env": name}
+        super().__init__(str(conf_source), env or "local", runtime_params)
+        self._options = options
+        # The name that the outputs go under.
+        self.environment = SAMPLE if self.env in (SAMPLE, "local", "base") else str(self.env)
+        self._folders = self._find_folders("local" if self.env == SAMPLE else str(self.env))
+        self["globals"] = {**self._merged("globals"), "env": self.environment}
 
     def __getitem__(self, key: str) -> dict[str, Any]:
+        if key not in self.data:
+            self[key] = self._catalog() if key == "catalog" else self._merged(key)
+        return deepcopy(self.data[key])
+
+    def known_parameters(self) -> list[str]:
+        """The keys in conf/base, before any environment or --params."""
+        bases = (folder for folder in self._folders if folder[1] == "base")
+        return [key for base in bases for key in flatten(self._read(base, "parameters", {}))]
+
+    def _find_folders(self, env: str) -> list[Folder]:
+        own, packaged = str(self.conf_source), str(project.PACKAGED_CONF)
+        beneath: list[Folder] = []
+        above = [(own, env)] if env in ("base", "local") else []
+        while env not in ("base", "local", *(name for _, name in above)):
+            copies = list(filter(self._exists, [(packaged, env), (own, env)]))
+            if not copies:
+                known = {
+                    path.name for conf in (own, packaged) for path in Path(conf).glob("[!._]*/")
+                }
+                choices = ", ".join(sorted(known - {"base", "local"} | {SAMPLE}))
+                raise WildtextError(f"there is no environment {env}; choose {choices}")
+            # The project's own copy decides. The packaged one only adds what that lacks.
+            beneath, above = copies[:-1] + beneath, copies[-1:] + above
+            env = self._read(copies[-1], "globals", {}).get("extends", "base")
+        folders = [(packaged, "base"), *beneath, (own, "base"), *above]
+        return list(
+            filter(self._exists, folders[-len(above) - 1 :] if own == packaged else folders)
+        )
+
+    def _exists(self, folder: Folder) -> bool:
         try:
-            config = super().__getitem__(key)
+            self._read(folder, "globals", {})
+        except MissingConfigException:
+            return False
+        return True
+
+    def _read(self, folder: Folder, key: str, overrides: dict[str, Any]) -> dict[str, Any]:
+        conf, env = folder
+        try:
+            loader = _FolderLoader(conf, env, overrides, **{**self._options, "base_env": env})
+            if "globals" in self.data:
+                loader["globals"] = self.data["globals"]
+            return loader[key]
         except (OmegaConfBaseException, YAMLError, TypeError, ValueError) as error:
             raise WildtextError(f"cannot read the {key}: {' '.join(str(error).split())}") from error
-        if key == "catalog":
-            parameters = self["parameters"]
-            return {name: _complete(entry, config, parameters) for name, entry in config.items()}
-        return config
 
-    def base_parameters(self) -> dict[str, Any]:
-        """The parameters before any environment or --params."""
-        loader = OmegaConfigLoader(self.conf_source, "base", base_env="base")
-        loader["globals"] = self["globals"]
-        return loader["parameters"]
+    def _merged(self, key: str) -> dict[str, Any]:
+        layers = [self._read(folder, key, self.runtime_params) for folder in self._folders]
+        if key != "parameters":
+            return {name: value for layer in layers for name, value in layer.items()}
+        try:
+            return OmegaConf.to_container(OmegaConf.unsafe_merge(*layers))  # type: ignore[return-value]
+        except (OmegaConfBaseException, TypeError) as error:
+            raise WildtextError(f"cannot read the {key}: {' '.join(str(error).split())}") from error
+
+    def _catalog(self) -> dict[str, Any]:
+        entries: dict[str, Any] = {}
+        for folder in self._folders:
+            for name, entry in self._read(folder, "catalog", self.runtime_params).items():
+                if not isinstance(entry, dict):
+                    raise WildtextError(f"the catalog's entry {name} has no type")
+                # What is said about a dataset holds however it is stored.
+                about = entries.get(name, {}).get("metadata", {}) | (entry.get("metadata") or {})
+                entries[name] = {**entry, "metadata": about} if about else entry
+        parameters = self["parameters"]
+        return {name: _complete(entry, entries, parameters) for name, entry in entries.items()}
+
+
+class _FolderLoader(OmegaConfigLoader):
+    """Kedro's loader, which would read brackets in the project's own path as a pattern."""
+
+    def __init__(self, conf_source: str, *arguments: Any, **options: Any) -> None:
+        super().__init__(conf_source, *arguments, **options)
+        if isinstance(self._fs, LocalFileSystem):
+            self._fs = _LiteralRoot(conf_source)
+
+
+class _LiteralRoot(LocalFileSystem):
+    def __init__(self, root: str) -> None:
+        super().__init__()
+        self._root = Path(root)
+
+    def glob(self, path: str) -> list[str]:
+        # Kedro lists a folder's files with `folder/**`, which for pathlib names only folders.
+        pattern = re.sub(r"\*\*$", "**/*", Path(path).relative_to(self._root).as_posix())
+        return [found.as_posix() for found in self._root.glob(pattern)]
 
 
 def flatten(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
@@ -62,32 +146,22 @@ def is_within(key: str, group: str) -> bool:
     return key == group or key.startswith(f"{group}.")
 
 
-def _choose_environment(conf: Path, env: str | None) -> tuple[str, str]:
-    """The name that an environment's outputs go under, and its folder in conf/."""
-    if env in (None, SAMPLE, "local", "base"):
-        return SAMPLE, "local" if env != "base" and (conf / "local").is_dir() else "base"
-    if conf.is_dir() and not (conf / env).is_dir():
-        known = {folder.name for folder in conf.glob("[!.]*/")} - {"base", "local"} | {SAMPLE}
-        raise WildtextError(f"there is no environment {env}; choose {', '.join(sorted(known))}")
-    return env, env
-
-
 def _complete(
     entry: dict[str, Any], catalog: dict[str, Any], parameters: dict[str, Any]
 ) -> dict[str, Any]:
     entry, layer = dict(entry), None
     if entry.get("type") == "wildtext.datasets.Source":
-        entry["location"], layer = _select(parameters, entry["parameter"]), "raw"
+        entry["location"], layer = select(parameters, entry["parameter"]), "raw"
     elif entry.get("type") == "wildtext.datasets.History":
         entry["of"] = dict(catalog.get(entry["of"], {}))
-    elif found := _LAYER.search(entry.get("filepath", "")):
-        layer = None if entry["type"] == "wildtext.datasets.Workspace" else found[1]
-    if layer:
-        entry.setdefault("metadata", {"kedro-viz": {"layer": layer}})
+    elif found := _DATA_LAYER.search(entry.get("filepath", "")):
+        layer = None if entry.get("type") == "wildtext.datasets.Workspace" else found[1]
+    if layer and str(entry.get("type")).startswith("wildtext."):
+        entry["metadata"] = {"kedro-viz": {"layer": layer}, **entry.get("metadata", {})}
     return entry
 
 
-def _select(parameters: Any, key: str) -> Any:
+def select(parameters: Any, key: str) -> Any:
     for part in key.split("."):
         if not isinstance(parameters, dict) or part not in parameters:
             raise WildtextError(f"the catalog needs the parameter {key}, which is not set")

@@ -5,16 +5,23 @@ from itertools import permutations
 from types import UnionType
 from typing import Any
 
-from kedro.io import CatalogProtocol
+from kedro.io import CatalogProtocol, MemoryDataset
 from kedro.pipeline.node import Node
 from pydantic_core import to_jsonable_python
 
 from wildtext.common.fingerprint import code_digests
-from wildtext.datasets import History, Model, Source
+from wildtext.datasets import History, Model, Source, Workspace
+from wildtext.datasets.plain import PlainFile
 from wildtext.datasets.provenance import Input, Provenance, Recipe
 from wildtext.datasets.stored import Stored
 from wildtext.workflow.config import flatten
 from wildtext.workflow.context import PREFIX
+from wildtext.workflow.graph import is_parameter, maker_of
+from wildtext.workflow.secrets import without_secrets
+from wildtext.workflow.undrawn import all_inputs
+
+# Such as a database's table: it may have changed at any time.
+UNWATCHED = Input(version="", digest="")
 
 
 def datasets_of(
@@ -23,44 +30,67 @@ def datasets_of(
     return {name: dataset for name in names if isinstance(dataset := catalog.get(name), kind)}
 
 
-def stored(names: Iterable[str], catalog: CatalogProtocol) -> dict[str, Stored]:
+def in_memory(name: str, catalog: CatalogProtocol) -> bool:
+    return isinstance(catalog.get(name), MemoryDataset | None)
+
+
+def on_disk(name: str, catalog: CatalogProtocol) -> Stored | PlainFile | None:
+    """The dataset as something with a version and a provenance, if it is of such a kind."""
+    dataset = catalog.get(name)
+    if isinstance(dataset, Source | History | Workspace | MemoryDataset | None):
+        return None
+    return dataset if isinstance(dataset, Stored) else PlainFile.of(dataset)
+
+
+def stored(names: Iterable[str], catalog: CatalogProtocol) -> dict[str, Stored | PlainFile]:
     """Those of the named datasets that have a version on disk."""
-    return {
-        name: found for name, found in datasets_of(Stored, names, catalog).items() if found.exists()
+    return {name: found for name in names if (found := on_disk(name, catalog)) and found.exists()}
+
+
+def parameters_of(node: Node, catalog: CatalogProtocol) -> dict[str, Any]:
+    """The node's parameters and those that name its sources, flat, with defaults filled in."""
+    values = {
+        source.parameter: source.location
+        for source in datasets_of(Source, node.inputs, catalog).values()
     }
+    for name in node.inputs:
+        if is_parameter(name) and name in catalog:
+            value = catalog.load(name)
+            values |= value if name == "parameters" else {name.removeprefix(PREFIX): value}
+    return without_secrets(flatten(to_jsonable_python(values, inf_nan_mode="strings")))
 
 
 def current_recipe(node: Node, catalog: CatalogProtocol) -> Recipe:
     """What the node would be run with now."""
-    parameters = {
-        name.removeprefix(PREFIX): catalog[name].load()
-        for name in node.inputs
-        if name.startswith(PREFIX)
-    }
-    outside = datasets_of(Source | History, node.inputs, catalog)
-    inputs = {name: dataset.state() for name, dataset in outside.items()}
-    for name, dataset in stored(node.inputs, catalog).items():
-        inputs[name] = Input(version=dataset.path.parent.name, digest=dataset.provenance.digest)
+    states = {name: _state(name, catalog) for name in all_inputs(node) if not is_parameter(name)}
     return Recipe(
         node=node.name,
-        parameters=flatten(to_jsonable_python(parameters, inf_nan_mode="strings")),
-        inputs=inputs,
+        parameters=parameters_of(node, catalog),
+        inputs={name: state for name, state in states.items() if state},
         code=code_digests(node.func),
     )
 
 
 def planned_provenance(node: Node, catalog: CatalogProtocol) -> Provenance:
     """The node's recipe, and what its outputs inherit from its inputs."""
-    sources, training = set(), {}
+    planned = Provenance(recipe=current_recipe(node, catalog))
+    sources = set()
     for source in datasets_of(Source, node.inputs, catalog).values():
         sources.update(source.locations())
-    for dataset in stored(node.inputs, catalog).values():
-        sources.update(dataset.provenance.sources)
-        if isinstance(dataset, Model):
-            training.update(dataset.provenance.training)
-    return Provenance(
-        recipe=current_recipe(node, catalog), sources=sorted(sources), training=training
-    )
+    for name in node.inputs:
+        if found := stored([name], catalog).get(name):
+            record = found.provenance
+        elif in_memory(name, catalog) and (maker := maker_of(name)):
+            record = planned_provenance(maker, catalog)
+        else:
+            continue
+        sources.update(record.sources)
+        if not (found and found.optional):
+            planned.upstream = record.settings | planned.upstream
+        if isinstance(found, Model):
+            planned.training |= record.training
+    planned.sources = sorted(sources)
+    return planned
 
 
 def find_mismatch(node: Node, catalog: CatalogProtocol) -> str | None:
@@ -82,11 +112,28 @@ def find_mismatch(node: Node, catalog: CatalogProtocol) -> str | None:
 def outdated_options(node: Node, catalog: CatalogProtocol) -> list[str]:
     """The node's optional inputs that were made from data which has changed since."""
 
-    def is_outdated(dataset: Stored) -> bool:
+    def is_outdated(dataset: Stored | PlainFile) -> bool:
         used = dataset.provenance.recipe.digests
         return any(
             now.provenance.digest != used[name] for name, now in stored(used, catalog).items()
         )
 
-    inputs = stored(node.inputs, catalog).items()
+    inputs = stored(all_inputs(node), catalog).items()
     return [name for name, dataset in inputs if dataset.optional and is_outdated(dataset)]
+
+
+def _state(name: str, catalog: CatalogProtocol) -> Input | None:
+    dataset = catalog.get(name)
+    if isinstance(dataset, Workspace):
+        return None
+    if isinstance(dataset, Source | History):
+        return dataset.state()
+    if found := on_disk(name, catalog):
+        if not found.exists():
+            return None
+        return Input(version=found.version, digest=found.provenance.digest)
+    if in_memory(name, catalog) and (maker := maker_of(name)):
+        recipe = current_recipe(maker, catalog)
+        if UNWATCHED not in recipe.inputs.values():
+            return Input(version="in memory", digest=recipe.fingerprint())
+    return UNWATCHED

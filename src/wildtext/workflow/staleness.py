@@ -1,29 +1,73 @@
-"""Compares what made each stored output with what would make it now."""
+"""Compares what made each stored output with what would make it now, and reruns what differs."""
 
+import logging
 from collections.abc import Mapping
 from typing import Any
 
 from kedro.io import CatalogProtocol
 from kedro.pipeline import Pipeline
 from kedro.pipeline.node import Node
+from kedro.runner import SequentialRunner
 
 from wildtext.datasets.provenance import Recipe
-from wildtext.workflow.lineage import current_recipe, stored
+from wildtext.workflow.graph import all_nodes
+from wildtext.workflow.lineage import UNWATCHED, current_recipe, in_memory, on_disk, stored
+
+logger = logging.getLogger(__name__)
 
 
-def why_stale(node: Node, catalog: CatalogProtocol) -> list[str]:
-    """Why the node's stored outputs are not what it would make now; empty if they are."""
-    outputs = stored(node.outputs, catalog)
+class StaleRunner(SequentialRunner):
+    """Judges each node when its turn comes, so a change stops where it alters no output."""
+
+    def run(  # type: ignore[override]
+        self, pipeline: Pipeline, catalog: CatalogProtocol, hook_manager: Any, **options: Any
+    ) -> dict[str, Any]:
+        ran: list[Node] = []
+
+        def run_node(node: Node) -> None:
+            for parent in sorted(pipeline.node_dependencies[node]):
+                handed = (name for name in parent.outputs if name in node.inputs)
+                if parent not in ran and any(in_memory(name, catalog) for name in handed):
+                    run_node(parent)
+            SequentialRunner().run(Pipeline([node]), catalog, hook_manager, **options)
+            ran.append(node)
+
+        for node in pipeline.nodes:
+            if self.must_run(node, catalog, options.get("run_id")):
+                run_node(node)
+        logger.info("Reran %d of %d nodes.", len(ran), len(pipeline.nodes))
+        return {name: catalog.get(name) for name in pipeline.outputs()}
+
+    def must_run(self, node: Node, catalog: CatalogProtocol, version: str | None) -> bool:
+        return bool(why_stale(node, catalog))
+
+
+def why_stale(
+    node: Node, catalog: CatalogProtocol, parameters: Mapping[str, Any] | None = None
+) -> list[str]:
+    """Why the node's stored outputs are not what it would make now; empty if they are.
+
+    `parameters`, flat, stand in for the catalog's.
+    """
+    kept = [name for name in node.outputs if not in_memory(name, catalog)]
+    if not kept:
+        # What it hands on in memory is judged with the nodes that take it.
+        feeds = any(name in other.inputs for other in all_nodes() for name in node.outputs)
+        return [] if feeds else ["keeps no output"]
+    if unwatched := [name for name in kept if not on_disk(name, catalog)]:
+        return [f"{name} cannot be watched" for name in unwatched]
+    outputs = stored(kept, catalog)
     if not outputs:
         return ["never run"]
     now = current_recipe(node, catalog)
-    reasons = [f"{name} is missing" for name in node.outputs if name not in outputs]
-    for dataset in outputs.values():
+    now.parameters |= {
+        key: value for key, value in (parameters or {}).items() if key in now.settings
+    }
+    reasons = [f"{name} is missing" for name in kept if name not in outputs]
+    reasons += [f"{name} cannot be watched" for name in now.inputs if now.inputs[name] == UNWATCHED]
+    for name, dataset in outputs.items():
         then = dataset.provenance.recipe
-        if then.node:
-            reasons += _differences(then, now)
-        else:
-            reasons.append("an output was saved outside a run")
+        reasons += _differences(then, now) if then.node else [f"{name} was saved outside a run"]
     return list(dict.fromkeys(reasons))
 
 

@@ -9,7 +9,7 @@ from wildtext.baselines.settings import without_resampling
 from wildtext.charbert.settings import Architecture, Classification, Pretraining
 from wildtext.evaluation.interface import OpenSetModel
 from wildtext.pipelines.finetune.nodes import fit_char_bert
-from wildtext.pipelines.pretrain.inputs import StoredRules, seeded
+from wildtext.pipelines.pretrain.inputs import seeded
 from wildtext.pipelines.pretrain.nodes import pretrain_char_bert
 
 
@@ -23,12 +23,11 @@ def initialise_char_bert(shape: Architecture, pretraining: Pretraining, seed: in
 def fit_without_resampling(
     encoder: Any,
     partition: Dataset,
-    rules: StoredRules,
     settings: Classification,
     seed: int,
     workspace: Path,
 ) -> OpenSetModel:
-    return fit_char_bert(encoder, partition, rules, without_resampling(settings), seed, workspace)
+    return fit_char_bert(encoder, partition, without_resampling(settings), seed, workspace)
 
 
 def pretrain_without_word_positions(

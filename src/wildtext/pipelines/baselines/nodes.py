@@ -16,7 +16,6 @@ from wildtext.baselines.settings import (
 from wildtext.charbert.settings import Classification, Pretraining
 from wildtext.evaluation.interface import NameClassifier, OpenSetModel
 from wildtext.pipelines.pretrain.inputs import (
-    StoredRules,
     corpus_rules,
     seeded,
     training_examples,
@@ -25,30 +24,28 @@ from wildtext.pipelines.pretrain.inputs import (
 from wildtext.pipelines.pretrain.nodes import pretraining_texts
 
 
-def fit_fasttext(
-    partition: Dataset, rules: StoredRules, settings: FastTextSettings, seed: int
-) -> OpenSetModel:
+def fit_fasttext(partition: Dataset, settings: FastTextSettings, seed: int) -> OpenSetModel:
     from wildtext.baselines.fasttext import FastText
 
     model = FastText.fit(training_examples(partition), seeded(settings, seed))
-    return model.calibrated(validation_set(partition)).trained_with(corpus_rules(rules, partition))
+    return model.calibrated(validation_set(partition)).trained_with(corpus_rules(partition))
 
 
-def fit_scool(partition: Dataset, rules: StoredRules, settings: ScoolSettings) -> NameClassifier:
+def fit_scool(partition: Dataset, settings: ScoolSettings) -> NameClassifier:
     from wildtext.baselines.scool import Scool
 
     model = Scool.fit(training_examples(partition), validation_set(partition), settings)
-    return model.trained_with(corpus_rules(rules, partition))
+    return model.trained_with(corpus_rules(partition))
 
 
 def fit_companydepot(
-    partition: Dataset, rules: StoredRules, settings: CompanyDepotSettings, seed: int
+    partition: Dataset, settings: CompanyDepotSettings, seed: int
 ) -> NameClassifier:
     from wildtext.baselines.companydepot import CompanyDepot
 
     examples, validation = training_examples(partition), validation_set(partition)
     model = CompanyDepot.fit(examples, validation, seeded(settings, seed))
-    return model.trained_with(corpus_rules(rules, partition))
+    return model.trained_with(corpus_rules(partition))
 
 
 def load_bert(partition: Dataset, settings: BertSettings) -> Any:
@@ -79,7 +76,6 @@ def pretrain_bert_further(
 def fit_bert_with_resampling(
     encoder: Any,
     partition: Dataset,
-    rules: StoredRules,
     settings: Classification,
     seed: int,
     workspace: Path,
@@ -88,16 +84,15 @@ def fit_bert_with_resampling(
 
     examples, validation = training_examples(partition), validation_set(partition)
     model = BertClassifier.fit(encoder, examples, seeded(settings, seed), workspace, validation)
-    return model.trained_with(corpus_rules(rules, partition))
+    return model.trained_with(corpus_rules(partition))
 
 
 def fit_bert(
     encoder: Any,
     partition: Dataset,
-    rules: StoredRules,
     settings: Classification,
     seed: int,
     workspace: Path,
 ) -> OpenSetModel:
     plain = without_resampling(settings)
-    return fit_bert_with_resampling(encoder, partition, rules, plain, seed, workspace)
+    return fit_bert_with_resampling(encoder, partition, plain, seed, workspace)

@@ -6,8 +6,8 @@ from kedro.pipeline import Node, Pipeline
 from wildtext.pipelines.baselines import ablations, nodes
 from wildtext.pipelines.evaluate.pipeline import scoring
 from wildtext.pipelines.finetune.nodes import fit_char_bert
-from wildtext.pipelines.finetune.pipeline import CORPUS
 from wildtext.pipelines.pretrain.pipeline import PRETRAINING_INPUTS, STRINGS
+from wildtext.workflow.undrawn import undrawn
 
 
 def create_pipeline() -> Pipeline:
@@ -16,12 +16,12 @@ def create_pipeline() -> Pipeline:
 
 def _classic_methods() -> list[Node]:
     return [
-        *_method("fasttext", nodes.fit_fasttext, [*CORPUS, "params:fasttext", "params:seed"]),
-        *_method("scool", nodes.fit_scool, [*CORPUS, "params:scool"]),
+        *_method("fasttext", nodes.fit_fasttext, ["partition", "params:fasttext", "params:seed"]),
+        *_method("scool", nodes.fit_scool, ["partition", "params:scool"]),
         *_method(
             "companydepot",
             nodes.fit_companydepot,
-            [*CORPUS, "params:companydepot", "params:seed"],
+            ["partition", "params:companydepot", "params:seed"],
         ),
     ]
 
@@ -31,14 +31,13 @@ def _berts() -> list[Node]:
     return [
         Node(nodes.load_bert, ["partition", "params:bert"], "bert_encoder", name="load_bert"),
         Node(
-            nodes.pretrain_bert_further,
+            undrawn(nodes.pretrain_bert_further, workspace="further_pretraining_workspace"),
             [
                 "bert_encoder",
                 *STRINGS,
                 "params:pretraining",
                 "params:further_pretraining",
                 "params:seed",
-                "further_pretraining_workspace",
             ],
             "bert_fp_encoder",
             name="pretrain_bert_further",
@@ -69,15 +68,15 @@ def _ablations() -> list[Node]:
 
 
 def _pretrained(name: str, function: Callable[..., Any]) -> Node:
-    inputs = [*PRETRAINING_INPUTS, f"{name}_pretraining_workspace"]
-    return Node(function, inputs, f"{name}_encoder", name=f"pretrain_{name}")
+    function = undrawn(function, workspace=f"{name}_pretraining_workspace")
+    return Node(function, PRETRAINING_INPUTS, f"{name}_encoder", name=f"pretrain_{name}")
 
 
 def _finetuned(
     name: str, function: Callable[..., Any], encoder: str, settings: str = "params:classifier"
 ) -> list[Node]:
-    inputs = [encoder, *CORPUS, settings, "params:seed", f"{name}_workspace"]
-    return _method(name, function, inputs)
+    inputs = [encoder, "partition", settings, "params:seed"]
+    return _method(name, undrawn(function, workspace=f"{name}_workspace"), inputs)
 
 
 def _method(name: str, function: Callable[..., Any], inputs: list[str]) -> list[Node]:

@@ -1,22 +1,29 @@
 from kedro.pipeline import Node, Pipeline
 
 from wildtext.pipelines.clean_vote.nodes import clean, score_labels, vote
+from wildtext.workflow.undrawn import undrawn
 
-ENGINE = ("params:engine", "params:compute", "clean_vote_workspace")
+ENGINE = ("params:engine", "params:compute")
+WORKSPACE = "clean_vote_workspace"
 
 
 def create_pipeline() -> Pipeline:
     return Pipeline(
         [
             Node(
-                clean,
+                undrawn(clean, workspace=WORKSPACE),
                 ["mentions", "multi_mentions", "given_splits", "params:cleaning", *ENGINE],
                 ["cleaned_mentions", "cleaned_multi_mentions", "cleaned_given_splits"],
                 name="clean",
             ),
-            Node(score_labels, ["cleaned_mentions", *ENGINE], "votes", name="score_labels"),
             Node(
-                vote,
+                undrawn(score_labels, workspace=WORKSPACE),
+                ["cleaned_mentions", *ENGINE],
+                "votes",
+                name="score_labels",
+            ),
+            Node(
+                undrawn(vote, workspace=WORKSPACE),
                 ["cleaned_mentions", "votes", "params:voting", *ENGINE],
                 ["voted", "dropped"],
                 name="vote",

@@ -1,22 +1,23 @@
 from kedro.pipeline import Node, Pipeline
 
 from wildtext.pipelines.dedup_graph.nodes import draw_figure2, find_components
+from wildtext.workflow.undrawn import undrawn
 
-COMPUTE = ("params:compute", "dedup_graph_workspace")
+WORKSPACE = "dedup_graph_workspace"
 
 
 def create_pipeline() -> Pipeline:
     return Pipeline(
         [
             Node(
-                find_components,
-                ["voted", "params:filtering", "params:seed", "params:engine", *COMPUTE],
+                undrawn(find_components, workspace=WORKSPACE),
+                ["voted", "params:filtering", "params:seed", "params:engine", "params:compute"],
                 "components",
                 name="find_components",
             ),
             Node(
-                draw_figure2,
-                ["components", "institutions", "params:figure2", *COMPUTE],
+                undrawn(draw_figure2, workspace=WORKSPACE),
+                ["components", "institutions", "params:figure2", "params:compute"],
                 "figure2",
                 name="draw_figure2",
             ),

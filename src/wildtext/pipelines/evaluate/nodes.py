@@ -30,10 +30,11 @@ def score(
     return scores, predictions
 
 
-def gather(partition: Dataset, **scores: Scores | None) -> dict[str, Any]:
+def gather(partition: Dataset, after: object = None, **scores: Scores | None) -> dict[str, Any]:
     """Scores that were never made, or are outdated, arrive as None.
 
     Taking the partition ties the results to it, so that no report mixes them with a later one.
+    `after` only makes this wait for the baselines, whose scores count even if they were cut short.
     """
     models = sorted(scores, key=methods.place)
     scored = {model: found for model in models if (found := scores[model])}

@@ -3,6 +3,7 @@ from kedro.pipeline import Node, Pipeline
 from wildtext.pipelines.evaluate import nodes
 from wildtext.pipelines.evaluate.public_sets import public_set_nodes
 from wildtext.pipelines.finetune import pipeline as finetune
+from wildtext.workflow.undrawn import undrawn
 
 _HELD_OUT = ["partition", "osc_test", "osv_valid", "osv_test"]
 _ABOUT_THE_CORPUS = ["funnel", "table3", "ingest_summary", "dropped", "changes"]
@@ -24,17 +25,24 @@ def scoring(model: str) -> Node:
     )
 
 
-def reporting(stages: Pipeline) -> Pipeline:
-    """The reports on every model that `stages` can score, whichever of them have been run."""
-    scores = [node.outputs[0] for node in stages.nodes if node.func is nodes.score]
+def scored_models(pipeline: Pipeline) -> list[str]:
+    scoring_nodes = (node for node in pipeline.nodes if node.func is nodes.score)
+    return [node.outputs[0].removesuffix("_scores") for node in scoring_nodes]
+
+
+def gathering(baselines: Pipeline) -> Pipeline:
+    """One dataset that stands in the graph for all the baselines' scores."""
+    inputs = {"partition": "partition", **_scores(scored_models(baselines))}
+    return Pipeline([Node(nodes.gather, inputs, "baseline_results", name="gather")])
+
+
+def reporting(models: list[str], baselines: list[str]) -> Pipeline:
+    """The reports on all these models, whichever of them have been run."""
     return Pipeline(
         [
             Node(
-                nodes.gather,
-                {
-                    "partition": "partition",
-                    **{name.removesuffix("_scores"): name for name in scores},
-                },
+                undrawn(nodes.gather, **_scores(baselines)),
+                {"partition": "partition", "after": "baseline_results", **_scores(models)},
                 "results",
                 name="gather",
             ),
@@ -52,3 +60,7 @@ def reporting(stages: Pipeline) -> Pipeline:
             ),
         ]
     )
+
+
+def _scores(models: list[str]) -> dict[str, str]:
+    return {model: f"{model}_scores" for model in models}

@@ -1,16 +1,12 @@
 """The matcher three ways: for daily use, and as two rows of the evaluation."""
 
-from typing import TYPE_CHECKING
+from typing import Any
 
 import duckdb
 import pyarrow.dataset as ds
 from kedro.pipeline import Node
 
 from wildtext.matcher.choose.settings import MatcherSettings
-
-if TYPE_CHECKING:
-    from wildtext.matcher.classifier import MatcherClassifier
-    from wildtext.matcher.matcher import Matcher
 
 
 def matcher_nodes() -> list[Node]:
@@ -29,7 +25,7 @@ def matcher_nodes() -> list[Node]:
     ]
 
 
-def build_matcher(registry: ds.Dataset, examples: ds.Dataset) -> "Matcher":
+def build_matcher(registry: ds.Dataset, examples: ds.Dataset) -> Any:
     """The whole registry with all labelled strings, so never scored on the partition."""
     from wildtext.matcher.index.sources import MOST_EXAMPLES
     from wildtext.matcher.matcher import Matcher
@@ -47,7 +43,7 @@ def build_matcher(registry: ds.Dataset, examples: ds.Dataset) -> "Matcher":
 
 def fit_matcher(
     partition: ds.Dataset, settings: MatcherSettings, seed: int, registry: ds.Dataset | None = None
-) -> "MatcherClassifier":
+) -> Any:
     from wildtext.matcher.classifier import MatcherClassifier
 
     train = partition.to_table(["text", "label"], filter=ds.field("split") == "train")

@@ -9,7 +9,6 @@ from wildtext.baselines.settings import NaiveBayesSettings
 from wildtext.charbert.settings import Classification, Contrastive
 from wildtext.evaluation.interface import OpenSetModel
 from wildtext.pipelines.pretrain.inputs import (
-    StoredRules,
     corpus_rules,
     seeded,
     training_examples,
@@ -20,7 +19,6 @@ from wildtext.pipelines.pretrain.inputs import (
 def fit_char_bert(
     encoder: Any,
     partition: Dataset,
-    rules: StoredRules,
     settings: Classification,
     seed: int,
     workspace: Path,
@@ -29,14 +27,13 @@ def fit_char_bert(
 
     examples, validation = training_examples(partition), validation_set(partition)
     model = CharBertClassifier.fit(encoder, examples, seeded(settings, seed), workspace, validation)
-    return model.trained_with(corpus_rules(rules, partition))
+    return model.trained_with(corpus_rules(partition))
 
 
 def fit_contrastive(
     encoder: Any,
     classifier: Any,
     partition: Dataset,
-    rules: StoredRules,
     settings: Contrastive,
     seed: int,
     workspace: Path,
@@ -46,13 +43,11 @@ def fit_contrastive(
     start = classifier.encoder if settings.start_from == "classifier" else encoder
     examples, validation = training_examples(partition), validation_set(partition)
     model = ContrastiveModel.fit(start, examples, seeded(settings, seed), workspace, validation)
-    return model.trained_with(corpus_rules(rules, partition))
+    return model.trained_with(corpus_rules(partition))
 
 
-def fit_naive_bayes(
-    partition: Dataset, rules: StoredRules, settings: NaiveBayesSettings
-) -> OpenSetModel:
+def fit_naive_bayes(partition: Dataset, settings: NaiveBayesSettings) -> OpenSetModel:
     from wildtext.baselines.naive_bayes import NaiveBayes
 
     model = NaiveBayes.fit(training_examples(partition), validation_set(partition), settings)
-    return model.trained_with(corpus_rules(rules, partition))
+    return model.trained_with(corpus_rules(partition))

@@ -1,6 +1,7 @@
 from kedro.pipeline import Node, Pipeline
 
 from wildtext.pipelines.mag_ingest.nodes import count_mentions, generate_sample
+from wildtext.workflow.undrawn import undrawn
 
 INGESTED = (
     "registry",
@@ -23,10 +24,10 @@ def create_pipeline() -> Pipeline:
                 name="generate_sample",
             ),
             Node(
-                count_mentions,
+                undrawn(count_mentions, workspace="ingest_workspace"),
                 [
                     *("raw_mentions", "raw_registry", "sample_dump", "params:ingest"),
-                    *("params:engine", "params:compute", "ingest_workspace"),
+                    *("params:engine", "params:compute"),
                 ],
                 {name: name for name in INGESTED},
                 name="count_mentions",

@@ -1,8 +1,10 @@
 from kedro.pipeline import Node, Pipeline
 
 from wildtext.pipelines.partition import nodes
+from wildtext.workflow.undrawn import undrawn
 
-COMPUTE = ("params:compute", "partition_workspace")
+COMPUTE = "params:compute"
+WORKSPACE = "partition_workspace"
 GIVEN = "cleaned_given_splits"
 
 
@@ -10,14 +12,14 @@ def create_pipeline() -> Pipeline:
     return Pipeline(
         [
             Node(
-                nodes.split,
-                ["components", GIVEN, "params:partition", "params:seed", *COMPUTE],
+                undrawn(nodes.split, workspace=WORKSPACE),
+                ["components", GIVEN, "params:partition", "params:seed", COMPUTE],
                 "partition",
                 name="split",
             ),
             Node(
-                nodes.mix_open_set,
-                ["partition", GIVEN, "params:seed", *COMPUTE],
+                undrawn(nodes.mix_open_set, workspace=WORKSPACE),
+                ["partition", GIVEN, "params:seed", COMPUTE],
                 "osc_test",
                 name="mix_open_set",
             ),
@@ -28,14 +30,14 @@ def create_pipeline() -> Pipeline:
                 name="pair_open_set",
             ),
             Node(
-                nodes.summarise,
-                ["mentions", "votes", "components", "partition", *COMPUTE],
+                undrawn(nodes.summarise, workspace=WORKSPACE),
+                ["mentions", "votes", "components", "partition", COMPUTE],
                 ["table3", "funnel"],
                 name="summarise",
             ),
             Node(
-                nodes.trace_examples,
-                ["cleaned_mentions", "cleaned_multi_mentions", "components", "partition", *COMPUTE],
+                undrawn(nodes.trace_examples, workspace=WORKSPACE),
+                ["cleaned_mentions", "cleaned_multi_mentions", "components", "partition", COMPUTE],
                 "examples",
                 name="trace_examples",
             ),

@@ -2,7 +2,7 @@
 
 from itertools import chain
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 import pyarrow.dataset as ds
@@ -15,8 +15,6 @@ from wildtext.corpus.raw_strings import rules_in_provenance
 # Enough to tell settings apart to about half a point.
 MAX_VALIDATION = 10_000
 
-# The dataset `cleaning_rules`, which a corpus of the first release lacks.
-StoredRules = dict[str, Any] | None
 Settings = TypeVar("Settings", bound=Parameters)
 
 
@@ -30,11 +28,9 @@ def raw_texts(mentions: ds.Dataset, multi_mentions: ds.Dataset) -> Texts:
     return Texts(text for batch in batches for text in batch["text"].to_pylist())
 
 
-def corpus_rules(stored: StoredRules, partition: ds.Dataset) -> CleaningRules:
+def corpus_rules(partition: ds.Dataset) -> CleaningRules:
     """The rules that cleaned the corpus, which need not be those of this run's parameters."""
-    if stored is None:
-        return rules_in_provenance(Path(partition.files[0]).parent)
-    return CleaningRules(**stored)
+    return rules_in_provenance(Path(partition.files[0]).parent)
 
 
 def validation_set(partition: ds.Dataset) -> Validation:

@@ -1,6 +1,7 @@
 from kedro.pipeline import Node, Pipeline
 
 from wildtext.pipelines.pretrain.nodes import pretrain_char_bert
+from wildtext.workflow.undrawn import undrawn
 
 STRINGS = ["partition", "mentions", "multi_mentions"]
 PRETRAINING_INPUTS = [*STRINGS, "params:char_bert", "params:pretraining", "params:seed"]
@@ -10,8 +11,8 @@ def create_pipeline() -> Pipeline:
     return Pipeline(
         [
             Node(
-                pretrain_char_bert,
-                [*PRETRAINING_INPUTS, "pretraining_workspace"],
+                undrawn(pretrain_char_bert, workspace="pretraining_workspace"),
+                PRETRAINING_INPUTS,
                 "char_bert_encoder",
                 name="pretrain_char_bert",
             )

@@ -1,0 +1,108 @@
+"""A project's folder: making and finding one, its commit, and one run in it at a time."""
+
+import json
+import shutil
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import metadata
+from pathlib import Path
+
+from wildtext.common.errors import WildtextError
+
+_PACKAGE = Path(__file__).parents[1]
+# A wheel holds a copy; an editable install reads the checkout's own.
+PACKAGED_CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parents[1] / "conf"
+
+_PYPROJECT = """\
+[tool.kedro]
+package_name = "wildtext"
+project_name = "wildtext"
+kedro_init_version = "1.7.0"
+source_dir = "src"
+
+# `kedro package` builds a wheel of your own pipelines, which installs beside wildtext's.
+[project]
+name = "my-wildtext-pipelines"
+version = "0.1.0"
+
+[build-system]
+requires = ["hatchling"]
+build-backend = "hatchling.build"
+
+[tool.hatch.build.targets.wheel]
+packages = ["src/wildtext"]
+exclude = ["/src/wildtext/pipelines/__init__.py"]
+"""
+_NEW_FILES = {
+    "pyproject.toml": _PYPROJECT,
+    ".telemetry": "consent: false\n",
+    "src/wildtext/pipelines/__init__.py": '"""`kedro pipeline create NAME` adds yours here."""\n',
+}
+_PRIVATE = (
+    *("conf/local/", "conf/**/credentials*", "/data/", "mlflow.db*", "mlartifacts/", "mlruns/"),
+    *("/dist/", ".viz/", "__pycache__/"),
+)
+
+
+def create_project(folder: Path) -> None:
+    for name in ("conf", *_NEW_FILES):
+        if (folder / name).exists():
+            raise WildtextError(f"this folder already has {name}; use a new folder")
+    shutil.copytree(
+        PACKAGED_CONF,
+        folder / "conf",
+        ignore=shutil.ignore_patterns("local"),
+        copy_function=shutil.copyfile,
+    )
+    for copied in (folder / "conf").rglob("./"):
+        copied.chmod(copied.stat().st_mode | 0o700)  # an installation may be read-only
+    (folder / "conf/local").mkdir()
+    for name, text in _NEW_FILES.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text, encoding="utf-8")
+    ignored = folder / ".gitignore"
+    gap = "\n" if ignored.exists() else ""
+    with ignored.open("a", encoding="utf-8") as file:
+        file.write(gap + "".join(f"{pattern}\n" for pattern in _PRIVATE))
+
+
+def find_project(start: Path) -> Path | None:
+    """The wildtext project that holds this folder, if any does."""
+    for folder in (start, *start.parents):
+        settings = folder / "pyproject.toml"
+        if settings.is_file() and b'package_name = "wildtext"' in settings.read_bytes():
+            return folder
+    return None
+
+
+def describe_commit(project: Path) -> tuple[str, bool]:
+    """The project's commit, or else wildtext's, and whether any file differs from it."""
+    for folder in (project, *[_PACKAGE] * (PACKAGED_CONF.parent != _PACKAGE)):
+        if commit := _git(folder, "rev-parse", "--verify", "--quiet", "HEAD"):
+            return commit, bool(_git(folder, "status", "--porcelain"))
+    origin = json.loads(metadata.distribution("wildtext").read_text("direct_url.json") or "{}")
+    return origin.get("vcs_info", {}).get("commit_id", ""), False
+
+
+@contextmanager
+def only_run(project: Path, env: str) -> Iterator[None]:
+    """Refuse to work on an environment's outputs beside another process. A kill frees the lock."""
+    from filelock import FileLock, Timeout
+
+    (project / "data/.locks").mkdir(parents=True, exist_ok=True)
+    try:
+        held = FileLock(project / "data/.locks" / env, is_singleton=True).acquire(timeout=0)
+    except Timeout as error:
+        raise WildtextError(
+            f"another run is using the environment {env} of this project; wait for it to end"
+        ) from error
+    with held:
+        yield
+
+
+def _git(folder: Path, *arguments: str) -> str:
+    if not shutil.which("git"):
+        return ""
+    done = subprocess.run(["git", *arguments], cwd=folder, capture_output=True, check=False)
+    return done.stdout.decode(errors="replace").strip()
