@@ -105,9 +105,10 @@ def test_a_model_that_learnt_nothing_gets_no_open_set_score():
 
 
 def test_every_prediction_is_kept():
-    _, table = score_model(FirstLetter(), DATA, Evaluation(resamples=20), seed=0)
-    assert table["split"].value_counts().to_dict() == {"test": 4, "valid": 2, "open": 2}
-    assert table.iloc[5].to_dict() == {
+    _, table = score_model(OpenFirstLetter(), DATA, Evaluation(resamples=20), seed=0)
+    sizes = {"test": 4, "valid": 2, "open": 2, "known": 2, "pairs": len(DATA.osv_test)}
+    assert table["split"].value_counts().to_dict() == sizes
+    assert table.iloc[5].dropna().to_dict() == {
         "split": "test",
         "subset": "few",
         "text": "a3",

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 from pydantic import BaseModel, Field
 
 from wildtext.common import metrics
@@ -17,7 +16,7 @@ from wildtext.evaluation.interface import NameClassifier, OpenSetModel, Predicti
 
 CLOSED_SUBSETS = ("overall", "many", "medium", "few")
 OPEN_SUBSETS = ("overall", "frequent", "medium", "rare")
-PREDICTION_COLUMNS = ("split", "subset", "text", "label", "prediction", "confidence")
+PREDICTION_COLUMNS = ("split", "subset", "text", "other", "label", "prediction", "confidence")
 _ROC_POINTS = 400
 
 
@@ -48,6 +47,22 @@ class Measure(BaseModel):
     high: float
 
 
+@dataclass(frozen=True)
+class Measured:
+    """What one figure is computed from: `metric(truth, answers)`, with an item for each row."""
+
+    task: str
+    subset: str
+    metric: Callable[..., float]
+    rows: pd.DataFrame
+    truth: np.ndarray
+    answers: np.ndarray
+
+    @property
+    def name(self) -> tuple[str, str, str]:
+        return self.task, self.subset, self.metric.__name__
+
+
 class Mistake(BaseModel):
     subset: str
     text: str
@@ -71,18 +86,12 @@ class Scores(BaseModel):
 def score_model(
     model: NameClassifier, data: HeldOut, settings: Evaluation, seed: int
 ) -> tuple[Scores, pd.DataFrame]:
-    """The scores, and the predictions for the splits `valid`, `test` and `open`."""
+    """The scores, and the predictions that they come from.
+
+    The splits are `valid` and `test`, `open` and `known` for open-set classification, and `pairs`.
+    """
     if data.test.empty:
         raise WildtextError("the test set is empty, since no class has strings enough to spare one")
-
-    def measure(task: str, subset: str, metric: Callable, *arrays: ArrayLike) -> list[Measure]:
-        if np.isnan(value := metric(*arrays)):
-            return []
-        low, high = metrics.bootstrap_interval(
-            metric, *arrays, resamples=settings.resamples, seed=seed
-        )
-        name = metric.__name__
-        return [Measure(task=task, subset=subset, metric=name, value=value, low=low, high=high)]
 
     # First, so that whatever a model loads or compiles on first use is not timed.
     valid, mixed = _predict(model, data.valid), _predict(model, data.osc_test)
@@ -97,23 +106,46 @@ def score_model(
         mistakes=_mistakes(valid, settings.mistakes_shown, seed),
         diagnostics=None if valid.empty else Diagnostics.of(valid, mixed[is_open]),
     )
-    splits = {"valid": valid, "test": test, "open": mixed[is_open]}
-    predictions = pd.concat(rows.assign(split=split) for split, rows in splits.items())
+    tables = [valid.assign(split="valid"), test.assign(split="test")]
+    if isinstance(model, OpenSetModel):
+        tables.append(mixed.assign(split=np.where(is_open, "open", "known")))
+        if (verdicts := verify(model, data.osv_valid, data.osv_test)) is not None:
+            tables.append(_pair_rows(data.osv_test, verdicts))
+    else:
+        tables.append(mixed[is_open].assign(split="open"))
+    predictions = pd.concat(tables, ignore_index=True).reindex(columns=PREDICTION_COLUMNS)
 
+    for each in measured(predictions):
+        low, high = metrics.bootstrap_interval(
+            each.metric, each.truth, each.answers, resamples=settings.resamples, seed=seed
+        )
+        value = each.metric(each.truth, each.answers)
+        names = dict(zip(("task", "subset", "metric"), each.name, strict=True))
+        scores.measures.append(Measure(**names, value=value, low=low, high=high))
+        if each.task == "osc":
+            scores.roc[each.subset] = _thinned(*metrics.roc_curve(each.truth, each.answers))
+    return scores, predictions.astype({"other": "str"})
+
+
+def measured(predictions: pd.DataFrame) -> Iterator[Measured]:
+    """Each figure that these predictions have rows for."""
+    test, mixed, pairs = (
+        predictions[predictions["split"].isin(splits)]
+        for splits in (["test"], ["open", "known"], ["pairs"])
+    )
     truth, answers = metrics.encode(test["label"].tolist(), test["prediction"].tolist())
     for subset, rows in _subsets(test, CLOSED_SUBSETS):
-        for metric in (metrics.accuracy, metrics.macro_f1):
-            scores.measures += measure("csc", subset, metric, truth[rows], answers[rows])
-    if isinstance(model, OpenSetModel):
-        doubt = -mixed["confidence"].to_numpy()
-        for subset, rows in _subsets(mixed, OPEN_SUBSETS) if _varies(doubt) else ():
-            if area := measure("osc", subset, metrics.auc, is_open[rows], doubt[rows]):
-                scores.measures += area
-                scores.roc[subset] = _thinned(*metrics.roc_curve(is_open[rows], doubt[rows]))
-        if (verdicts := verify(model, data.osv_valid, data.osv_test)) is not None:
-            same = data.osv_test["same"]
-            scores.measures += measure("osv", "overall", metrics.accuracy, same, verdicts)
-    return scores, predictions.reindex(columns=PREDICTION_COLUMNS).reset_index(drop=True)
+        for metric in (metrics.accuracy, metrics.macro_f1) if rows.any() else ():
+            yield Measured("csc", subset, metric, test[rows], truth[rows], answers[rows])
+    is_open, doubt = (mixed["split"] == "open").to_numpy(), -mixed["confidence"].to_numpy()
+    for subset, rows in _subsets(mixed, OPEN_SUBSETS) if _varies(doubt) else ():
+        if _varies(is_open[rows]):
+            yield Measured("osc", subset, metrics.auc, mixed[rows], is_open[rows], doubt[rows])
+    if len(pairs):
+        same, verdicts = (
+            (pairs[column] == "same").to_numpy() for column in ("label", "prediction")
+        )
+        yield Measured("osv", "overall", metrics.accuracy, pairs, same, verdicts)
 
 
 def verify(model: OpenSetModel, valid: pd.DataFrame, test: pd.DataFrame) -> np.ndarray | None:
@@ -138,6 +170,12 @@ def _predict(model: NameClassifier, rows: pd.DataFrame) -> pd.DataFrame:
         prediction=pd.array(found.labels, dtype="str"),
         confidence=np.asarray(found.confidence, dtype=float),
     )
+
+
+def _pair_rows(pairs: pd.DataFrame, verdicts: np.ndarray) -> pd.DataFrame:
+    label, prediction = (np.where(same, "same", "different") for same in (pairs["same"], verdicts))
+    rows = pairs.rename(columns={"left": "text", "right": "other"})
+    return rows.assign(split="pairs", subset="overall", label=label, prediction=prediction)
 
 
 def _varies(scores: np.ndarray) -> bool:
