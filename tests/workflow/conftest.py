@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 from typing import Literal
 
+import pandas as pd
 import pyarrow as pa
 import pytest
 import yaml
@@ -13,6 +14,7 @@ from kedro.pipeline import Node, Pipeline
 from wildtext import pipeline_registry
 from wildtext.common.parameters import Parameters
 from wildtext.common.recording import record, trial
+from wildtext.evaluation.interface import Predictions
 
 
 class Rules(Parameters):
@@ -23,6 +25,12 @@ class Rules(Parameters):
 class WordModel:
     def __init__(self, words):
         self.words = words
+
+    def predict(self, texts):
+        known = [text in self.words for text in texts]
+        return Predictions(
+            [text * is_known for text, is_known in zip(texts, known, strict=True)], known
+        )
 
     def save(self, folder):
         (folder / "words.json").write_text(json.dumps(self.words))
@@ -61,7 +69,8 @@ class Toy:
 
     def score(self, model, words, dropped):
         self.ran.append("score")
-        return f"{len(model.words)} of {words.count_rows() + dropped.count_rows()}"
+        known = pd.DataFrame({"subset": ["overall"], "known": [len(model.words)]})
+        return f"{len(model.words)} of {words.count_rows() + dropped.count_rows()}", known
 
     def count(self, words):
         self.ran.append("count")
@@ -71,8 +80,8 @@ class Toy:
         inputs = ["source", "params:rules", "params:engine"]
         nodes = [
             Node(self.clean, inputs, ["words", "dropped"], name="clean"),
-            Node(self.train, ["words", "workspace", "params:seed"], "model", name="train"),
-            Node(self.score, ["model", "words", "dropped"], "result", name="score"),
+            Node(self.train, ["words", "workspace", "params:seed"], "word_model", name="train"),
+            Node(self.score, ["word_model", "words", "dropped"], ["result", "known"], name="score"),
         ]
         return {
             "lotinsts": Pipeline(nodes),
@@ -125,7 +134,9 @@ def toy(tmp_path, monkeypatch, tracking_uri):
         "words": entry("Parquet", "03_primary/words"),
         "dropped": entry("Parquet", "03_primary/dropped"),
         "workspace": entry("Workspace", "06_models/workspace"),
-        "model": entry("Model", "06_models/model", model="wildtext.WordModel"),
+        "known": entry("File", "08_reporting/known.csv", dataset="pandas.CSVDataset")
+        | {"metadata": {"scores": "toy.word.{subset}"}},
+        "word_model": entry("Model", "06_models/model", model="wildtext.WordModel"),
         "result": entry("Report", "08_reporting/result.txt", dataset="text.TextDataset", show=True),
         "total": entry("Report", "08_reporting/total.txt", dataset="text.TextDataset"),
     }

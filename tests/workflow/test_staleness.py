@@ -15,7 +15,7 @@ def stale(toy, params=None):
 def test_an_output_records_its_parameters_and_input_versions(toy):
     toy.run(params={"seed": 7})
     catalog = toy.catalog()
-    provenance = catalog["model"].provenance
+    provenance = catalog["word_model"].provenance
     assert provenance.recipe.parameters == {"seed": 7}
     assert provenance.recipe.inputs["words"].version == catalog["words"].path.parent.name
     assert provenance.sources == [str(toy.folder / "in.txt")]

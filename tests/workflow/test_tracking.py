@@ -1,7 +1,10 @@
 import subprocess
 import sys
 
+import mlflow
+import pandas as pd
 import pytest
+from kedro.pipeline import Node
 from mlflow import MlflowClient
 
 
@@ -36,6 +39,54 @@ def test_a_run_has_a_child_for_each_node_and_trial(toy, tmp_path):
     ]
 
 
+def test_a_partial_run_carries_the_scores_that_still_hold(toy):
+    def carried(**options):
+        toy.run(**options)
+        data = latest_runs(MlflowClient())[options.get("pipeline_names", ["lotinsts"])[0]].data
+        return data.params["rules.min_letters"], data.metrics.get("toy.word.overall.known")
+
+    longer = {"rules": {"min_letters": 3}}
+    assert carried() == ("2", 3)
+    assert carried(node_names=["clean"]) == carried(pipeline_names=["baselines"]) == ("2", 3)
+    assert carried(node_names=["clean"], params=longer) == ("3", None)
+    # conf/ says 2, but the stored words were cleaned with 3.
+    assert carried(node_names=["train", "score"]) == ("3", 2)
+
+
+def test_a_run_names_the_projects_commit_and_its_inputs(toy):
+    git = ["git", "-c", "user.name=A", "-c", "user.email=a@example.org"]
+    for command in (["init"], ["commit", "--allow-empty", "--message=Start"]):
+        subprocess.run([*git, *command], check=True, capture_output=True)
+    toy.run()
+    run = latest_runs(MlflowClient())["lotinsts"]
+    commit = subprocess.check_output([*git, "rev-parse", "HEAD"], text=True).strip()
+    assert run.data.tags["mlflow.source.git.commit"] == commit
+    assert [used.dataset.name for used in run.inputs.dataset_inputs] == ["source"]
+    origin = toy.catalog()["words"].provenance.run
+    assert (origin.id, origin.commit, origin.edited) == (run.info.run_id, commit, True)
+
+
+def test_an_owners_node_logs_to_its_own_run(toy):
+    toy.own = [Node(lambda _: mlflow.log_metric("mine", 0.5) and None, "words", None, name="own")]
+    toy.run()
+    run = latest_runs(MlflowClient())["own"]
+    assert (run.data.metrics["mine"], run.info.status) == (0.5, "FINISHED")
+
+
+def test_a_model_is_registered_once_and_answers_from_the_catalogs_files(toy):
+    def versions():
+        return MlflowClient().search_model_versions("name = 'wildtext-sample-word'")
+
+    before = len(versions())
+    toy.run()
+    toy.run(only_missing_outputs=True)
+    assert len(versions()) == before + 1
+    model = mlflow.pyfunc.load_model("models:/wildtext-sample-word/latest")
+    answers = model.predict(pd.DataFrame({"text": ["yale", "mit", None]}))
+    assert answers.to_dict("list") == {"id": ["yale", "", ""], "confidence": [1, 0, 0]}
+    assert [file.parts[-4] for file in toy.folder.rglob("words.json")] == ["model"]
+
+
 def test_failed_and_killed_runs_are_marked(toy):
     toy.interrupt = True
     with pytest.raises(RuntimeError):
@@ -56,7 +107,7 @@ def test_only_the_first_process_of_a_launch_writes(toy, monkeypatch):
     toy.run(node_names=["clean"])
     monkeypatch.setenv("RANK", "1")
     assert toy.run(node_names=["train"]) == ["train"]
-    assert not toy.catalog().exists("model")
+    assert not toy.catalog().exists("word_model")
 
 
 def test_the_results_are_printed_last(toy, capsys):

@@ -1,6 +1,7 @@
 """The pipelines from the wildtext command, in a checkout or in any folder."""
 
-import logging
+import os
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,7 +9,7 @@ import typer
 
 from wildtext.cli.options import say
 from wildtext.common.errors import WildtextError
-from wildtext.workflow.project import PACKAGED_CONF, create_project, find_project
+from wildtext.workflow.project import configure_kedro, create_project
 
 app = typer.Typer()
 
@@ -20,6 +21,7 @@ Name = Annotated[
 ]
 Env = Annotated[str | None, typer.Option(help="sample (the default), public, real or paper.")]
 Params = Annotated[str, typer.Option(help="Overrides, as key=value,group.key=value.")]
+_RUN_HELP = "A run's id or its first characters, its name, `last` or `previous`."
 
 
 @app.command()
@@ -50,6 +52,63 @@ def stale(
 
 
 @app.command()
+def sweep(
+    pipeline: Name,
+    grid: Annotated[
+        list[str], typer.Option(metavar="KEY=V1,V2", help="A parameter's values. Repeat for more.")
+    ],
+    env: Env = None,
+    params: Params = "",
+) -> None:
+    """Run a pipeline at each combination of values, leaving the project's outputs as they are."""
+    configure_kedro(Path.cwd())
+    from wildtext.workflow import sweep as sweeps
+
+    points = sweeps.grid_points(grid)
+    results = list(sweeps.sweep(pipeline, points, _parse(params), partial(_session, env)))
+    typer.echo(sweeps.results_table(results))
+    if failed := sum(bool(result.failure) for result in results):
+        raise WildtextError(f"{failed} of the {len(results)} points failed")
+
+
+@app.command()
+def compare(
+    first: Annotated[str, typer.Argument(metavar="RUN", help=_RUN_HELP)],
+    second: Annotated[str, typer.Argument(metavar="RUN", help="The run to set against it.")],
+) -> None:
+    """Show the parameters and scores in which two runs differ, with paired intervals."""
+    project, _ = configure_kedro(Path.cwd())
+    if not (os.environ.get("MLFLOW_TRACKING_URI") or (project / "mlflow.db").exists()):
+        raise WildtextError("nothing has been run here yet: this folder has no mlflow.db")
+    from wildtext.workflow.failures import one_line_failures
+    from wildtext.workflow.tracking.comparing import compare_runs, find_run
+    from wildtext.workflow.tracking.store import Store
+
+    with one_line_failures():
+        client = Store(project).client
+        typer.echo(compare_runs(client, find_run(client, first), find_run(client, second)))
+
+
+@app.command()
+def prune(
+    env: Env = None,
+    keep: Annotated[int, typer.Option(min=1, help="The latest versions to keep of each.")] = 2,
+    sweeps: Annotated[bool, typer.Option("--sweeps", help="The sweeps' outputs too.")] = False,
+    delete: Annotated[bool, typer.Option("--delete", help="Delete what is listed.")] = False,
+) -> None:
+    """List the old versions of outputs that nothing kept was made from, to free their space."""
+    context = _session(env, {}).load_context()
+    from wildtext.workflow import pruning
+
+    old = pruning.prune(context, keep, sweeps, delete)
+    for name, (versions, size) in old.items():
+        typer.echo(f"{name:{max(map(len, old))}}  {versions:4}  {size / 1e6:9,.1f} MB")
+    versions, size = (sum(counts[place] for counts in old.values()) for place in (0, 1))
+    total = f"{versions:,} old version{'s' * (versions != 1)}, {size / 1e6:,.1f} MB"
+    say(f"Deleted {total}." if delete else f"{total}.{' --delete removes them.' * bool(old)}")
+
+
+@app.command()
 def init() -> None:
     """Make this folder a project, with a conf/ to edit, where `kedro` commands work too."""
     create_project(Path.cwd())
@@ -57,23 +116,11 @@ def init() -> None:
 
 
 def _session(env: str | None, overrides: dict) -> "Session":
-    import yaml
+    project, conf = configure_kedro(Path.cwd())
+    from kedro.framework.project import settings
 
-    project = find_project(Path.cwd())
-    conf = project / "conf" if project else PACKAGED_CONF
-    logs = (conf if (conf / "logging.yml").is_file() else PACKAGED_CONF) / "logging.yml"
-    logging.disable(logging.INFO)  # Kedro announces its default logging when it is imported.
-    from kedro.framework.project import configure_logging, configure_project, settings
-    from kedro.framework.startup import bootstrap_project
-
-    configure_logging(yaml.safe_load(logs.read_text(encoding="utf-8")))
-    logging.disable(logging.NOTSET)
-    if project:
-        bootstrap_project(project)
-    else:
-        configure_project("wildtext")
     return settings.SESSION_CLASS.create(
-        project or Path.cwd(), env=env, runtime_params=overrides, conf_source=str(conf)
+        project, env=env, runtime_params=overrides, conf_source=str(conf)
     )
 
 

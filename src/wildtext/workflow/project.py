@@ -1,6 +1,7 @@
 """A project's folder: making and finding one, its commit, and one run in it at a time."""
 
 import json
+import logging
 import shutil
 import subprocess
 from collections.abc import Iterator
@@ -74,6 +75,30 @@ def find_project(start: Path) -> Path | None:
         if settings.is_file() and b'package_name = "wildtext"' in settings.read_bytes():
             return folder
     return None
+
+
+def configure_kedro(start: Path) -> tuple[Path, Path]:
+    """Set Kedro up for the project that holds this folder, or for none. Returns it and conf/."""
+    import yaml
+
+    project = find_project(start)
+    conf = project / "conf" if project else PACKAGED_CONF
+    logs = (conf if (conf / "logging.yml").is_file() else PACKAGED_CONF) / "logging.yml"
+    logging.disable(logging.INFO)  # Kedro announces its default logging when it is imported.
+    from kedro.framework.project import configure_logging, configure_project
+    from kedro.framework.startup import bootstrap_project
+
+    configure_logging(yaml.safe_load(logs.read_text(encoding="utf-8")))
+    logging.disable(logging.NOTSET)
+    if project:
+        bootstrap_project(project)
+    else:
+        configure_project("wildtext")
+    return project or start, conf
+
+
+def sweeps_folder(project: Path, env: str) -> Path:
+    return project / "data/sweeps" / env
 
 
 def describe_commit(project: Path) -> tuple[str, bool]:

@@ -33,12 +33,12 @@ class StaleRunner(SequentialRunner):
             ran.append(node)
 
         for node in pipeline.nodes:
-            if self.must_run(node, catalog, options.get("run_id")):
+            if self.must_run(node, catalog):
                 run_node(node)
         logger.info("Reran %d of %d nodes.", len(ran), len(pipeline.nodes))
         return {name: catalog.get(name) for name in pipeline.outputs()}
 
-    def must_run(self, node: Node, catalog: CatalogProtocol, version: str | None) -> bool:
+    def must_run(self, node: Node, catalog: CatalogProtocol) -> bool:
         return bool(why_stale(node, catalog))
 
 

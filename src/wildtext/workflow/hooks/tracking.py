@@ -89,10 +89,11 @@ class TrackingHook(NodeEndHook):
         self._parent.note_inputs(self._outcome.datasets())
         for name, path in self._outcome.files().items():
             self._parent.attach(path, name)
-        if not self.context.sweep_point:
+        if self.context.sweep_point:
+            self._parent.tag({"point": outputs_digest(pipeline, catalog)})
+        else:
             # A kill may have fallen between a model's saving and its registering.
             self._log_models(sorted(pipeline.all_outputs()), catalog)
-        self._parent.tag({"outputs": outputs_digest(pipeline, catalog)})
         self._close("FINISHED")
         logger.info("Run: %s", self.origin)
 

@@ -7,17 +7,19 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from kedro.io import CatalogProtocol
-from mlflow import pyfunc
+from mlflow import MlflowClient, pyfunc
 from mlflow.entities import LoggedModel, LoggedModelOutput
 from mlflow.models import Model as MlModel
 from mlflow.models import ModelSignature
 from mlflow.types import ColSpec, Schema
+from mlflow.utils.file_utils import local_file_uri_to_path
 from mlflow.utils.uri import is_local_uri
 
 from wildtext.datasets import Model
 from wildtext.workflow.lineage import datasets_of
 from wildtext.workflow.tracking import serving
 from wildtext.workflow.tracking.runs import Run
+from wildtext.workflow.tracking.store import every
 
 _SIGNATURE = ModelSignature(
     Schema([ColSpec("string", "text")]),
@@ -51,6 +53,27 @@ def log_model(run: Run, name: str, dataset: Model, registered_name: str | None) 
     client.create_model_version(
         registered_name, f"models:/{logged}", run.id, stored, model_id=logged
     )
+
+
+def aliased_versions(client: MlflowClient, env: str) -> set[str]:
+    """The stored versions of the models that someone has given an alias, such as `champion`."""
+    return {
+        client.get_model_version(model.name, number).tags.get("version", "")
+        for model in client.search_registered_models(f"name LIKE 'wildtext-{env}-%'")
+        for number in model.aliases.values()
+    }
+
+
+def forget_models(client: MlflowClient, experiment: str, folders: list[Path]) -> None:
+    """Delete and unregister the models that point into these folders."""
+    inside = tuple(f"{folder.as_uri()}/" for folder in folders)
+    for logged in every(client.search_logged_models, [experiment]):
+        pointer = Path(local_file_uri_to_path(logged.artifact_location), serving.POINTER)
+        if pointer.is_file() and json.loads(pointer.read_bytes())["folder"].startswith(inside):
+            for version in client.search_model_versions(f"run_id = '{logged.source_run_id}'"):
+                if version.source == logged.model_uri:
+                    client.delete_model_version(version.name, version.version)
+            client.delete_logged_model(logged.model_id)
 
 
 def _log(run: Run, name: str, dataset: Model, tags: dict[str, str]) -> LoggedModel:

@@ -33,7 +33,9 @@ class Run:
         self.client, self.experiment = client, experiment
         process = {"host": socket.gethostname(), "pid": str(os.getpid())}
         self.id = client.create_run(experiment, run_name=name, tags=tags | process).info.run_id
-        self._waiting: list[Metric] = []
+        # A commit for each tag, or each point of a curve, would slow the work.
+        self._metrics: list[Metric] = []
+        self._tags: list[RunTag] = []
         self._flushed = time.monotonic()
 
     def start_child(self, name: str, parameters: Mapping[str, Any]) -> "Run":
@@ -52,8 +54,7 @@ class Run:
         self.client.log_batch(self.id, params=logged)
 
     def tag(self, tags: Mapping[str, str]) -> None:
-        logged = [RunTag(_key(key), value[:_MAX_VALUE_LENGTH]) for key, value in tags.items()]
-        self.client.log_batch(self.id, tags=logged)
+        self._tags += [RunTag(_key(key), value[:_MAX_VALUE_LENGTH]) for key, value in tags.items()]
 
     def note_inputs(self, datasets: Mapping[str, Input]) -> None:
         inputs = [
@@ -64,12 +65,12 @@ class Run:
 
     def record(self, values: Mapping[str, float], step: int = 0) -> None:
         now = int(time.time() * 1000)
-        self._waiting += [
+        self._metrics += [
             Metric(_key(key), float(value), now, step) for key, value in values.items()
         ]
-        # A commit for each point of a curve would slow the training loop.
         if time.monotonic() - self._flushed > _FLUSH_SECONDS:
-            self._flush()
+            self.client.log_batch(self.id, metrics=self._metrics, tags=self._tags)
+            self._metrics, self._tags, self._flushed = [], [], time.monotonic()
 
     def attach(self, file: Path, name: str | None = None) -> None:
         target = PurePosixPath(name or file.name)
@@ -82,15 +83,16 @@ class Run:
         self.end("FAILED" if failed else "FINISHED")
 
     def end(self, status: str) -> None:
-        if current_recorder.get() is self:
-            current_recorder.set(None)
-            mlflow.end_run(status)
-        self._flush()
-        self.client.set_terminated(self.id, status)
-
-    def _flush(self) -> None:
-        self.client.log_batch(self.id, metrics=self._waiting)
-        self._waiting, self._flushed = [], time.monotonic()
+        try:
+            self.client.log_batch(self.id, metrics=self._metrics, tags=self._tags)
+        finally:
+            if current_recorder.get() is self:
+                current_recorder.set(None)
+            # A node may have ended MLflow's active run itself.
+            if (active := mlflow.active_run()) and active.info.run_id == self.id:
+                mlflow.end_run(status)
+            else:
+                self.client.set_terminated(self.id, status)
 
 
 def _key(name: str) -> str:

@@ -4,9 +4,10 @@ import logging
 import os
 import socket
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any
 
 import mlflow
 import psutil
@@ -66,6 +67,14 @@ class Store:
             os.environ.pop("MLFLOW_EXPERIMENT_ID")
             if self._elsewhere:
                 os.environ["MLFLOW_TRACKING_URI"] = self._elsewhere
+
+
+def every(search: Callable[..., Any], *arguments: Any) -> list:
+    """All the pages of one of MLflow's searches."""
+    pages = [search(*arguments)]
+    while pages[-1].token:
+        pages.append(search(*arguments, page_token=pages[-1].token))
+    return [item for page in pages for item in page]
 
 
 def _own_database(project: Path) -> str:
