@@ -18,6 +18,12 @@ votes:
   type: wildtext.datasets.Parquet
   filepath: data/02_intermediate/${globals:env}/votes
 
+# text, label, count, suspicion, suggested_label
+label_issues:
+  type: wildtext.datasets.Parquet
+  filepath: data/02_intermediate/${globals:env}/label_issues
+  optional: true
+
 # text, label, count, confidence
 voted:
   type: wildtext.datasets.Parquet

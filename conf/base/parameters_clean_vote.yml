@@ -14,3 +14,7 @@ cleaning:
 
 voting:
   majority: 0.5  # a label needs strictly more than this share of a string's occurrences
+
+audit:
+  enabled: false  # drop the strings whose labels `wildtext audit` doubts
+  above: 0.5  # the chance that a label is wrong

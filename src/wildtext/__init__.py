@@ -12,10 +12,10 @@ from wildtext.common.errors import WildtextError
 if TYPE_CHECKING:
     from wildtext.matcher.matcher import Matcher
     from wildtext.matcher.results import Match, Result
-    from wildtext.matcher.train.commands import train
+    from wildtext.matcher.train.commands import audit, train
     from wildtext.matcher.train.outcome import Training
 
-__all__ = ["Match", "Matcher", "Result", "Training", "WildtextError", "train"]
+__all__ = ["Match", "Matcher", "Result", "Training", "WildtextError", "audit", "train"]
 
 # Imported on first use, so that `wildtext --help` starts at once.
 _HOMES = {
@@ -23,6 +23,7 @@ _HOMES = {
     "Matcher": "wildtext.matcher.matcher",
     "Result": "wildtext.matcher.results",
     "Training": "wildtext.matcher.train.outcome",
+    "audit": "wildtext.matcher.train.commands",
     "train": "wildtext.matcher.train.commands",
 }
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from wildtext.cli.options import Delimiter, Encoding, Header, Sheet, say
+from wildtext.cli.options import Delimiter, Encoding, Header, Out, Sheet, say
 
 app = typer.Typer()
 
@@ -56,3 +56,37 @@ def train(
     if len(training.conflicts):
         say(f"Conflicts: {out / commands.CONFLICTS}")
     say(f"Saved the matcher in {out}" + (f", and the report in {report}" if report else ""))
+
+
+@app.command()
+def audit(
+    labelled: Annotated[
+        str, typer.Argument(metavar="LABELLED", help="A table of strings with their labels.")
+    ],
+    column: Strings = None,
+    ids: Labels = None,
+    out: Out = None,
+    header: Header = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+    delimiter: Delimiter = None,
+) -> None:
+    """Rank labelled names by how likely each label is to be wrong, and suggest a better one."""
+    from wildtext.common.tables import check_output, table_writer
+    from wildtext.matcher.train.reading import Layout
+    from wildtext.matcher.train.suspects import find_suspects
+
+    check_output(out, inputs=[labelled])
+    layout = {"header": header, "sheet": sheet, "encoding": encoding, "delimiter": delimiter}
+    with Layout(column, ids, layout).open(labelled) as table:
+        pairs = list(table.labelled())
+    suspects = find_suspects([row for _, row in pairs])
+    added = suspects.columns()
+    verdicts = list(zip(*added.values(), strict=True))
+    with table_writer(out, table.columns, added=list(added), inputs=[labelled]) as write:
+        write([[*pairs[row][0], *verdicts[row]] for row in suspects.ranking])
+    judged = len(pairs) - suspects.unjudged.total()
+    share = suspects.suspicion.sum() / judged
+    say(f"{suspects.flagged.sum():,} of {judged:,} rows flagged; about {share:.1%} look wrong.")
+    for reason, count in suspects.unjudged.items():
+        say(f"Not judged: {count:,} row(s) {reason}.")

@@ -18,6 +18,13 @@ class Voting(Parameters):
     majority: float = Field(default=0.5, ge=0.5, lt=1)
 
 
+class Auditing(Parameters):
+    """If `enabled`, a string is dropped whose label is wrong with a chance `above` this."""
+
+    enabled: bool = False
+    above: float = Field(default=0.5, ge=0, le=1)
+
+
 def clean(engine: Engine, name: str, table: ds.Dataset, rules: CleaningRules) -> ds.Dataset:
     """Every row of `table`, with the columns `cleaned` and `dropped_by`."""
     schema = pa.schema([*table.schema, ("cleaned", pa.string()), ("dropped_by", pa.string())])
@@ -66,6 +73,22 @@ def dropped_strings(
         ORDER BY rule, text, label
     """
     return engine.query("dropped", sql, mentions=cleaned, votes=votes)
+
+
+def drop_suspects(
+    engine: Engine, voted: ds.Dataset, dropped: ds.Dataset, issues: ds.Dataset
+) -> tuple[ds.Dataset, ds.Dataset]:
+    """Move the strings that the audit doubts from `voted` to `dropped`."""
+    trusted = "SELECT * FROM voted WHERE text NOT IN (SELECT text FROM issues) ORDER BY label, text"
+    others = """
+        SELECT text, label, count, rule FROM dropped
+        UNION ALL SELECT text, label, count, 'suspect' FROM issues
+        ORDER BY rule, text, label
+    """
+    return (
+        engine.query("trusted", trusted, voted=voted, issues=issues),
+        engine.query("dropped_or_suspect", others, dropped=dropped, issues=issues),
+    )
 
 
 def _double(number: float) -> str:

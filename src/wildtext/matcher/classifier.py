@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Self
 
@@ -11,17 +11,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wildtext.evaluation.interface import Predictions
-from wildtext.matcher.choose.chooser import fit_chooser
 from wildtext.matcher.choose.ranking import rank
 from wildtext.matcher.choose.settings import MatcherSettings
-from wildtext.matcher.choose.shipped import Trees
 from wildtext.matcher.cluster.vectors import vectorize
-from wildtext.matcher.cluster.verifier import fit_verifier, same_institution
+from wildtext.matcher.cluster.verifier import same_institution
 from wildtext.matcher.compiled.arrays import Floats
 from wildtext.matcher.model import stored
-from wildtext.matcher.model.building import build_parts
-from wildtext.matcher.retrain.trials import hold_trial
 from wildtext.matcher.search.batches import in_parallel
+from wildtext.matcher.train.learned import shortlists
+from wildtext.matcher.train.reading import Row
+from wildtext.matcher.train.training import train_parts
+from wildtext.matcher.train.verifier import Comparison
 from wildtext.registry import registry_table
 from wildtext.registry.shapes import new_record
 
@@ -34,38 +34,39 @@ class MatcherClassifier:
     def fit(
         cls, train: pa.Table, registry: pa.Table | None, settings: MatcherSettings, seed: int
     ) -> Self:
-        """Learn from `train` (text, label) and, if given, the registry's records of its classes.
-
-        The trees learn from strings, and whole classes, that trial indexes leave out.
-        """
+        """Learn from `train` (text, label) and, if given, the registry's records of its classes."""
         classes = pc.unique(train["label"]).sort()
         if registry is None:
             registry = registry_table(new_record(label, "") for label in classes.to_pylist())
             registry = registry.set_column(0, "id", classes)
         else:
             registry = registry.filter(pc.is_in(registry["id"], classes))
-        trees = _fit_trees(train, registry, settings, seed)
-        ids = pa.ListArray.from_arrays(np.arange(len(train) + 1), train["label"].combine_chunks())
-        return cls(build_parts(registry, pa.table({"text": train["text"], "ids": ids}), trees))
+        rows = list(map(Row, train["text"].to_pylist(), train["label"].to_pylist()))
+        return cls(train_parts(rows, registry, settings, seed))
 
     def predict(self, texts: Sequence[str]) -> Predictions:
         ids = [*self.parts.registry["id"].to_pylist(), ""]
-        labels: list[str] = []
-        confidence = [np.zeros(0, np.float32)]
-        for ranking in in_parallel(
-            partial(rank, self.parts.index, self.parts.trees.chooser), texts
-        ):
-            best = ranking.best()
-            labels += [ids[record] for record in np.append(ranking.candidates.record, -1)[best]]
-            confidence.append(np.append(ranking.confidence, np.float32(0))[best])
-        return Predictions(labels, np.concatenate(confidence))
+        best = list(chain.from_iterable(in_parallel(self._best, texts)))
+        return Predictions([ids[record] for record, _ in best], np.array([p for _, p in best]))
+
+    def _best(self, texts: list[str]) -> list[tuple[int, float]]:
+        ranking = rank(self.parts.index, self.parts.trees.chooser, texts)
+        if self.parts.learned is None:
+            found = ranking.candidates
+            lists = shortlists(found.string, found.record, ranking.confidence, len(texts), False)
+        else:
+            lists = self.parts.learned.shortlists(texts, ranking)
+        return [own[0] if own else (-1, 0.0) for own in lists]
 
     def distances(self, left: Sequence[str], right: Sequence[str]) -> Floats:
         if not len(left):
             return np.zeros(0, np.float32)
-        portraits = vectorize(self.parts.index, self.parts.trees.chooser, [*left, *right])
-        pair = np.arange(len(left))
-        return 1 - same_institution(self.parts.trees.verifier, portraits, pair, pair + len(left))
+        parts, pairs = self.parts, np.arange(2 * len(left)).reshape(2, -1)
+        if parts.learned is None:
+            vectors = vectorize(parts.index, parts.trees.chooser, [*left, *right])
+            return 1 - same_institution(parts.trees.verifier, vectors, *pairs)
+        compared = Comparison.of(parts.learned.likeness, [*left, *right])
+        return 1 - compared.chances(parts.learned.verifier, *pairs)
 
     def save(self, folder: Path) -> None:
         stored.save_parts(self.parts, folder)
@@ -73,15 +74,3 @@ class MatcherClassifier:
     @classmethod
     def load(cls, folder: Path) -> Self:
         return cls(stored.load_parts(folder))
-
-
-def _fit_trees(train: pa.Table, registry: pa.Table, settings: MatcherSettings, seed: int) -> Trees:
-    random = np.random.default_rng(seed)
-    new_trial = partial(hold_trial, train, registry, settings.held_out_strings, random)
-    chooser = fit_chooser([new_trial().lesson() for _ in range(settings.trials)], settings, seed)
-    # A trial of its own shows the verifier the chooser as fallible as it is on new strings.
-    trial = new_trial()
-    strangers = np.flatnonzero(trial.records < 0)
-    portraits = vectorize(trial.index, chooser, [trial.texts[row] for row in strangers])
-    verifier = fit_verifier(portraits, trial.classes[strangers], settings.verifier_trees, seed)
-    return Trees(chooser, verifier)

@@ -136,6 +136,10 @@ class Matcher:
         from wildtext.matcher.cluster.clustering import cluster_strings
 
         unmatched = [result.text for result in self.match(strings) if result.status == "none"]
+        if (learned := self._parts.learned) is not None:
+            from wildtext.matcher.train.verifier import cluster_names
+
+            return cluster_names(learned.likeness, learned.verifier, unmatched)
         return cluster_strings(self._parts.index, self._parts.trees, unmatched)
 
     def record(self, id: str) -> dict[str, Any]:

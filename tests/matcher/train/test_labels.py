@@ -31,7 +31,7 @@ def test_labels_that_differ_in_a_sign_are_two():
 def test_conflicts_go_to_the_vote_and_are_listed():
     labels, labelled = settled(("won", "A", 3), ("won", "B", 2), ("tied", "A"), ("tied", "B"))
     assert labels["won"] == ["A"] and "tied" not in labels
-    assert labelled.conflicts == [
+    assert labelled.conflicts() == [
         Conflict("tied", "A", 1, "no_majority"),
         Conflict("tied", "B", 1, "no_majority"),
         Conflict("won", "A", 3, "won"),
@@ -58,9 +58,9 @@ def test_a_separator_joins_labels_only_where_its_parts_are_labels(label, expecte
 @given(st.lists(st.tuples(st.sampled_from(["a", "b ", ""]), st.sampled_from(["A", "B", "#N/A"]))))
 def test_no_row_vanishes_uncounted(rows):
     labels, labelled = settled(*rows)
-    disputed = {conflict.text for conflict in labelled.conflicts}
+    disputed = {conflict.text for conflict in labelled.conflicts()}
     agreed = sum(t.strip() in labels.keys() - disputed and label != "#N/A" for t, label in rows)
-    counted = agreed + sum(c.rows for c in labelled.conflicts) + labelled.left_out.total()
+    counted = agreed + sum(c.rows for c in labelled.conflicts()) + labelled.left_out.total()
     assert counted == len(rows)
 
 

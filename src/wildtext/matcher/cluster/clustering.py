@@ -1,17 +1,16 @@
 """Group strings that name the same institution, by average linkage on the verifier's chances."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from scipy import sparse
 
 from wildtext.common.progress import progress
 from wildtext.matcher.choose.shipped import Trees
-from wildtext.matcher.choose.trees import Forest
 from wildtext.matcher.cluster.vectors import StringVectors, vectorize
 from wildtext.matcher.cluster.verifier import neighbours, outlines, same_institution
-from wildtext.matcher.compiled.arrays import Indices, ragged
+from wildtext.matcher.compiled.arrays import Floats, Indices, ragged
 from wildtext.matcher.index.schema import Index
 from wildtext.matcher.results import Cluster
 
@@ -21,34 +20,46 @@ _NEIGHBOURS = 6
 _MOST_PAIRS = 8  # sampled to compare two clusters
 _MOST_ROUNDS = 60  # each can halve the number of clusters
 
+Verifier = Callable[[Indices, Indices], Floats]  # the chance that each pair names one thing
+
 
 def cluster_strings(index: Index, trees: Trees, strings: Sequence[str]) -> list[Cluster]:
     """Every string lands in one cluster, perhaps alone. The largest come first."""
     counts = Counter(strings)
-    distinct = sorted(counts)
-    if not distinct:
+    if not counts:
         return []
-    described = vectorize(index, trees.chooser, distinct)
+    described = vectorize(index, trees.chooser, sorted(counts))
+
+    def verify(left: Indices, right: Indices) -> Floats:
+        chance = same_institution(trees.verifier, described, left, right)
+        chance[_named_apart(described, left, right)] *= _STRANGERS_DISCOUNT
+        return chance
+
+    # "Department of Physics" names no institution, however often it occurs.
+    specific = np.diff((described.by_kind["proper"] + described.by_kind["places"]).indptr) > 0
+    return as_clusters(counts, agglomerate(outlines(described), specific, verify), described.cores)
+
+
+def as_clusters(counts: Counter[str], labels: Indices, cores: Sequence[str]) -> list[Cluster]:
+    """`labels` and `cores`, which name the clusters, run parallel to the sorted strings."""
+    distinct = sorted(counts)
     members: dict[int, list[int]] = {}
-    for string, label in enumerate(_agglomerate(described, trees.verifier).tolist()):
+    for string, label in enumerate(labels.tolist()):
         members.setdefault(label, []).append(string)
     clusters = []
     for own in members.values():
         names: Counter[str] = Counter()
         for string in own:
-            names[described.cores[string] or distinct[string]] += counts[distinct[string]]
+            names[cores[string] or distinct[string]] += counts[distinct[string]]
         texts = sorted((distinct[string] for string in own), key=lambda text: -counts[text])
         name = max(names, key=lambda name: (names[name], not name.isupper(), len(name)))
         clusters.append(Cluster(name, names.total(), tuple(texts)))
     return sorted(clusters, key=lambda cluster: (-cluster.size, cluster.name))
 
 
-def _agglomerate(described: StringVectors, verifier: Forest) -> Indices:
+def agglomerate(vectors: sparse.csr_array, specific: np.ndarray, verify: Verifier) -> Indices:
     """In each round, every cluster may merge with one neighbour, the surest pairs first."""
-    size = len(described.cores)
-    # "Department of Physics" names no institution, however often it occurs.
-    specific = np.diff((described.by_kind["proper"] + described.by_kind["places"]).indptr) > 0
-    vectors, random = outlines(described), np.random.default_rng(0)
+    size, random = len(specific), np.random.default_rng(0)
     label, unsettled = np.arange(size), np.flatnonzero(specific)
     for _ in progress(iter(range(_MOST_ROUNDS)), "clustering", unit=" rounds"):
         if not len(unsettled):
@@ -57,7 +68,7 @@ def _agglomerate(described: StringVectors, verifier: Forest) -> Indices:
             (specific * np.float32(1), (label, np.arange(size))), (size, size)
         )
         left, right = neighbours(belongs @ vectors, _NEIGHBOURS, among=unsettled)
-        chance = _linkage(described, verifier, label, (left, right), random)
+        chance = _linkage(verify, label, (left, right), random)
         likely = np.argsort(-chance, kind="stable")[: (chance > _MERGE_ABOVE).sum()]
         renamed, busy = np.arange(size), set()
         for one, other in zip(left[likely].tolist(), right[likely].tolist(), strict=True):
@@ -70,8 +81,7 @@ def _agglomerate(described: StringVectors, verifier: Forest) -> Indices:
 
 
 def _linkage(
-    described: StringVectors,
-    verifier: Forest,
+    verify: Verifier,
     label: Indices,
     pairs: tuple[Indices, Indices],
     random: np.random.Generator,
@@ -84,9 +94,7 @@ def _linkage(
     left, right = (
         members[offsets[side[pair]] + random.integers(sizes[side[pair]])] for side in pairs
     )
-    chance = same_institution(verifier, described, left, right)
-    chance[_named_apart(described, left, right)] *= _STRANGERS_DISCOUNT
-    return np.bincount(pair, chance, len(samples)) / samples
+    return np.bincount(pair, verify(left, right), len(samples)) / samples
 
 
 def _named_apart(described: StringVectors, left: Indices, right: Indices) -> np.ndarray:

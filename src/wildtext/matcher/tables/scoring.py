@@ -7,6 +7,8 @@ import pyarrow as pa
 
 from wildtext.common.errors import WildtextError
 from wildtext.matcher.matcher import Matcher
+from wildtext.matcher.text.inputs import correction_key
+from wildtext.registry.ids import split_ids
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,9 @@ def score(matcher: Matcher, labelled: pa.Table, min_confidence: float | None = N
 def check_labels(matcher: Matcher, labelled: pa.Table) -> None:
     """Refuse labels that are all strange to the registry, as row numbers would be."""
     ids = [id for row in labelled["ids"].to_pylist() for id in row]
-    if ids and not any(_registered_id(matcher, id) for id in ids):
+    if ids and not any(
+        _registered_id(matcher, id) for id in set().union(*_id_sets(matcher, labelled, "ids"))
+    ):
         raise WildtextError(
             f"no label, such as {ids[0][:60]!r}, is an id of this model's; "
             "name the column of ids with --ids"
@@ -58,7 +62,14 @@ def check_labels(matcher: Matcher, labelled: pa.Table) -> None:
 def _id_sets(matcher: Matcher, labelled: pa.Table, column: str) -> list[set[str]]:
     rows = labelled[column].to_pylist() if column in labelled.column_names else [[]] * len(labelled)
     spelt = {id: _registered_id(matcher, id) or id for id in {id for row in rows for id in row}}
-    return [{spelt[id] for id in row} for row in rows]
+    # A trained model's ids are labels, and reading takes one such as "Marsh; Tull" for two.
+    own = (id for id in matcher.registry["id"].to_pylist() if not id.startswith("https://"))
+    whole = {_folded(parts): {id} for id in own if (parts := split_ids(id)) != [id]}
+    return [whole.get(_folded(row)) or {spelt[id] for id in row} for row in rows]
+
+
+def _folded(ids: list[str]) -> tuple[str, ...]:
+    return tuple(map(correction_key, ids))
 
 
 def _registered_id(matcher: Matcher, id: str) -> str | None:

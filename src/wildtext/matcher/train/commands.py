@@ -1,4 +1,4 @@
-"""`train`, for Python and the command line: from labelled tables to a stored matcher."""
+"""`train` and `audit`, as Python and the command line call them."""
 
 import logging
 from collections.abc import Sequence
@@ -11,12 +11,14 @@ import pyarrow as pa
 from wildtext.common import storage
 from wildtext.common.errors import WildtextError
 from wildtext.common.tables import table_writer
+from wildtext.common.tables.writer import output_columns
 from wildtext.matcher.matcher import Matcher
 from wildtext.matcher.model.stored import LEARNED
 from wildtext.matcher.train.labels import Classes, Conflict, settle
 from wildtext.matcher.train.learned import read_arrow
 from wildtext.matcher.train.outcome import Training
 from wildtext.matcher.train.reading import Layout, Source
+from wildtext.matcher.train.suspects import find_suspects
 from wildtext.matcher.train.training import SETTINGS, Trainer
 from wildtext.registry import read_registry
 
@@ -52,23 +54,44 @@ def train(
     tested_folds = 0 if previous is None or previous.empty else previous["fold"].max() + 1
     parts = Trainer.of(settled, SETTINGS, seed=0).train(tested_folds)
     assert parts.learned is not None
+    conflicts = settled.conflicts()
     training = Training(
         Matcher(parts),
         rows=len(rows),
         left_out=dict(settled.left_out),
-        conflicts=pd.DataFrame(settled.conflicts, columns=Conflict._fields),
+        conflicts=pd.DataFrame(conflicts, columns=Conflict._fields),
         predictions=parts.learned.held_out.to_pandas(),
         previous=previous,
     )
     if folder is not None:
         training.matcher.save(folder)
-        if settled.conflicts or (folder / CONFLICTS).exists():
+        if conflicts or (folder / CONFLICTS).exists():
             with table_writer(folder / CONFLICTS, Conflict._fields) as write:
-                write([list(conflict) for conflict in settled.conflicts])
+                write([list(conflict) for conflict in conflicts])
     if page is not None:
         with storage.replacing_file(page) as draft:
             draft.write_text(training.html(), encoding="utf-8", errors="replace")
     return training
+
+
+def audit(
+    labelled: Source, *, column: str | None = None, ids: str | None = None, **options: Any
+) -> pd.DataFrame:
+    """The rows of a file or data frame, the most suspect first, with the audit's four columns.
+
+    They are `row`, from 1; `suspicion`, the chance that the label is wrong; `flagged`; and
+    `suggested_label`. A frame keeps its index and its types.
+    """
+    with Layout(column, ids, options).open(labelled) as table:
+        pairs = list(table.labelled())
+    suspects = find_suspects([row for _, row in pairs])
+    for reason, count in suspects.unjudged.items():
+        logger.warning("not judged: %s row(s) %s", f"{count:,}", reason)
+    if not isinstance(labelled, pd.DataFrame):
+        labelled = pd.DataFrame([cells for cells, _ in pairs], columns=table.columns)
+    added = suspects.columns()
+    rows = labelled.set_axis(output_columns(labelled.columns, list(added))[: -len(added)], axis=1)
+    return rows.assign(**added).iloc[suspects.ranking]
 
 
 def _check_targets(folder: Path | None, page: Path | None, sources: Sequence[Source]) -> None:

@@ -1,6 +1,5 @@
 """The classes that each string may name, and the features that the trees judge them by."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -11,9 +10,8 @@ from wildtext.matcher.compiled.arrays import Floats, Indices, Ragged, Rows, rank
 from wildtext.matcher.train.alignment import ALIGNMENT, align
 from wildtext.matcher.train.likeness import Likeness, nearest
 from wildtext.matcher.train.overlap import OVERLAP, closest, overlap
+from wildtext.matcher.train.passes import Features
 from wildtext.matcher.train.terms import Kind, Strings
-
-Features = dict[str, Floats]
 
 _NEAREST = 12  # names, examples and profiles
 
@@ -35,9 +33,6 @@ class Candidates:
 
     def adding(self, features: Features) -> Self:
         return replace(self, features=self.features | features)
-
-    def table(self, names: Sequence[str]) -> Floats:
-        return np.stack([self.features[name] for name in names], dtype=np.float32).T
 
 
 def find_candidates(

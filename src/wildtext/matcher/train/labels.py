@@ -17,6 +17,7 @@ from wildtext.registry.ids import ROR_PREFIX, split_ids
 from wildtext.registry.shapes import new_record
 
 Answer = tuple[int, ...]  # records of the registry; none for a string that names nothing
+Votes = dict[str, Counter[Answer]]  # by string
 
 _NONE = "none"
 _MISSING = {"", "n/a", "#n/a", "nan", "null"}
@@ -35,9 +36,8 @@ class Conflict(NamedTuple):
 @dataclass(frozen=True)
 class Labelled:
     registry: pa.Table  # the classes
-    answers: dict[str, Answer]  # by string
-    shares: dict[str, float]  # of the vote, for the strings that won one
-    conflicts: list[Conflict]
+    votes: Votes
+    answers: dict[str, Answer]  # the winners of those votes
     left_out: Counter[str]  # rows, by the reason
 
     @property
@@ -48,6 +48,20 @@ class Labelled:
     @property
     def is_exclusive(self) -> bool:
         return all(len(answer) <= 1 for answer in self.answers.values())
+
+    def conflicts(self) -> list[Conflict]:
+        ids = self.registry["id"].to_pylist()
+        return [
+            Conflict(text, label_of(answer, ids), count, self._outcome(text, answer))
+            for text, tally in sorted(self.votes.items())
+            if len(tally) > 1
+            for answer, count in sorted(tally.items(), key=lambda vote: (-vote[1], vote[0]))
+        ]
+
+    def _outcome(self, text: str, answer: Answer) -> str:
+        if text not in self.answers:
+            return "no_majority"
+        return "won" if answer == self.answers[text] else "outvoted"
 
 
 class Classes:
@@ -67,9 +81,6 @@ class Classes:
     def answer(self, cell: str) -> Answer | None:
         """None if the cell is empty, or holds only labels that the registry lacks."""
         return self._answers.get(cell.strip())
-
-    def label(self, answer: Answer) -> str:
-        return "|".join(self.ids[record] for record in answer) or _NONE
 
     def _find(self, cell: str) -> Answer | None:
         if _key(cell) in self._records:
@@ -93,26 +104,26 @@ class Classes:
 
 def settle(rows: Sequence[Row], classes: Classes) -> Labelled:
     """The first paper's vote: a label needs over half of its string's occurrences."""
-    votes: dict[str, Counter[Answer]] = defaultdict(Counter)
+    votes: Votes = defaultdict(Counter)
     left_out: Counter[str] = Counter()
     for row in rows:
         if reason := why_unusable(row, classes):
             left_out[reason] += 1
         else:
             votes[tidy(row.text)][classes.answer(row.label) or ()] += max(row.weight, 1)
-    answers, shares, conflicts = {}, {}, []
-    for text, tally in sorted(votes.items()):
-        winner, most = tally.most_common(1)[0]
-        if has_majority := 2 * most > tally.total():
-            answers[text] = winner
-        if len(tally) > 1:
-            shares[text] = most / tally.total()
-            for answer, count in sorted(tally.items(), key=lambda vote: (-vote[1], vote[0])):
-                outcome = ("outvoted", "won")[answer == winner] if has_majority else "no_majority"
-                conflicts.append(Conflict(text, classes.label(answer), count, outcome))
-    labelled = Labelled(classes.registry, answers, shares, conflicts, left_out)
+    answers = {
+        text: answer
+        for text, tally in sorted(votes.items())
+        for answer, count in tally.items()
+        if 2 * count > tally.total()
+    }
+    labelled = Labelled(classes.registry, dict(votes), answers, left_out)
     _check_enough(labelled, rows)
     return labelled
+
+
+def label_of(answer: Answer, ids: Sequence[str]) -> str:
+    return "|".join(ids[record] for record in answer) or _NONE
 
 
 def why_unusable(row: Row, classes: Classes) -> str | None:
@@ -136,7 +147,7 @@ def tidy(text: str) -> str:
 def _check_enough(labelled: Labelled, rows: Sequence[Row]) -> None:
     if not any(labelled.answers.values()):
         causes = [f"{count:,} {reason}" for reason, count in labelled.left_out.items()]
-        causes += ["no label has a majority"] * bool(labelled.conflicts)
+        causes += ["no label has a majority"] * bool(labelled.conflicts())
         raise WildtextError(
             f"none of the {len(rows):,} rows gives a string a class"
             f"{': ' * bool(causes)}{', '.join(causes)}; see --column and --ids"

@@ -13,14 +13,15 @@ from scipy import sparse
 
 from wildtext.matcher.choose.answers import MOST_RUNNERS_UP, Policy, answer
 from wildtext.matcher.choose.ranking import Ranking
-from wildtext.matcher.compiled.arrays import Floats
+from wildtext.matcher.compiled.arrays import Floats, Indices
 from wildtext.matcher.index.directory import Directory
 from wildtext.matcher.index.files import load_arrays, save_arrays
 from wildtext.matcher.results import Result
 from wildtext.matcher.text.inputs import correction_key
-from wildtext.matcher.train.evidence import Candidates, find_candidates, look_closer
+from wildtext.matcher.train.evidence import find_candidates, look_closer
 from wildtext.matcher.train.likeness import Likeness
-from wildtext.matcher.train.ranker import Ranker
+from wildtext.matcher.train.passes import Pass
+from wildtext.matcher.train.ranker import Chances, Ranker
 from wildtext.matcher.train.terms import Strings, read_strings
 
 LABELS = pa.schema({"text": pa.string(), "records": pa.list_(pa.int32()), "share": pa.float64()})
@@ -33,6 +34,7 @@ Shortlist = list[tuple[int, float]]  # records with their confidences, surest fi
 class Learned:
     likeness: Likeness
     ranker: Ranker
+    verifier: Pass
     labels: pa.Table  # of LABELS: the strings that come back as they were labelled
     held_out: pa.Table  # the test strings' answers, for the next training to compare with
     threshold: float
@@ -46,7 +48,9 @@ class Learned:
             most, evidence = 1 if self.is_exclusive else None, text
             if (labelled := self._as_labelled(text)) is not None:
                 shortlist, most, evidence = labelled, None, "labelled"
-            shown = [(record, directory.match(record, p, evidence)) for record, p in shortlist]
+            shown = [
+                (record, directory.match(record, round(p, 4), evidence)) for record, p in shortlist
+            ]
             result = answer(text, shown[:most], directory, policy)
             others = [match for _, match in shown if match not in result.matches]
             results.append(replace(result, candidates=tuple(others[:MOST_RUNNERS_UP])))
@@ -62,7 +66,7 @@ class Learned:
         row = self._rows.get(" ".join(text.split()), self._rows.get(correction_key(text)))
         if row is None:
             return None
-        confidence = max(round(self.labels["share"][row].as_py(), 4), self.threshold)
+        confidence = max(self.labels["share"][row].as_py(), self.threshold)
         return [(record, confidence) for record in self.labels["records"][row].as_py()]
 
     @cached_property
@@ -81,6 +85,7 @@ class Learned:
         folder.mkdir()
         save_arrays(self.likeness, folder / "likeness")
         save_arrays(self.ranker, folder / "ranker")
+        save_arrays(self.verifier, folder / "verifier")
         for name, table in (("labels", self.labels), ("held_out", self.held_out)):
             with pa.ipc.new_file(folder / f"{name}.arrow", table.schema) as writer:
                 writer.write_table(table)
@@ -92,6 +97,7 @@ class Learned:
         return cls(
             load_arrays(Likeness, folder / "likeness"),
             load_arrays(Ranker, folder / "ranker"),
+            load_arrays(Pass, folder / "verifier"),
             read_arrow(folder / "labels.arrow"),
             read_arrow(folder / "held_out.arrow"),
             **json.loads((folder / "rules.json").read_bytes()),
@@ -111,20 +117,19 @@ def opinions_of(untrained: Ranking, strings: int, classes: int) -> sparse.csr_ar
 
 def rank_queries(
     likeness: Likeness, ranker: Ranker, queries: Strings, untrained: sparse.csr_array
-) -> tuple[Candidates, Floats]:
+) -> Chances:
     candidates = find_candidates(likeness, queries, untrained)
     return ranker.rank(candidates, partial(look_closer, likeness, queries))
 
 
 def shortlists(
-    candidates: Candidates, chance: Floats, strings: int, is_exclusive: bool
+    string: Indices, record: Indices, chance: Floats, strings: int, is_exclusive: bool
 ) -> list[Shortlist]:
-    string, chances = candidates.string, chance.astype(float)
-    order = np.lexsort((-chances, string))
+    chances, order = chance.astype(float), np.lexsort((-chance, string))
     if is_exclusive:
         chances /= np.maximum(np.bincount(string, chances), 1)[string]
     lists: list[Shortlist] = [[] for _ in range(strings)]
-    columns = (column[order].tolist() for column in (string, candidates.record, chances.round(4)))
-    for number, record, confidence in zip(*columns, strict=True):
-        lists[number].append((record, confidence))
+    columns = (column[order].tolist() for column in (string, record, chances))
+    for number, own, confidence in zip(*columns, strict=True):
+        lists[number].append((own, confidence))
     return lists

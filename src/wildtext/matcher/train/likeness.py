@@ -103,12 +103,15 @@ def nearest(
     queries: Strings, weights: Rows, postings: Postings, count: int
 ) -> tuple[Indices, Indices, Floats]:
     """The string, the class and the cosine, for the `count` vectors that are most like each."""
-    terms = queries.terms
-    vectors = _unit(_matrix(terms, terms.rows["share"], len(weights)), weights)
+    vectors = unit_vectors(queries, weights)
     shape = (len(weights), max(len(postings.owner), 1))
     posted = sparse.csr_matrix((postings.values, postings.vectors, postings.offsets), shape)
     found = sp_matmul_topn(sparse.csr_matrix(vectors), posted, count, threshold=0.0).tocoo()
     return found.row.astype(np.int64), postings.owner[found.col], found.data
+
+
+def unit_vectors(strings: Strings, weights: Rows) -> sparse.csr_array:
+    return _unit(_matrix(strings.terms, strings.terms.rows["share"], len(weights)), weights)
 
 
 def _matrix(terms: Ragged, values: Floats, width: int) -> sparse.csr_array:

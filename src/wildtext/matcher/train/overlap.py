@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from wildtext.matcher.compiled.arrays import Floats, Indices, Ragged, kernel
+from wildtext.common.kernels import kernel
+from wildtext.matcher.compiled.arrays import Floats, Indices, Ragged
 from wildtext.matcher.train.terms import KINDS
 
 # For each kind of term. "Missing" terms are the other's alone, and "extra" ones the string's.

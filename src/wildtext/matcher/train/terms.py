@@ -10,11 +10,11 @@ import numpy as np
 from anyascii import anyascii
 from numpy.typing import NDArray
 
+from wildtext.common.kernels import kernel
 from wildtext.matcher.compiled.arrays import (
     Indices,
     Ragged,
     Rows,
-    kernel,
     offsets_of,
     positions_in,
     ranges,

@@ -20,7 +20,7 @@ from wildtext.matcher.model.stored import Parts
 from wildtext.matcher.search.batches import in_parallel
 from wildtext.matcher.text.inputs import correction_key
 from wildtext.matcher.train.evidence import find_candidates, look_closer
-from wildtext.matcher.train.labels import Labelled, tidy
+from wildtext.matcher.train.labels import Classes, Labelled, settle, tidy
 from wildtext.matcher.train.learned import (
     LABELS,
     Learned,
@@ -29,15 +29,19 @@ from wildtext.matcher.train.learned import (
     rank_queries,
     shortlists,
 )
+from wildtext.matcher.train.passes import Pass
 from wildtext.matcher.train.ranker import Lesson, Ranker, fit_ranker
+from wildtext.matcher.train.reading import Row
 from wildtext.matcher.train.trials import FOLDS, TrainingSet, Trial
+from wildtext.matcher.train.verifier import Comparison, fit_verifier
 
-SETTINGS = MatcherSettings(first_trees=60, second_trees=200)
+SETTINGS = MatcherSettings(first_trees=60, second_trees=200, verifier_trees=100)
 HELD_OUT = ("fold", "text", "label", "prediction", "confidence", "is_known")
 
 _UNKNOWN_ACCEPTED = 0.08
 _LOWEST_THRESHOLD, _HIGHEST_THRESHOLD = 0.5, 0.95
 _FEWEST_UNKNOWN = 30
+_MOST_COMPARED = 6000  # strings that the verifier learns from
 
 
 class Test(NamedTuple):
@@ -73,13 +77,17 @@ class Trainer:
 
     def train(self, tested_folds: int = 0) -> Parts:
         """The first `tested_folds` are tested, whether or not the trees need so many strings."""
-        ranker, tests = self.fit()
+        trials = self.trials()
+        ranker, tests = self.fit_ranker(trials)
+        verifier = self.fit_verifier(trials)
+        del trials
         threshold = choose_threshold(self._held_out(tests))
         for fold in progress(range(len(tests), tested_folds), "testing", unit=" folds"):
             tests.append(self.test(ranker, self.trial(fold)))
         learned = Learned(
-            self.data.whole_index(),
+            self.data.index(),
             ranker,
+            verifier,
             self._labels(),
             pa.Table.from_pandas(self._held_out(tests), preserve_index=False),
             threshold,
@@ -88,24 +96,36 @@ class Trainer:
         summary = self.untrained.summary | {"examples": len(self.labelled.answers)}
         return replace(self.untrained, summary=summary, learned=learned)
 
-    def fit(self) -> tuple[Ranker, list[Test]]:
-        """The trees, and their cross-validated answers in each trial that they learnt from."""
+    def trials(self) -> list[Trial]:
+        """As many as give the trees enough strings to learn from."""
         enough = self.settings.trials * self.settings.held_out_strings
         trials: list[Trial] = []
-        lessons = []
         for fold in progress(range(FOLDS), "holding out strings", unit=" folds"):
             if sum(len(trial.asked) for trial in trials) < enough:
                 trials.append(self.trial(fold))
-                lessons.append(self._lesson(trials[-1]))
+        return trials
+
+    def fit_ranker(self, trials: Sequence[Trial]) -> tuple[Ranker, list[Test]]:
+        """The trees, and their cross-validated answers in each trial."""
+        lessons = [self._lesson(trial) for trial in progress(trials, "searching", unit=" folds")]
         ranker, rankings = fit_ranker(lessons, self.settings, self.seed)
         return ranker, [
             Test.of(trial, shortlists(*ranking, len(trial.asked), self.labelled.is_exclusive))
             for trial, ranking in zip(trials, rankings, strict=True)
         ]
 
+    def fit_verifier(self, trials: Sequence[Trial]) -> Pass:
+        random, groups, lessons = np.random.default_rng(self.seed), self.data.groups, []
+        for trial in trials:
+            strangers = trial.strangers[np.argsort(groups[trial.strangers], kind="stable")]
+            strangers = strangers[: _MOST_COMPARED // len(trials)]
+            compared = Comparison.of(trial.likeness, [self.data.strings[at] for at in strangers])
+            lessons.append(compared.lesson(groups[strangers], random))
+        return fit_verifier(lessons, self.settings.verifier_trees, self.seed)
+
     def trial(self, fold: int) -> Trial:
         most = self.settings.trials * self.settings.held_out_strings
-        return self.data.trial(fold, most, self._opinions)
+        return self.data.trial(fold, most, self.opinions)
 
     def test(self, ranker: Ranker, trial: Trial) -> Test:
         ranking = rank_queries(trial.likeness, ranker, trial.queries, trial.untrained)
@@ -119,7 +139,7 @@ class Trainer:
             self.data.groups[trial.asked],
         )
 
-    def _opinions(self, strings: Sequence[str]) -> sparse.csr_array:
+    def opinions(self, strings: Sequence[str]) -> sparse.csr_array:
         index, chooser = self.untrained.index, self.untrained.trees.chooser
         classes = len(self.labelled.registry)
         batches = in_parallel(
@@ -141,13 +161,20 @@ class Trainer:
 
     def _labels(self) -> pa.Table:
         """The labelled strings and, without a registry, the labels themselves."""
-        answers, shares = self.labelled.answers, self.labelled.shares
+        answers, votes = self.labelled.answers, self.labelled.votes
+        shares = {text: votes[text][won] / votes[text].total() for text, won in answers.items()}
         if not self.labelled.has_registry:
             taken = set(map(correction_key, answers))
             ids = enumerate(map(tidy, self.labelled.registry["id"].to_pylist()))
             answers = {id: (n,) for n, id in ids if correction_key(id) not in taken} | answers
         columns = [list(answers), list(answers.values()), [shares.get(s, 1.0) for s in answers]]
         return pa.table(columns, LABELS)
+
+
+def train_parts(
+    rows: Sequence[Row], registry: pa.Table | None, settings: MatcherSettings, seed: int
+) -> Parts:
+    return Trainer.of(settle(rows, Classes(rows, registry)), settings, seed).train()
 
 
 def choose_threshold(held_out: pd.DataFrame) -> float:

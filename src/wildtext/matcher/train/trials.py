@@ -11,7 +11,6 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 import xxhash
-from numpy.typing import NDArray
 from scipy import sparse
 
 from wildtext.matcher.compiled.arrays import (
@@ -33,13 +32,14 @@ from wildtext.matcher.train.likeness import (
     learn_weights,
     read_texts,
 )
+from wildtext.matcher.train.passes import Mask
 from wildtext.matcher.train.terms import Strings, words_of
 
 FOLDS = 10
 _UNKNOWN_SHARE = 0.3  # of the strings of a class that is left out, which are then asked
+_MOST_STRANGERS = 12  # of one class
 _NAMED_SHARE = 0.1  # of strings that share a word with their label, where labels are names
 
-Mask = NDArray[np.bool_]
 Opinions = Callable[[Sequence[str]], sparse.csr_array]
 
 
@@ -51,6 +51,7 @@ class Trial:
     untrained: sparse.csr_array  # the shipped trees' confidences, strings by classes
     truth: Indices  # cells of that matrix
     is_known: Mask  # whether the index has a name or an example of the string's class
+    strangers: Indices  # labelled strings of the classes that were left out, a few of each
 
     def is_right(self, candidates: Candidates) -> Mask:
         return np.isin(candidates.string * self.untrained.shape[1] + candidates.record, self.truth)
@@ -97,32 +98,28 @@ class TrainingSet:
         groups[groups_of(self.labels.offsets)] = self.labels.rows
         return groups
 
-    def whole_index(self) -> Likeness:
-        examples = self._examples(np.ones(len(self.labels.rows), bool))
+    def index(self, without_fold: int = -1) -> Likeness:
+        folds = _fold(self.string_draws[groups_of(self.labels.offsets), 0])
+        examples = self._examples(folds != without_fold)
         weights = learn_weights(self.texts, self.names, examples)
         return build_likeness(self.texts, self.names, examples, weights)
 
     def trial(self, fold: int, most: int, opinions: Opinions) -> Trial:
         """Ask the fold's strings, and some of those of the fold's classes: `most` in all."""
         string, record = groups_of(self.labels.offsets), self.labels.rows
-        seen = (self.class_draws * FOLDS).astype(int) != fold
+        seen = _fold(self.class_draws) != fold
         unseen = np.bincount(string, ~seen[record], len(self.strings)) > 0
-        in_fold = (self.string_draws[:, 0] * FOLDS).astype(int) == fold
+        in_fold = _fold(self.string_draws[:, 0]) == fold
         is_asked = np.where(unseen, self.string_draws[:, 1] < _UNKNOWN_SHARE, in_fold)
         is_asked[is_asked] = ranks(np.zeros(is_asked.sum()), self.string_draws[is_asked, 0]) < most
-        return self.ask(is_asked, seen, opinions, np.random.default_rng(fold))
-
-    def ask(
-        self, is_asked: Mask, seen: Mask, opinions: Opinions, random: np.random.Generator
-    ) -> Trial:
-        string, record = groups_of(self.labels.offsets), self.labels.rows
         kept = ~is_asked[string] & seen[record]
         owner = groups_of(self.names.offsets)
         names = ragged(owner[seen[owner]], self.names.rows[seen[owner]], len(seen))
         weights = learn_weights(self.texts, names, self._examples(kept))
         # Every class goes a string short, or the trees would learn that the short ones are asked.
         is_whole = np.bincount(record, is_asked[string], len(seen)) == 0
-        kept &= ~(is_whole[record] & (ranks(record, random.random(len(record))) == 0))
+        place = ranks(record, np.random.default_rng(fold).random(len(record)))
+        kept &= ~(is_whole[record] & (place == 0))
         likeness = build_likeness(self.texts, names, self._examples(kept), weights)
 
         asked, is_findable = np.flatnonzero(is_asked), likeness.sizes + np.diff(names.offsets) > 0
@@ -139,6 +136,7 @@ class TrainingSet:
             untrained,
             number * len(seen) + record[true],
             np.bincount(number, minlength=len(asked)) > 0,
+            string[~seen[record] & (place < _MOST_STRANGERS)],
         )
 
     def _examples(self, kept: Mask) -> Ragged:
@@ -163,6 +161,14 @@ def _labels_are_names(labelled: Labelled) -> bool:
     sample = pairs[:: len(pairs) // 2000 + 1]
     shared = (set(words_of(text)) & set(words_of(name)) for text, name in sample)
     return sum(any(len(word) > 2 for word in own) for own in shared) >= _NAMED_SHARE * len(sample)
+
+
+def folds_of(strings: Sequence[str], seed: int) -> Indices:
+    return _fold(_draws(strings, seed)[:, 0])
+
+
+def _fold(draws: Rows) -> Indices:
+    return (draws * FOLDS).astype(np.int64)
 
 
 def _draws(texts: Iterable[str], seed: int) -> Rows:

@@ -1,1 +1,1 @@
-"""Stage 2: the nine cleaning rules and the majority vote."""
+"""Stage 2: the nine cleaning rules, the majority vote and, on request, an audit of the labels."""

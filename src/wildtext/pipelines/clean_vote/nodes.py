@@ -35,13 +35,17 @@ def score_labels(cleaned: Dataset, engine: EngineName, compute: Compute, workspa
 def vote(
     cleaned: Dataset,
     votes: Dataset,
+    issues: Dataset | None,
     settings: voting.Voting,
     engine: EngineName,
     compute: Compute,
     workspace: Path,
 ) -> list[Path]:
     on = start_engine(engine, compute, workspace)
-    return [
-        folder_of(voting.majority_vote(on, votes, settings)),
-        folder_of(voting.dropped_strings(on, cleaned, votes, settings)),
-    ]
+    tables = (
+        voting.majority_vote(on, votes, settings),
+        voting.dropped_strings(on, cleaned, votes, settings),
+    )
+    if issues is not None and issues.count_rows():
+        tables = voting.drop_suspects(on, *tables, issues)
+    return [folder_of(table) for table in tables]

@@ -1,5 +1,6 @@
 from kedro.pipeline import Node, Pipeline
 
+from wildtext.pipelines.clean_vote.auditing import audit_labels
 from wildtext.pipelines.clean_vote.nodes import clean, score_labels, vote
 from wildtext.workflow.undrawn import undrawn
 
@@ -23,8 +24,14 @@ def create_pipeline() -> Pipeline:
                 name="score_labels",
             ),
             Node(
+                audit_labels,
+                ["votes", "params:voting", "params:audit", "params:seed"],
+                "label_issues",
+                name="audit_labels",
+            ),
+            Node(
                 undrawn(vote, workspace=WORKSPACE),
-                ["cleaned_mentions", "votes", "params:voting", *ENGINE],
+                ["cleaned_mentions", "votes", "label_issues", "params:voting", *ENGINE],
                 ["voted", "dropped"],
                 name="vote",
             ),

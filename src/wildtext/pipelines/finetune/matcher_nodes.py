@@ -12,7 +12,12 @@ from wildtext.matcher.choose.settings import MatcherSettings
 def matcher_nodes() -> list[Node]:
     settings = ["params:matcher", "params:seed"]
     return [
-        Node(build_matcher, ["registry", "examples"], "matcher", name="build_matcher"),
+        Node(
+            build_matcher,
+            ["registry", "examples", "label_issues", *settings],
+            "matcher",
+            name="build_matcher",
+        ),
         Node(
             fit_matcher, ["partition", *settings, "registry"], "matcher_model", name="fit_matcher"
         ),
@@ -25,20 +30,34 @@ def matcher_nodes() -> list[Node]:
     ]
 
 
-def build_matcher(registry: ds.Dataset, examples: ds.Dataset) -> Any:
-    """The whole registry with all labelled strings, so never scored on the partition."""
+def build_matcher(
+    registry: ds.Dataset,
+    examples: ds.Dataset,
+    issues: ds.Dataset | None,
+    settings: MatcherSettings,
+    seed: int,
+) -> Any:
+    """The `matcher` row's kind of model, with the whole registry and all labelled strings."""
     from wildtext.matcher.index.sources import MOST_EXAMPLES
     from wildtext.matcher.matcher import Matcher
+    from wildtext.matcher.train.reading import Row
+    from wildtext.matcher.train.training import train_parts
 
+    suspects = [] if issues is None else issues.to_table()["text"].to_pylist()
     with duckdb.connect() as database:
         database.register("examples", examples)
-        commonest = database.sql(
+        commonest = database.execute(
             f"""
-            select unnest(max_by(text, ("count", text), {MOST_EXAMPLES})) as text, ids
-            from examples group by ids order by text, ids
-            """
-        ).to_arrow_table()
-    return Matcher.build(registry.to_table(), commonest)
+            select text, array_to_string(ids, '|'), "count" from examples
+            where cleaned not in (select unnest($suspects::varchar[]))
+            qualify row_number() over (partition by ids order by "count" desc, md5(text))
+                <= {MOST_EXAMPLES}
+            """,
+            {"suspects": suspects},
+        ).fetchall()
+    return Matcher(
+        train_parts(list(map(Row._make, commonest)), registry.to_table(), settings, seed)
+    )
 
 
 def fit_matcher(

@@ -1,0 +1,173 @@
+"""Wrong labels among names: the catalogue audit's method, on the matcher's held-out answers."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from wildtext.common.label_issues import FLAG_ABOVE, ClassProbabilities, Context, find_label_issues
+from wildtext.common.label_issues.ranking import Weights
+from wildtext.common.progress import progress
+from wildtext.matcher.search.batches import in_parallel
+from wildtext.matcher.text.tokens import MAX_CHARACTERS
+from wildtext.matcher.train.evidence import find_candidates, look_closer
+from wildtext.matcher.train.labels import (
+    Answer,
+    Classes,
+    Votes,
+    label_of,
+    settle,
+    tidy,
+    why_unusable,
+)
+from wildtext.matcher.train.learned import Shortlist, shortlists
+from wildtext.matcher.train.likeness import Likeness
+from wildtext.matcher.train.ranker import Ranker
+from wildtext.matcher.train.reading import Row
+from wildtext.matcher.train.terms import read_strings
+from wildtext.matcher.train.training import SETTINGS, Trainer
+from wildtext.matcher.train.trials import FOLDS, folds_of
+
+# Most classes have too few strings to show how they are confused. A sure rival says much more than
+# a doubted label, which may just be a spelling that the class has not had yet.
+_WEIGHTS = Weights(constant=0.5, rival=3.0, own=0.7, class_agreement=0.0, reverse_confusion=0.0)
+_RIVALS = 6
+_NAME_WORTH = 3  # strings
+_NO_CLASS = 0.15  # how far doubt about every class counts as a rival
+_LIKELY = 0.5
+
+
+class Verdict(NamedTuple):
+    suspicion: float
+    better: Answer  # with the likeliest rival in place of the doubted label
+
+
+@dataclass(frozen=True)
+class Suspects:
+    """For each row, the chance that its label is wrong, and the label that it should have."""
+
+    suspicion: NDArray[np.float64]
+    suggested: list[str]
+    unjudged: Counter[str]  # rows, by the reason
+
+    @property
+    def flagged(self) -> NDArray[np.bool_]:
+        return self.suspicion > FLAG_ABOVE
+
+    @property
+    def ranking(self) -> list[int]:
+        return list(np.argsort(-self.suspicion, kind="stable").tolist())
+
+    def columns(self) -> dict[str, list[Any]]:
+        """What an audit adds to each row."""
+        return {
+            "row": list(range(1, len(self.suspicion) + 1)),
+            "suspicion": self.suspicion.round(6).tolist(),
+            "flagged": self.flagged.tolist(),
+            "suggested_label": self.suggested,
+        }
+
+
+def find_suspects(rows: Sequence[Row], seed: int = 0) -> Suspects:
+    classes = Classes(rows, None)
+    labelled = settle(rows, classes)
+    texts = sorted({tidy(row.text) for row in rows if len(row.text) <= MAX_CHARACTERS} - {""})
+    trainer = Trainer.of(labelled, SETTINGS, seed)
+    found = cross_predict(trainer, texts)
+    verdicts = judge(labelled.votes, found, len(classes.ids), trainer.data.has_names)
+    suspicion, suggested = np.zeros(len(rows)), []
+    for number, row in enumerate(rows):
+        text, answer = tidy(row.text), classes.answer(row.label)
+        if answer is not None and why_unusable(row, classes) is None:
+            suspicion[number], better = verdicts[text, answer]
+            is_flagged = suspicion[number] > FLAG_ABOVE
+            suggested.append(label_of(better, classes.ids) if is_flagged else row.label)
+        else:
+            likely = [record for record, chance in found.get(text, ())[:1] if chance >= _LIKELY]
+            suggested.append(classes.ids[likely[0]] if likely else "")
+    return Suspects(suspicion, suggested, labelled.left_out)
+
+
+def cross_predict(trainer: Trainer, texts: list[str]) -> dict[str, Shortlist]:
+    """Answer each string from an index that has every class, and lacks the string."""
+    ranker, folds = trainer.fit_ranker(trainer.trials())[0], folds_of(texts, trainer.seed)
+    found: dict[str, Shortlist] = {}
+    for fold in progress(range(FOLDS), "judging", unit=" folds"):
+        own = [texts[at] for at in np.flatnonzero(folds == fold)]
+        answer = partial(_shortlists, trainer, trainer.data.index(fold), ranker)
+        found.update(zip(own, chain.from_iterable(in_parallel(answer, own)), strict=True))
+    return found
+
+
+def _shortlists(
+    trainer: Trainer, index: Likeness, ranker: Ranker, texts: list[str]
+) -> list[Shortlist]:
+    """Each holds the string's own labels, however unlikely they are."""
+    votes, shape = trainer.labelled.votes, (len(texts), len(index.sizes))
+    claims = [(n, record) for n, text in enumerate(texts) for record in chain(*votes.get(text, ()))]
+    cells = tuple(np.array(claims, np.int64).reshape(-1, 2).T)
+    hints = sparse.csr_array((np.full(len(claims), 1e-9), cells), shape)  # too faint to count
+    queries = read_strings(texts, index.texts.vocabulary)[0]
+    candidates = find_candidates(index, queries, trainer.opinions(texts) + hints)
+    is_claimed = np.isin(
+        np.ravel_multi_index((candidates.string, candidates.record), shape),
+        np.ravel_multi_index(cells, shape),
+    )
+    ranking = ranker.rank(candidates, partial(look_closer, index, queries), is_claimed)
+    return shortlists(*ranking, len(texts), trainer.labelled.is_exclusive)
+
+
+def judge(
+    votes: Votes, found: dict[str, Shortlist], classes: int, has_names: bool
+) -> dict[tuple[str, Answer], Verdict]:
+    """A verdict on each answer that a string was given, by the most suspect of its labels."""
+    nothing = classes  # one more class, for the strings that name none of the others
+    claims = [
+        (text, answer, record)
+        for text, tally in votes.items()
+        for answer in tally
+        for record in answer or (nothing,)
+    ]
+    # Rows with few rivals are padded with classes that do not exist.
+    records = np.tile(np.arange(_RIVALS + 1) + nothing + 1, (len(claims), 1))
+    chances = np.zeros(records.shape)
+    for row, (text, answer, record) in enumerate(claims):
+        own = _chances(found[text], votes[text], answer, record, nothing)
+        records[row, : len(own)], chances[row, : len(own)] = list(own), list(own.values())
+    labels = records[:, 0]
+    context = Context(
+        counts=np.array([votes[text][answer] for text, answer, _ in claims]),
+        support=np.bincount(labels)[labels] - 1 + _NAME_WORTH * has_names,
+        # A mistake goes to one of a few like classes, however many others there are.
+        other_evidence=np.full(records.shape, np.log(classes)),
+    )
+    predictions = ClassProbabilities(records, chances / chances.sum(axis=1, keepdims=True))
+    issues = find_label_issues(labels, predictions, context, _WEIGHTS)
+    verdicts: dict[tuple[str, Answer], Verdict] = {}
+    for (text, answer, record), suspicion, rival in zip(
+        claims, issues.suspicion.tolist(), issues.rivals.tolist(), strict=True
+    ):
+        better = tuple(sorted(each for each in {*answer, rival} - {record} if each < nothing))
+        verdict = Verdict(suspicion, better)
+        verdicts[text, answer] = max(verdicts.get((text, answer), verdict), verdict)
+    return verdicts
+
+
+def _chances(
+    shortlist: Shortlist, votes: Counter[Answer], answer: Answer, record: int, nothing: int
+) -> dict[int, float]:
+    """The label's chance and then its rivals'. Where copies of a string disagree, they vote."""
+    chances = dict(shortlist)
+    doubt = max(1 - sum(chances.values()), 1e-3)
+    chances[nothing] = doubt if record == nothing else _NO_CLASS * doubt
+    for other, count in votes.items() if len(votes) > 1 else ():
+        for each in other or (nothing,):
+            chances[each] = chances.get(each, 0) + count / votes.total()
+    rivals = sorted(chances.keys() - {record, *answer}, key=lambda each: (-chances[each], each))
+    return {each: chances[each] for each in (record, *rivals[:_RIVALS])}
