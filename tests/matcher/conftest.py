@@ -54,6 +54,22 @@ RECORDS = [
     new_record("plexo-de", "Plexomatic (Germany)", place=MUNICH, **FIRM),
     new_record("surgery", "Pediatric Surgery (United States)", place=BOSTON, **FIRM),
     new_record(
+        "mistake",
+        "Ostrander Institute of Glaciology",
+        status="withdrawn",
+        relationships=[("successor", "bit", "")],
+    ),
+    new_record("https://ror.org/05dxps055", "Pellucid Observatory", place=MUNICH)
+    | {
+        "domains": ["pellucid.de"],
+        "external_ids": [
+            {"type": "fundref", "all": ["501100009999"]},
+            {"type": "grid", "all": ["grid.99999.1"]},
+            {"type": "isni", "all": ["0000 0001 2345 6789"]},
+            {"type": "wikidata", "all": ["Q987654"]},
+        ],
+    },
+    new_record(
         "old",
         "Wrenmoor Polytechnic",
         place=LEEDS,

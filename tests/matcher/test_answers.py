@@ -2,6 +2,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -53,6 +54,51 @@ def test_any_text_is_answered_and_does_not_disturb_its_neighbours(matcher, texts
     results = matcher.match([*texts, known, *texts])
     assert [result.text for result in results] == [*texts, known, *texts]
     assert results[len(texts)] == matcher.match([known])[0]
+
+
+def test_a_match_by_resemblance_does_not_depend_on_its_place_in_the_batch(matcher):
+    text = "Theory Group, Fenn Road, Leeds, UK"
+    (alone,) = matcher.match([text], min_confidence=0)
+    assert alone.matches
+    assert matcher.match(["x " * 200, text], min_confidence=0)[1] == alone
+
+
+def test_a_frame_is_matched_by_its_rows(matcher):
+    frame = pd.DataFrame({"year": [1, 2], "affiliation": ["Kirano University", "BRIT, Boston"]})
+    assert [result.matches[0].id for result in matcher.match(frame)] == ["kirano", "bit"]
+
+
+@pytest.mark.parametrize(
+    ("place", "expected"),
+    [
+        ({"cities": ["Harbin"]}, {"farside-cn"}),
+        ({"cities": ["Boston"]}, {"farside-us"}),
+        ({"countries": ["CN"]}, {"farside-cn"}),
+        ({"countries": ["United States"]}, {"farside-us"}),
+    ],
+)
+def test_a_place_from_another_column_tells_namesakes_apart(ids_of, place, expected):
+    assert ids_of("Farside University", **place) == expected
+
+
+def test_a_place_from_another_column_names_no_institution(ids_of):
+    assert ids_of("Independent scholar", cities=["Kirano University"]) == set()
+
+
+def test_one_name_never_gives_two_namesakes(matcher):
+    (result,) = matcher.match(["Farside University"], min_confidence=0)
+    assert sum(match.confidence for match in result.matches) <= 1
+
+
+def test_an_example_that_its_string_contradicts_is_listed_and_not_learned(registry, labelled):
+    wrong = [(f"Unit {n}, Farside University, Harbin, China", "farside-us") for n in range(30)]
+    unit = [("Cardiology, University of Quillonbury, Leeds, UK", "quillon-hospital")]
+    matcher = Matcher.build(registry, labelled(wrong + unit))
+    doubted = matcher.doubted_examples.to_pylist()
+    assert [(row["text"], row["id"], row["match_id"]) for row in doubted] == [
+        (*row, "farside-cn") for row in wrong
+    ]
+    assert matcher.match([wrong[0][0]])[0].matches[0].id == "farside-cn"
 
 
 def test_many_batches_give_the_same_answers_as_one_string_at_a_time(matcher):
@@ -113,7 +159,7 @@ def test_suggestions_complete_the_last_word(matcher):
 def test_examples_that_cannot_be_used_are_counted(registry, labelled):
     rows = [("a", "bit"), ("a", "bit"), ("b", "bit gone"), ("c", "")]
     summary = Matcher.build(registry, labelled(rows)).summary
-    assert [summary[key] for key in summary if key.startswith("examples")] == [2, 1, 1, 1]
+    assert [summary[key] for key in summary if key.startswith("examples")] == [2, 0, 1, 1, 1]
     with pytest.raises(WildtextError, match="no id of the examples is in the registry"):
         Matcher.build(registry, labelled([("a", "gone")]))
 

@@ -30,3 +30,8 @@ def test_the_order_of_the_strings_does_not_matter(matcher):
 def test_nothing_to_cluster(matcher):
     assert matcher.cluster(["Kirano University", ""]) == []
     assert [cluster.size for cluster in matcher.cluster(["..."])] == [1]
+
+
+def test_over_a_thousand_near_copies_are_one_group(matcher):
+    texts = [f"Kelpora Analytics Ltd, Suite {number}, Hobart" for number in range(1200)]
+    assert [cluster.size for cluster in matcher.cluster(texts)] == [1200]

@@ -6,10 +6,12 @@ from hypothesis import strategies as st
 from wildtext.matcher.choose.features import describe
 from wildtext.matcher.choose.trees import fit_forest, sigmoid
 from wildtext.matcher.compiled.arrays import ranks
+from wildtext.matcher.compiled.hashing import encode
 from wildtext.matcher.index.build import build_index
 from wildtext.matcher.index.sources import example_pairs
 from wildtext.matcher.search.candidates import find_candidates
 from wildtext.matcher.search.queries import read_queries
+from wildtext.matcher.search.readings import read_words
 from wildtext.registry import registry_table
 from wildtext.registry.labelled import LABELLED
 from wildtext.registry.shapes import new_record
@@ -27,7 +29,7 @@ def index():
         [
             new_record("far", "Ormskell College", place=PERTH),
             new_record("nowhere", "Ormskell College", place={"country_code": "AU"}),
-            new_record("long", "Vantry Institute of Marine Biology Tessendorf"),
+            new_record("long", "Vantry Institute Marine Biology Tessendorf"),
             *TRANSLATED,
         ]
     )
@@ -50,8 +52,8 @@ def test_having_a_city_is_not_a_feature(index):
 def test_an_alignment_by_hand(index):
     text = "Vantry Inst of Tropical Biology, Dept of Law, Room 4, Tessendorf"
     (found,) = features_of(index, text)
-    weight = {word: index.vocabulary.tables.weight[index.vocabulary.numbers[word]] for word in
-              ("vantry", "institute", "marine", "biology", "tessendorf")}  # fmt: skip
+    words = ["vantry", "institute", "marine", "biology", "tessendorf"]
+    weight = dict(zip(words, index.vocabulary.weight[index.vocabulary.find(words)], strict=True))
     assert found["near"] == pytest.approx(
         weight["vantry"] + weight["institute"] + weight["biology"]
     )
@@ -71,10 +73,8 @@ def test_an_alignment_by_hand(index):
     ],
 )
 def test_readings(index, written, meant):
-    vocabulary = index.vocabulary
-    assert meant in {
-        vocabulary.words[term] for term, _ in vocabulary.readings(written) if term >= 0
-    }
+    readings, _ = read_words(index.vocabulary, [written], encode([written]))
+    assert index.vocabulary.find([meant])[0] in readings.rows["term"][1:]
 
 
 @given(

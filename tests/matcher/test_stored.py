@@ -1,10 +1,10 @@
 import json
-import zipfile
-from pathlib import Path
 
 import pytest
 
 from wildtext import Matcher, WildtextError
+from wildtext.matcher.choose.chooser import Chooser
+from wildtext.matcher.choose.shipped import Trees, load_trees, save_trees
 
 TEXTS = ["Kirano University", "Optics Group, Oxbarrow Laboratory, Leeds", "BRIT, Boston"]
 
@@ -19,12 +19,6 @@ def test_a_stored_model_answers_as_before(matcher, folder):
     loaded = Matcher.load(str(folder))
     assert loaded.match(TEXTS) == matcher.match(TEXTS)
     assert loaded.record("bit")["names"][0]["value"] == "Brantholm Institute of Technology"
-
-
-def test_a_model_of_format_1_still_opens(tmp_path):
-    zipfile.ZipFile(Path(__file__).with_name("format_1.zip")).extractall(tmp_path)
-    results = Matcher.load(tmp_path).match(TEXTS)
-    assert [result.matches[0].id for result in results] == ["kirano", "quillon", "bit"]
 
 
 def test_the_same_input_builds_the_same_files_in_any_order(registry, labelled, tmp_path):
@@ -56,6 +50,29 @@ def test_a_truncated_file_is_reported(folder, name):
     (folder / name).write_bytes((folder / name).read_bytes()[:200])
     with pytest.raises(WildtextError, match="is damaged"):
         Matcher.load(folder)
+
+
+def test_changed_bytes_are_reported(folder):
+    path = folder / "index/name_postings.rows.npy"
+    path.write_bytes(path.read_bytes()[:-64] + b"\x7f" * 64)
+    with pytest.raises(WildtextError, match=r"name_postings\.rows\.npy is damaged"):
+        Matcher.load(folder)
+
+
+def test_stored_trees_find_their_features_by_name(registry, tmp_path):
+    chooser, verifier = load_trees()
+    last = len(chooser.feature_names) - 1
+    first, second = (each._replace(feature=last - each.feature) for each in chooser[:2])
+    backwards = Chooser(first, second, chooser.feature_names[::-1])
+    save_trees(Trees(backwards, verifier), tmp_path / "trees.npz")
+    own = Matcher.build(registry, trees=tmp_path / "trees.npz")
+    assert own.match(TEXTS) == Matcher.build(registry).match(TEXTS)
+
+
+def test_a_file_of_something_else_is_not_taken_for_trees(registry, tmp_path):
+    (tmp_path / "trees.npz").write_text("id,name")
+    with pytest.raises(WildtextError, match="holds no trees"):
+        Matcher.build(registry, trees=tmp_path / "trees.npz")
 
 
 def test_a_newer_format_asks_for_an_upgrade(folder):

@@ -21,7 +21,7 @@ def terms(text):
         ("Forschungszentrum", "research center"),
         ("ChinaDepartment aUniversity", "china department a university"),
         ("Paris XII, Lille I", "pari 12 lille 1"),
-        ("Inserm U1028, Yale U", "inserm umr 1028 yale university"),
+        ("universityofotago", "university otago"),
         ("Lafayette, IN", "lafayette in"),
         ("國立臺灣大學", "national 台 湾 university"),
         ("of the", ""),
@@ -29,6 +29,10 @@ def terms(text):
 )
 def test_terms(text, expected):
     assert terms(text) == expected
+
+
+def test_a_letter_before_a_long_number_is_part_of_a_code():
+    assert tokenize(["U1028", "Yale U"]).rows["role"].tolist().count(lexicon.Role.HEAD) == 1
 
 
 def test_dropped_words_leave_their_marks_on_the_next_token():
@@ -45,8 +49,11 @@ def test_dropped_words_leave_their_marks_on_the_next_token():
         ("Universit´e Universit\ufffdt", "Universite Universitt"),
         ("SÃO PAULO", "SÃO PAULO"),
         ("SÃ£o Paulo", "São Paulo"),
+        ("[Lee, Ann; Diaz, Cy] Univ Leeds", "; Univ Leeds"),
+        ("Lab &#" + "1" * 4301 + ";", "Lab"),
         ("see https://example.org/mit", "see ;"),
     ],
+    ids=lambda text: ascii(text[:20]),
 )
 def test_repair(text, expected):
     assert repair(text).strip() == expected

@@ -5,6 +5,7 @@ model of every kind. `held.json` has the rows and answers that the release itsel
 """
 
 import json
+import os
 import subprocess
 import sys
 import tarfile
@@ -51,7 +52,8 @@ def held(project):
 
 @pytest.fixture(scope="module")
 def found(project):
-    subprocess.run([sys.executable, "-c", LOOK], cwd=project, check=True)
+    own_cache = os.environ | {"XDG_CACHE_HOME": str(project / "cache")}
+    subprocess.run([sys.executable, "-c", LOOK], cwd=project, check=True, env=own_cache)
     return json.loads((project / "found.json").read_text())
 
 

@@ -19,6 +19,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 def kernel(function: Function, **options: Any) -> Function:
     """Compile a function that Python calls. `options` are those of `numba.njit`."""
+    _source_hash(function.__code__.co_filename)  # now, since an upgrade may replace the file
     compiled: Any = numba.njit(nogil=True, error_model="numpy", **options)(function)
     with suppress(RuntimeError):  # no folder can be written, so each process compiles for itself
         compiled._cache = _Cache(function)
@@ -27,6 +28,7 @@ def kernel(function: Function, **options: Any) -> Function:
 
 def step(function: Function) -> Function:
     """A part of a kernel that allocates nothing, and so need not count references to its arrays."""
+    _source_hash(function.__code__.co_filename)
     options: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
     return cast(Function, numba.njit(**options)(function))
 
@@ -54,7 +56,7 @@ class _Cache(FunctionCache):
 
 def _ingredients(function: Any) -> Iterator[str]:
     """The source of a function and of the steps that it calls, and their constants."""
-    yield from map(_source_hash, (function.__code__.co_filename, __file__))
+    yield _source_hash(function.__code__.co_filename)
     for name in _names(function.__code__):
         value = function.__globals__.get(name)
         if hasattr(value, "py_func"):

@@ -1,7 +1,6 @@
 """The matcher as users meet it."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -57,7 +56,8 @@ class Matcher:
         """
         from wildtext.matcher.model.building import build_parts
 
-        return cls(build_parts(registry, examples, load_trees(Path(trees or SHIPPED))))
+        loaded = load_trees(Path(trees or SHIPPED))
+        return cls(build_parts(registry, examples, loaded, with_doubts=True))
 
     def save(self, folder: Path | str) -> None:
         """Store the model in a new or empty folder, or in place of another model."""
@@ -125,10 +125,8 @@ class Matcher:
                 results[row] = Result(text, "too_long")
             else:
                 remaining.append(row)
-        joined = [", ".join(filter(None, row)) for row in remaining]
-        batches = in_parallel(partial(self._match_batch, policy=policy), joined)
-        for row, result in zip(remaining, chain.from_iterable(batches), strict=True):
-            results[row] = replace(result, text=row[0]) if row[1] else result
+        batches = in_parallel(partial(self._match_batch, policy=policy), remaining, _length)
+        results.update(zip(remaining, chain.from_iterable(batches), strict=True))
         return [results[row] for row in rows]
 
     def cluster(self, strings: Iterable[str | None]) -> list[Cluster]:
@@ -160,8 +158,9 @@ class Matcher:
         found = suggest_records(self._parts.index, prefix[:MAX_CHARACTERS], limit)
         return [self._directory.match(record, 0.0, prefix) for record in found]
 
-    def _match_batch(self, strings: Sequence[str], policy: Policy) -> list[Result]:
-        ranking = rank(self._parts.index, self._parts.trees.chooser, strings)
+    def _match_batch(self, rows: Sequence[Row], policy: Policy) -> list[Result]:
+        strings, addresses = zip(*rows, strict=True)
+        ranking = rank(self._parts.index, self._parts.trees.chooser, strings, addresses)
         if self._parts.learned is not None:
             return self._parts.learned.answers(strings, ranking, self._directory, policy)
         return answers(strings, ranking, self._directory, policy)
@@ -181,6 +180,10 @@ class Matcher:
                     ) from error
             self._last_corrections = {text: ids[:] for text, ids in corrections.items()}, fixes
         return fixes
+
+
+def _length(row: Row) -> int:
+    return len(row[0]) + len(row[1])
 
 
 def _addresses(

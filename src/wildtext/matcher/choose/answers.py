@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from wildtext.matcher.choose.identified import Shown, with_identified
 from wildtext.matcher.choose.ranking import Ranking
 from wildtext.matcher.index.directory import Directory
 from wildtext.matcher.index.schema import Link
@@ -34,7 +35,7 @@ def answers(
     last = np.where(mention["name"] < 0, tokens.offsets[string + 1] - 1, mention["last"])
     confidence = ranking.confidence[order].astype(float).round(4)
 
-    shown: list[list[tuple[int, Match]]] = [[] for _ in strings]
+    shown: list[Shown] = [[] for _ in strings]
     for number, record, sureness, evidence in zip(
         string.tolist(),
         candidates.record[order].tolist(),
@@ -43,7 +44,10 @@ def answers(
         strict=True,
     ):
         shown[number].append((record, directory.match(record, sureness, evidence)))
-    return [answer(text, own, directory, policy) for text, own in zip(strings, shown, strict=True)]
+    return [
+        answer(text, with_identified(text, own, directory), directory, policy)
+        for text, own in zip(strings, shown, strict=True)
+    ]
 
 
 def corrected(text: str, records: Sequence[int], directory: Directory, policy: Policy) -> Result:
@@ -52,9 +56,7 @@ def corrected(text: str, records: Sequence[int], directory: Directory, policy: P
     return answer(text, shown, directory, replace(policy, follow_successors=False))
 
 
-def answer(
-    text: str, shown: list[tuple[int, Match]], directory: Directory, policy: Policy
-) -> Result:
+def answer(text: str, shown: Shown, directory: Directory, policy: Policy) -> Result:
     chosen = {record: match for record, match in shown if match.confidence >= policy.min_confidence}
     if policy.follow_successors:
         chosen = _successors(chosen, directory)

@@ -1,7 +1,7 @@
 """Two passes of trees: each candidate on its own merits, then beside its rivals' first scores."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,29 +9,45 @@ from numpy.lib.recfunctions import structured_to_unstructured
 from numpy.typing import NDArray
 
 from wildtext.common.errors import WildtextError
+from wildtext.matcher.choose.exclusion import exclude
 from wildtext.matcher.choose.features import Features
-from wildtext.matcher.choose.rivals import rivals
+from wildtext.matcher.choose.rivals import RIVALS, rivals
 from wildtext.matcher.choose.settings import MatcherSettings
 from wildtext.matcher.choose.trees import Forest, fit_forest, sigmoid
 from wildtext.matcher.compiled.arrays import Floats, Indices
 
 _SECOND_LOOK_ABOVE = 0.01
 _PLAIN_BELOW, _PLAIN_SHARE = 0.6, 0.2
+_STANDING = ["first_chance", *(f"likely_{name}" for name in RIVALS.names or ())]
 
 
 class Chooser(NamedTuple):
     first: Forest
     second: Forest
-    feature_names: NDArray[np.str_]
+    feature_names: NDArray[np.str_]  # of the second pass; those of the first are their beginning
 
     def confidence(self, features: Features) -> Floats:
         """The chance that each candidate is among the institutions that its string names."""
-        if features.names != self.feature_names.tolist():
-            raise WildtextError("the model's trees were fitted on other features; build it again")
-        chance = sigmoid(self.first.log_odds(features.values))
-        open_rows, values = _second_features(features, chance)
-        chance[open_rows] = sigmoid(self.second.log_odds(values))
-        return chance
+        first, second = self._for_columns([*features.names, *_STANDING])
+        values = np.ascontiguousarray(features.values)
+        chance = sigmoid(first.log_odds(values))
+        open_rows, values = _second_features(replace(features, values=values), chance)
+        chance[open_rows] = sigmoid(second.log_odds(values))
+        return exclude(features.shortlists, chance)
+
+    def _for_columns(self, names: list[str]) -> list[Forest]:
+        """The trees find their features by name, so that a new one disturbs no stored trees."""
+        columns = {name: column for column, name in enumerate(names)}
+        try:
+            column = np.array([columns[name] for name in self.feature_names.tolist()], np.uint16)
+        except KeyError as error:
+            raise WildtextError(
+                f"the trees use the feature {error}, which this release lacks; fit them again"
+            ) from error
+        return [
+            each._replace(feature=column.take(each.feature, mode="clip"))
+            for each in (self.first, self.second)
+        ]
 
 
 @dataclass(frozen=True)
@@ -67,34 +83,27 @@ class _Rows:
 
 
 def fit_chooser(
-    lessons: Sequence[LabelledCandidates], settings: MatcherSettings, seed: int
-) -> Chooser:
-    first, second, _ = _both_passes(lessons, settings, seed)
-    return Chooser(first.fit(), second.fit(), np.array(lessons[0].features.names))
-
-
-def fit_calibrated(
     lessons: Sequence[LabelledCandidates],
-    judges: Sequence[LabelledCandidates],
+    is_typical: NDArray[np.bool_],
     settings: MatcherSettings,
     seed: int,
 ) -> tuple[Chooser, list[Floats]]:
-    """Learn from `lessons`, then scale the confidences to the truth and weights of `judges`, which
-    hold the same candidates. Also gives each candidate's cross-validated confidence."""
+    """Scale the confidences to the typical candidates. Also gives each candidate's
+    cross-validated confidence."""
     from sklearn.linear_model import LogisticRegression
 
     first, second, chance = _both_passes(lessons, settings, seed)
     rows, log_odds = chance > _SECOND_LOOK_ABOVE, second.out_of_fold()
-    truth = np.concatenate([judge.truth for judge in judges])[rows]
-    weight = np.concatenate([judge.weight for judge in judges])[rows]
     # Only matches that might be returned matter, and the many others would decide the line.
-    line = LogisticRegression().fit(log_odds[:, None], truth, weight * (log_odds > -1))
+    weight = second.weight * is_typical[rows] * (log_odds > -2)
+    line = LogisticRegression().fit(log_odds[:, None], second.truth, weight)
     slope, shift = np.float32(line.coef_[0, 0]), np.float32(line.intercept_[0])
     chance[rows] = sigmoid(slope * log_odds + shift)
     forest = second.fit()
     forest = forest._replace(leaf=slope * forest.leaf + shift / len(forest.leaf))
-    chooser = Chooser(first.fit(), forest, np.array(lessons[0].features.names))
-    return chooser, _by_lesson(chance, lessons)
+    chooser = Chooser(first.fit(), forest, np.array([*lessons[0].features.names, *_STANDING]))
+    parts = zip(lessons, _by_lesson(chance, lessons), strict=True)
+    return chooser, [exclude(lesson.features.shortlists, part) for lesson, part in parts]
 
 
 def _both_passes(

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wildtext.matcher.choose.chooser import Chooser, LabelledCandidates
 from wildtext.matcher.choose.features import describe
@@ -29,12 +30,18 @@ class Ranking:
         return np.where(np.diff(offsets) > 0, np.append(self.surest_first(), -1)[offsets[:-1]], -1)
 
 
-def rank(index: Index, chooser: Chooser, strings: Sequence[str]) -> Ranking:
-    queries = read_queries(index, strings)
+def rank(
+    index: Index, chooser: Chooser, strings: Sequence[str], addresses: Sequence[str] | None = None
+) -> Ranking:
+    """`addresses` run parallel to the strings. They are evidence, but name no institution."""
+    queries = read_queries(index, strings, addresses)
     candidates = find_candidates(index, queries)
     if not len(candidates):
         return Ranking(queries, candidates, np.zeros(0, np.float32))
-    return Ranking(queries, candidates, chooser.confidence(describe(index, queries, candidates)))
+    confidence = chooser.confidence(describe(index, queries, candidates))
+    first = candidates.main["first"]
+    start = np.where(first < 0, 0, queries.tokens.rows["start"][first])
+    return Ranking(queries, candidates, confidence * (start < queries.lengths[candidates.string]))
 
 
 def label_candidates(
@@ -43,16 +50,22 @@ def label_candidates(
     named: Sequence[set[int]],
     weight: Floats,
     group: Indices,
+    allowed: Sequence[set[int]] | None = None,
 ) -> LabelledCandidates:
     """What the chooser can learn from strings and the records that each names.
 
-    `weight` and `group` have an entry for each string.
+    `weight` and `group` have an entry for each string. Its `allowed` records teach nothing.
     """
     queries = read_queries(index, strings)
     candidates = find_candidates(index, queries)
     string = candidates.string
-    pairs = zip(string.tolist(), candidates.record.tolist(), strict=True)
-    truth = np.array([record in named[number] for number, record in pairs], bool)
+
+    def among(records: Sequence[set[int]]) -> NDArray[np.bool_]:
+        pairs = zip(string.tolist(), candidates.record.tolist(), strict=True)
+        return np.array([record in records[number] for number, record in pairs], bool)
+
+    truth = among(named)
+    counts = truth | ~among(allowed or named)
     return LabelledCandidates(
-        describe(index, queries, candidates), truth, weight[string], group[string]
+        describe(index, queries, candidates), truth, weight[string] * counts, group[string]
     )

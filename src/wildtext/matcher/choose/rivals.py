@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wildtext.matcher.compiled.arrays import Floats, Indices, Ragged, Rows, kernel, step
+from wildtext.common.kernels import kernel, step
+from wildtext.matcher.compiled.arrays import Floats, Indices, Ragged, Rows
 from wildtext.matcher.index.schema import Link
 
 # Each is the best score among the other candidates of some kind. Two candidates overlap if their
@@ -12,7 +13,8 @@ from wildtext.matcher.index.schema import Link
 _KINDS = (
     *("any", "same_words", "overlapping", "containing", "contained", "before", "after"),
     *("parent_apart", "parent_overlapping", "child_apart", "child_overlapping"),
-    *("related_apart", "related_overlapping", "successor", "adjoining", "same_city"),
+    *("related_apart", "related_overlapping", "successor", "predecessor"),
+    *("adjoining", "same_city", "same_country", "other_country"),
     *("exact_overlapping", "exact_containing", "joint_child"),
 )
 RIVALS = np.dtype(
@@ -30,12 +32,14 @@ SHORTLISTED = np.dtype(
     [
         *((field, "i4") for field in ("record", "first", "last", "segment")),
         ("city", "u4"),
+        ("country", "u4"),
         ("exact", "u2"),  # named word for word
         ("joint", "u2"),  # has several parents
         ("explained", "f4"),
         ("renown", "f4"),
     ]
 )
+_UNRIVALLED = 10
 
 
 class Shortlists(NamedTuple):
@@ -59,7 +63,7 @@ def rivals(shortlists: Shortlists, scores: Floats) -> Rows:
                     continue
                 rival, score = shortlists.rows[other], scores[other]
                 both = own.first >= 0 and rival.first >= 0
-                apart = both and (rival.last < own.first or rival.first > own.last)
+                apart = _are_apart(own, rival)
                 row["any"] = max(row["any"], score)
                 row.better += score > scores[one]
                 if apart:
@@ -72,6 +76,10 @@ def rivals(shortlists: Shortlists, scores: Floats) -> Rows:
                         row.adjoining = max(row.adjoining, score)
                     if rival.city == own.city and own.city:
                         row.same_city = max(row.same_city, score)
+                    if rival.country == own.country:
+                        row.same_country = max(row.same_country, score)
+                    else:
+                        row.other_country = max(row.other_country, score)
                 else:
                     row.overlapping = max(row.overlapping, score)
                     row.total_overlapping += score
@@ -97,10 +105,35 @@ def rivals(shortlists: Shortlists, scores: Floats) -> Rows:
     return found
 
 
+@kernel
+def leads(shortlists: Shortlists, scores: Floats, merits: Floats) -> Floats:
+    """Each candidate's lead in each merit over the overlapping ones that score about as well."""
+    found = np.full(merits.shape, np.float32(_UNRIVALLED))
+    for string in range(len(shortlists.offsets) - 1):
+        for one in range(shortlists.offsets[string], shortlists.offsets[string + 1]):
+            own = shortlists.rows[one]
+            for other in range(shortlists.offsets[string], shortlists.offsets[string + 1]):
+                rival = shortlists.rows[other]
+                if other == one or scores[other] < 0.8 * scores[one] or _are_apart(own, rival):
+                    continue
+                for merit in range(merits.shape[1]):
+                    lead = merits[one, merit] - merits[other, merit]
+                    found[one, merit] = min(found[one, merit], lead)
+    return found
+
+
+@step
+def _are_apart(one: Rows, other: Rows) -> bool:
+    both = one["first"] >= 0 and other["first"] >= 0
+    return bool(both and (other["last"] < one["first"] or other["first"] > one["last"]))
+
+
 @step
 def _note_link(row: Rows, link: int, apart: bool, score: float) -> None:
     if link == Link.SUCCESSOR:
         row["successor"] = max(row["successor"], score)
+    elif link == Link.PREDECESSOR:
+        row["predecessor"] = max(row["predecessor"], score)
     elif link == Link.RELATED and apart:
         row["related_apart"] = max(row["related_apart"], score)
     elif link == Link.RELATED:

@@ -1,11 +1,14 @@
 """The trained trees that come with the package, and their file format."""
 
+import zlib
 from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
+from zipfile import BadZipFile
 
 import numpy as np
 
+from wildtext.common.errors import WildtextError
 from wildtext.common.storage import replacing_file
 from wildtext.matcher.choose.chooser import Chooser
 from wildtext.matcher.choose.trees import Forest
@@ -20,12 +23,16 @@ SHIPPED = Path(str(files(__package__) / "trees.npz"))
 
 
 def load_trees(path: Path = SHIPPED) -> Trees:
-    with np.load(path, allow_pickle=False) as arrays:
-        first, second, verifier = (
-            Forest(*(arrays[f"{name}.{part}"] for part in Forest._fields))
-            for name in ("first", "second", "verifier")
-        )
-        return Trees(Chooser(first, second, arrays["feature_names"]), verifier)
+    try:
+        with np.load(path, allow_pickle=False) as arrays:
+            first, second, verifier = (
+                Forest(*(arrays[f"{name}.{part}"] for part in Forest._fields)).checked()
+                for name in ("first", "second", "verifier")
+            )
+            names = arrays["feature_names"]
+    except (ValueError, KeyError, TypeError, EOFError, BadZipFile, zlib.error) as error:
+        raise WildtextError(f"{path} is damaged, or holds no trees of a matcher") from error
+    return Trees(Chooser(first, second, names), verifier)
 
 
 def save_trees(trees: Trees, path: Path) -> None:

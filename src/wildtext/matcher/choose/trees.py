@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wildtext.common.errors import WildtextError
-from wildtext.matcher.compiled.arrays import Floats, kernel
+from wildtext.common.kernels import kernel
+from wildtext.matcher.compiled.arrays import Floats
 
 _DEPTH = 6
 _BLOCK = 64  # rows that go through each tree together, while it is in the cache
@@ -19,8 +20,17 @@ class Forest(NamedTuple):
     threshold: Floats
     leaf: Floats
 
+    def checked(self) -> "Forest":
+        """ValueError unless these are whole trees, since the compiled loop checks no bounds."""
+        leaves = (len(self.leaf), 2**_DEPTH)
+        inner = (leaves[0], leaves[1] - 1)
+        layout = [(part.shape, part.dtype) for part in self]
+        if layout != [(inner, np.uint16), (inner, np.float32), (leaves, np.float32)]:
+            raise ValueError("not trees")
+        return self
+
     def log_odds(self, features: Floats) -> Floats:
-        if self.feature.max() >= features.shape[1]:  # the compiled loop checks no bounds
+        if self.feature.max() >= features.shape[1]:
             raise WildtextError("the model's trees are damaged; build it again")
         return _walk(self.feature, self.threshold, self.leaf, np.ascontiguousarray(features))
 

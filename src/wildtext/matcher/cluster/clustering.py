@@ -14,7 +14,7 @@ from wildtext.matcher.compiled.arrays import Floats, Indices, ragged
 from wildtext.matcher.index.schema import Index
 from wildtext.matcher.results import Cluster
 
-_MERGE_ABOVE = 0.5
+_MERGE_ABOVE, _COPY_ABOVE = 0.5, 0.99
 _STRANGERS_DISCOUNT = 0.7
 _NEIGHBOURS = 6
 _MOST_PAIRS = 8  # sampled to compare two clusters
@@ -58,7 +58,7 @@ def as_clusters(counts: Counter[str], labels: Indices, cores: Sequence[str]) -> 
 
 
 def agglomerate(vectors: sparse.csr_array, specific: np.ndarray, verify: Verifier) -> Indices:
-    """In each round, every cluster may merge with one neighbour, the surest pairs first."""
+    """In each round, clusters merge with their neighbours, the surest pairs first."""
     size, random = len(specific), np.random.default_rng(0)
     label, unsettled = np.arange(size), np.flatnonzero(specific)
     for _ in progress(iter(range(_MOST_ROUNDS)), "clustering", unit=" rounds"):
@@ -70,14 +70,24 @@ def agglomerate(vectors: sparse.csr_array, specific: np.ndarray, verify: Verifie
         left, right = neighbours(belongs @ vectors, _NEIGHBOURS, among=unsettled)
         chance = _linkage(verify, label, (left, right), random)
         likely = np.argsort(-chance, kind="stable")[: (chance > _MERGE_ABOVE).sum()]
-        renamed, busy = np.arange(size), set()
-        for one, other in zip(left[likely].tolist(), right[likely].tolist(), strict=True):
-            if one not in busy and other not in busy:
-                renamed[other] = one
-                busy |= {one, other}
+        renamed = _merge(size, left[likely], right[likely], chance[likely])
         label = renamed[label]
         unsettled = np.unique(renamed[np.concatenate([left[likely], right[likely]])])
     return label
+
+
+def _merge(size: int, left: Indices, right: Indices, chance: np.ndarray) -> Indices:
+    """Each cluster's new label. One that has merged in this round takes only near copies, which
+    would otherwise wait their turn, since they all have the same few neighbours."""
+    renamed, grown = np.arange(size), set()
+    for one, other, sureness in zip(left.tolist(), right.tolist(), chance.tolist(), strict=True):
+        if other in grown or renamed[other] != other:
+            one, other = other, one
+        is_free = one not in grown and renamed[one] == one
+        if other not in grown and renamed[other] == other and (is_free or sureness > _COPY_ABOVE):
+            renamed[other] = renamed[one]
+            grown.add(renamed[one])
+    return renamed
 
 
 def _linkage(

@@ -11,7 +11,7 @@ from wildtext.matcher.cluster.vectors import StringVectors
 from wildtext.matcher.compiled.arrays import Floats, Indices, Rows, groups_of
 
 _CHUNK = 100_000  # pairs
-_MOST_HOLDERS = 1000  # a feature of more rows than this does not make them neighbours
+_MOST_HOLDERS, _BLOCK = 1000, 16
 
 
 def same_institution(
@@ -52,15 +52,24 @@ def neighbours(
     vectors: sparse.csr_array, count: int, among: Indices | None = None
 ) -> tuple[Indices, Indices]:
     """Each row's (or each of `among`'s) most similar rows, as pairs with the smaller first."""
-    vectors = unit_rows(vectors)
-    vectors.data *= np.bincount(vectors.indices)[vectors.indices] <= _MOST_HOLDERS
-    vectors.eliminate_zeros()
+    vectors = _in_blocks(unit_rows(vectors))
     rows = np.arange(vectors.shape[0]) if among is None else among
     matrix = sparse.csr_matrix(vectors)
     found = sp_matmul_topn(matrix[rows], matrix.T.tocsr(), count + 1, threshold=0.02).tocoo()
     pairs = np.sort([rows[found.row], found.col], axis=0).astype(np.int64)
     left, right = np.divmod(np.unique(pairs[0] * matrix.shape[0] + pairs[1]), matrix.shape[0])
     return left[left != right], right[left != right]
+
+
+def _in_blocks(vectors: sparse.csr_array) -> sparse.csr_array:
+    """A feature of very many rows becomes one for each few successive rows, to bound the work."""
+    by_feature = vectors.tocsc()
+    by_feature.eliminate_zeros()
+    holders, feature = np.diff(by_feature.indptr), groups_of(by_feature.indptr)
+    place = np.arange(len(feature)) - by_feature.indptr[feature]
+    opens = (place == 0) | (holders[feature] > _MOST_HOLDERS) & (place % _BLOCK == 0)
+    cells = by_feature.data, (by_feature.indices, np.cumsum(opens))
+    return sparse.csr_array(cells, (vectors.shape[0], opens.sum() + 1))
 
 
 def unit_rows(vectors: sparse.csr_array) -> sparse.csr_array:

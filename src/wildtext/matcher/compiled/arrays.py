@@ -1,32 +1,18 @@
 """Ragged and grouped data in flat arrays, which memory-map and suit compiled loops."""
 
-from collections.abc import Callable, Hashable, Sequence
-from typing import Any, NamedTuple, TypeVar, cast
+from collections.abc import Hashable, Sequence
+from typing import Any, NamedTuple, TypeVar
 
-import numba
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+from wildtext.common.kernels import kernel
 
 Rows = NDArray[Any]  # an array of records
 Indices = NDArray[np.int64]
 Floats = NDArray[np.float32]
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 Item = TypeVar("Item", bound=Hashable)
-
-
-def kernel(function: Function) -> Function:
-    """Compile a loop once a machine, to run without the GIL.
-
-    Numba's cache notices changes to the kernel's own file only, so kernels call none elsewhere.
-    """
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
-
-
-def step(function: Function) -> Function:
-    """A part of a kernel that allocates nothing, and so need not count references to its arrays."""
-    options: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
-    return cast(Function, numba.njit(**options)(function))
 
 
 class Ragged(NamedTuple):

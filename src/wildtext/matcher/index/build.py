@@ -7,7 +7,9 @@ import pyarrow.compute as pc
 
 from wildtext.matcher.compiled.arrays import Indices, Ragged, Rows, ragged, records
 from wildtext.matcher.index import locations
+from wildtext.matcher.index.directory import reachable
 from wildtext.matcher.index.gazetteer import LOCATION, build_gazetteer
+from wildtext.matcher.index.identifiers import build_identifiers, read_identifiers
 from wildtext.matcher.index.names import build_names, post_names
 from wildtext.matcher.index.profiles import build_profiles
 from wildtext.matcher.index.schema import LINK, RECORD, STATUSES, TYPES, Index, Kind, Link
@@ -17,49 +19,83 @@ from wildtext.matcher.index.words import build_vocabulary
 
 def build_index(registry: pa.Table, pairs: pd.DataFrame) -> Index:
     """`pairs` are the examples, as `example_pairs` gives them."""
+    links = _links(registry)
+    keys = read_identifiers(registry)
+    described = _describe(registry, keys)
+    stand_ins = _stand_ins(described["status"], links)
     cities = locations.stated_cities(registry)
     gazetteer = build_gazetteer(locations.own_places(registry, cities))
-    sources = gather_sources(registry, pairs, gazetteer)
-    vocabulary, token_term = build_vocabulary(sources, len(registry))
-    weights = vocabulary.tables.weight
-    names, name_words = build_names(sources, token_term, weights)
-    given = names["record"][names["kind"] != Kind.LEARNED]
-
-    described = _describe(registry)
+    sources = gather_sources(registry, pairs, gazetteer, stand_ins)
     located = locations.locate_records(registry, cities, gazetteer, sources.place_votes)
     for field, _ in LOCATION:
         described[field] = located[field]
-    described["examples"] = np.bincount(pairs["record"], minlength=len(registry))
+
+    vocabulary, token_term = build_vocabulary(sources, described["country"])
+    names, name_words = build_names(sources, token_term, vocabulary.weight)
+    given = names["record"][names["kind"] < Kind.LEARNED]
+    examples = sources.record[sources.kind == Kind.LEARNED]
+    described["examples"] = np.bincount(examples, minlength=len(registry))
     described["names"] = np.bincount(given, minlength=len(registry))
+    described["renown"] = _renown(described)
     return Index(
         vocabulary,
         gazetteer,
+        build_identifiers(registry["id"].to_pylist(), keys, stand_ins, described["renown"]),
         described,
-        _links(registry),
+        links,
         names,
         name_words,
-        post_names(names, name_words, len(weights)),
-        *build_profiles(sources, token_term, weights, len(registry)),
+        post_names(names, name_words, len(vocabulary.weight)),
+        *build_profiles(sources, token_term, vocabulary.weight, len(registry)),
         totals=np.array([len(registry), len(pairs), len(given)], np.float32),
     )
 
 
-def _describe(registry: pa.Table) -> Rows:
+def _describe(registry: pa.Table, keys: list[dict[str, bool]]) -> Rows:
     bits = {name: 1 << bit for bit, name in enumerate(TYPES)}
     statuses = {name: number for number, name in enumerate(STATUSES)}
-    return records(
+    schemes = [[key.partition(":")[0] for key in own] for own in keys]
+    types = registry["types"].to_pylist()
+    described = records(
         RECORD,
         len(registry),
-        types=[
-            sum(bits.get(name, 0) for name in set(own)) for own in registry["types"].to_pylist()
-        ],
+        types=[sum(bits.get(name, 0) for name in set(own)) for own in types],
         status=[statuses.get(status, 0) for status in registry["status"].to_pylist()],
         in_wikipedia=registry["in_wikipedia"].to_numpy(),
+        funder_ids=[own.count("fundref") for own in schemes],
+        external_ids=[len({"fundref", "isni", "wikidata"}.intersection(own)) for own in schemes],
         **{
             column: pc.list_value_length(registry[column]).to_numpy()
             for column in ("children", "parents", "related")
         },
     )
+    # ROR gave this type to all records with such an id, but older dumps lack it.
+    described["types"][described["funder_ids"] > 0] |= bits["funder"]
+    return described
+
+
+def _renown(described: Rows) -> Rows:
+    """How often a record is likely to be written about, by the registry alone, on a log scale."""
+    family = described["children"] + described["related"]
+    return np.asarray(
+        np.log1p(family)
+        + np.log1p(described["funder_ids"])
+        + 0.5 * np.log1p(described["names"])
+        + 0.3 * described["external_ids"]
+        + 0.7 * described["in_wikipedia"]
+        - described["status"]
+    )
+
+
+def _stand_ins(status: Rows, links: Ragged) -> Indices:
+    """Each record itself, but for a withdrawn one, which is the registry's mistake: the first
+    sound record in its line of successors, or else -1."""
+    stand_ins = np.arange(len(status))
+    is_withdrawn = status == STATUSES.index("withdrawn")
+    for record in np.flatnonzero(is_withdrawn):
+        line = reachable(links, record, Link.SUCCESSOR, is_withdrawn.__getitem__)
+        stand_ins[record] = next((each for each in line if not is_withdrawn[each]), -1)
+    return stand_ins
 
 
 def _links(registry: pa.Table) -> Ragged:
@@ -77,6 +113,7 @@ def _links(registry: pa.Table) -> Ragged:
         Link.CHILD: parents[:, ::-1],
         Link.RELATED: np.concatenate([stated("related"), stated("related")[:, ::-1]]),
         Link.SUCCESSOR: stated("successors"),
+        Link.PREDECESSOR: stated("successors")[:, ::-1],
         Link.GRANDPARENT: grandparents,
         Link.GRANDCHILD: grandparents[:, ::-1],
     }

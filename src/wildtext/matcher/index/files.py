@@ -7,7 +7,6 @@ from typing import Any, get_type_hints
 import numpy as np
 
 from wildtext.matcher.index.schema import Index
-from wildtext.matcher.index.vocabulary import Vocabulary, WordTables
 
 
 def save_index(index: Index, folder: Path) -> None:
@@ -22,10 +21,7 @@ def load_index(folder: Path) -> Index:
 
 
 def save_arrays(value: Any, stem: Path) -> None:
-    """Save an array, a vocabulary or a named tuple of these, in files that begin with `stem`."""
-    if isinstance(value, Vocabulary):
-        Path(f"{stem}.txt").write_bytes("\n".join(value.words).encode())
-        value = value.tables
+    """Save an array, or a named tuple of arrays, in files that begin with `stem`."""
     if isinstance(value, tuple):
         for name, part in value._asdict().items():  # type: ignore[attr-defined]
             save_arrays(part, Path(f"{stem}.{name}"))
@@ -37,9 +33,6 @@ def save_arrays(value: Any, stem: Path) -> None:
 
 
 def load_arrays(kind: Any, stem: Path) -> Any:
-    if kind is Vocabulary:
-        words = Path(f"{stem}.txt").read_bytes().decode().split("\n")
-        return Vocabulary(words, load_arrays(WordTables, stem))
     if hasattr(kind, "_fields"):
         parts = get_type_hints(kind).items()
         return kind(*(load_arrays(part, Path(f"{stem}.{name}")) for name, part in parts))

@@ -4,58 +4,47 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
-from xxhash import xxh3_64_intdigest
 
-from wildtext.matcher.text.identifiers import domain_key, identifier_key
+from wildtext.matcher.compiled.arrays import Floats, Indices, Ragged
+from wildtext.matcher.compiled.hashing import hash_table, hash_words
+from wildtext.matcher.text.identifiers import domain_key, id_key, identifier_key, loose_id_key
+from wildtext.registry.ids import ROR_PREFIX
 
 _HOME_PAGE = re.compile(
     r"(?:https?://)?(?:www\d?\.|web\.|en\.|english\.)?([^/:?#]+)"
     r"(?:/(?:[a-z]{2}(?:[-_][a-z]{2})?|eng|english|home|index\.\w+|default\.\w+))*/?",
     re.I,
 )
-_ROR_PREFIX = "https://ror.org/"
 
 
-class Identifiers(NamedTuple):
-    hashes: NDArray[np.uint64]  # sorted
-    records: NDArray[np.int32]
-
-    def find(self, key: str) -> int | None:
-        wanted = np.uint64(_hash(key))
-        place = self.hashes.searchsorted(wanted)
-        found = place < len(self.hashes) and self.hashes[place] == wanted
-        return int(self.records[place]) if found else None
+def read_identifiers(registry: pa.Table) -> list[dict[str, bool]]:
+    """Each record's keys, with whether it declares them its own."""
+    records = (text for chunk in registry["record"].chunks for text in chunk.to_pylist())
+    return [dict(_keys(json.loads(record))) for record in records]
 
 
-def id_key(id: str) -> str:
-    """The key of a record's own id, exactly as the registry has it."""
-    return "=" + id
+def build_identifiers(
+    ids: list[str], keys: list[dict[str, bool]], stand_ins: Indices, renown: Floats
+) -> Ragged:
+    """A key that records share goes to the best known of them, or on a tie to none.
 
-
-def build_identifiers(registry: pa.Table) -> Identifiers:
-    """A key that several records share goes to the one with the best claim, or on a tie to none."""
-    claims: dict[str, list[tuple[tuple[int, ...], int]]] = defaultdict(list)
-    columns = (registry[name].to_pylist() for name in ("id", "record", "status", "children"))
-    for number, (id, record, status, children) in enumerate(zip(*columns, strict=True)):
-        standing = status != "withdrawn", status == "active", len(children)
-        claims[id_key(id)].append(((), number))
-        if id.startswith(_ROR_PREFIX):
-            claims[identifier_key("ror", id)].append(((), number))
-        for key, is_declared in dict(_keys(json.loads(record))).items():
-            claims[key].append(((is_declared, *standing), number))
-    owners = {}
+    A withdrawn record's keys go to its stand-in, but for that of `id_key`.
+    """
+    claims: dict[str, set[tuple[bool, float, int]]] = defaultdict(set)
+    for id, own, record in zip(ids, keys, stand_ins.tolist(), strict=True):
+        ror = {identifier_key("ror", id): True} if id.startswith(ROR_PREFIX) else {}
+        for key, is_declared in (own | ror).items() if record >= 0 else ():
+            claims[key].add((is_declared, float(renown[record]), record))
+    owners = {id_key(id): record for record, id in enumerate(ids)}
+    owners |= {loose_id_key(id): record for record, id in enumerate(ids) if ROR_PREFIX not in id}
     for key, claimants in claims.items():
-        claimants.sort()
-        if len(claimants) == 1 or claimants[-1][0] != claimants[-2][0]:
-            owners[_hash(key)] = claimants[-1][1]
-    hashes = np.array(list(owners), np.uint64)
-    order = np.argsort(hashes)
-    return Identifiers(hashes[order], np.array(list(owners.values()), np.int32)[order])
+        *others, best = sorted(claimants)
+        if not others or others[-1][:2] != best[:2]:
+            owners[key] = best[2]
+    return hash_table(hash_words(list(owners)), list(owners.values()))
 
 
 def _keys(record: dict[str, Any]) -> Iterator[tuple[str, bool]]:
@@ -68,7 +57,3 @@ def _keys(record: dict[str, Any]) -> Iterator[tuple[str, bool]]:
     for ids in record.get("external_ids") or ():
         for value in ids.get("all") or ():
             yield identifier_key(ids["type"], str(value)), True
-
-
-def _hash(key: str) -> int:
-    return xxh3_64_intdigest(key.encode(errors="replace"))

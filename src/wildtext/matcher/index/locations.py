@@ -10,6 +10,7 @@ from wildtext.matcher.compiled.arrays import Indices, Ragged, Rows, groups_of
 from wildtext.matcher.index.gazetteer import (
     CITY,
     COUNTRY,
+    DEMONYM,
     LOCATION,
     REGION,
     Gazetteer,
@@ -56,7 +57,8 @@ def place_votes(places: Ragged, record: Indices, kind: Indices) -> pd.DataFrame:
     weight = weight * np.where(place["is_code"], 0.5, 1) * np.where(places.rows["alone"], 1, 0.3)
     votes = pd.DataFrame({field: place[field] for field in (*_FIELDS, "kind")})
     votes = votes.assign(record=record[string], weight=weight, example=kind[string] == Kind.LEARNED)
-    votes = votes[~np.isin(kind[string], (Kind.ACRONYM, Kind.DERIVED))]
+    votes = votes[(kind[string] <= Kind.ALIAS) | (kind[string] == Kind.LEARNED)]
+    votes = votes[votes["kind"] != DEMONYM]
     keys = ["record", "example", "kind", *_FIELDS]
     return votes.groupby(keys, dropna=False, as_index=False, sort=False)["weight"].sum()
 

@@ -26,7 +26,14 @@ _LONGEST_LEARNED = 10
 _MOST_LEARNED = 40  # names a record
 _MOST_LEARNED_IN_ALL = 400_000
 # The share of a name that a string must hold. A misspelt acronym is another acronym.
-_ENOUGH = {Kind.DERIVED: 0.75, Kind.ACRONYM: 0.94, Kind.LEARNED: 0.7}
+_ENOUGH = {
+    **dict.fromkeys(Kind, 0.8),
+    **dict.fromkeys((Kind.DISPLAY, Kind.LABEL, Kind.ALIAS), 0.45),
+    **dict.fromkeys((Kind.ACRONYM, Kind.ALL_INITIALS), 0.96),
+    Kind.LEARNED: 0.7,
+}
+# A shortened name that more records' names hold is no name. A country is usually written nearby.
+_MOST_HOLDERS, _MOST_HOLDERS_WITHOUT_COUNTRY = 25, 300
 _CHUNK = 500_000  # tokens
 
 
@@ -35,9 +42,16 @@ def build_names(sources: Sources, token_term: Indices, weights: Floats) -> tuple
     given, pieces = _given_names(sources, token_term), _pieces(sources, token_term)
     spans = pd.concat([given, pieces[~_pairs(pieces).isin(_pairs(given))]], ignore_index=True)
     spans = spans.join(_usage(spans, sources, token_term), on=["key", "record"]).fillna(0)
-    sharers = given.drop_duplicates(["key", "record"]).groupby("key").size()
-    spans["sharers"] = spans["key"].map(sharers).fillna(0)
-    spans = spans[(spans["kind"] != Kind.LEARNED).to_numpy() | _worth_learning(spans, sources)]
+    registered = given[given["kind"] < Kind.LEARNED].drop_duplicates(["key", "record"])
+    spans["sharers"] = spans["key"].map(registered.groupby("key").size()).fillna(0)
+    spans["holders"] = _holders(spans, sources, token_term)
+    is_telling = (spans["holders"] <= _MOST_HOLDERS) | (spans["kind"] == Kind.WITHOUT_COUNTRY) & (
+        spans["holders"] <= _MOST_HOLDERS_WITHOUT_COUNTRY
+    )
+    is_derived = spans["kind"] > Kind.LEARNED
+    spans = spans[
+        (spans["kind"] < Kind.LEARNED) | is_derived & is_telling | _worth_learning(spans, sources)
+    ]
     spans = spans.sort_values(["record", "kind"], kind="stable")
 
     lengths = (spans["end"] - spans["start"]).to_numpy()
@@ -65,16 +79,15 @@ def build_names(sources: Sources, token_term: Indices, weights: Floats) -> tuple
         weight=weight_of(*Role),
         proper_weight=weight_of(Role.PROPER),
         place_weight=weight_of(Role.PLACE),
+        sector=np.maximum.reduceat(np.append(rows["sector"], 0), offsets)[:-1],
         has_head=weight_of(Role.HEAD) > 0,
         has_unit=weight_of(Role.UNIT) > 0,
         **{
             field: spans[field]
-            for field in ("record", "kind", "sharers", "seen", "labelled", "needed")
+            for field in ("record", "kind", "sharers", "holders", "seen", "labelled", "needed")
         },
     )
-    names["enough"] = (
-        names["weight"] * np.array([_ENOUGH.get(kind, 0.45) for kind in Kind])[names["kind"]]
-    )
+    names["enough"] = names["weight"] * np.array([_ENOUGH[kind] for kind in Kind])[names["kind"]]
     return names, words
 
 
@@ -87,8 +100,8 @@ def post_names(names: Rows, words: Rows, term_count: int) -> Ragged:
     first, length = names["first"][name], names["length"][name]
     heavier = np.cumsum(share) - share
     heavier -= heavier[first]
-    learned = names["kind"][name] == Kind.LEARNED
-    posted = (heavier < np.where(learned, 0.25, 0.4)) | (words["weight"] > 8) & ~learned
+    is_full = names["kind"][name] < Kind.LEARNED
+    posted = (heavier < np.where(is_full, 0.4, 0.22)) | (words["weight"] > 8) & is_full
 
     place = np.arange(len(words)) - first
     postings = records(NAME_POSTING, len(words), name=name, share=share)
@@ -154,6 +167,16 @@ def _spans(
             "key": phrase_keys(token_term, start, end),
         }
     )
+
+
+def _holders(spans: pd.DataFrame, sources: Sources, token_term: Indices) -> Indices:
+    """For each span, how many records have a name in the registry that holds its words."""
+    keys, which = np.unique(spans["key"].to_numpy(), return_inverse=True)
+    in_name = sources.kind[groups_of(sources.tokens.offsets)] < Kind.LEARNED
+    is_first = sources.tokens.rows["gap"][in_name] == NEW_STRING
+    start, _, key = find_phrases(token_term[in_name], is_first, keys, _LONGEST_LEARNED).T
+    held = np.unique(key << 32 | sources.token_record[in_name][start]) >> 32
+    return np.bincount(held, minlength=len(keys))[which]
 
 
 def _pairs(spans: pd.DataFrame) -> pd.Series:

@@ -16,9 +16,16 @@ class Kind(IntEnum):
     DISPLAY = 0
     LABEL = 1
     ALIAS = 2
-    DERIVED = 3  # a shortened form of another name
-    ACRONYM = 4
-    LEARNED = 5  # a piece of the examples
+    ACRONYM = 3
+    LEARNED = 4  # a piece of the examples
+    # The rest are derived from the registry's names.
+    WITHOUT_COUNTRY = 5
+    WITHOUT_PLACE = 6
+    WITHOUT_PARENT = 7
+    WITHOUT_PERSON = 8
+    PART = 9
+    INITIALS = 10  # for the first words
+    ALL_INITIALS = 11
 
 
 class Link(IntEnum):
@@ -28,6 +35,7 @@ class Link(IntEnum):
     SUCCESSOR = 3
     GRANDPARENT = 4
     GRANDCHILD = 5
+    PREDECESSOR = 6
 
 
 TYPES = ("education", "healthcare", "company", "facility", "government", "nonprofit", "funder")
@@ -41,6 +49,9 @@ RECORD = np.dtype(
         ("children", "f4"),
         ("parents", "f4"),
         ("related", "f4"),
+        ("funder_ids", "f4"),  # a large funder has many
+        ("external_ids", "f4"),  # their kinds, GRID's aside
+        ("renown", "f4"),  # all these counts in one
         ("types", "u1"),  # a bit for each of TYPES
         ("status", "u1"),
         ("in_wikipedia", "?"),
@@ -58,10 +69,12 @@ NAME = np.dtype(
         ("proper_weight", "f4"),
         ("place_weight", "f4"),
         ("sharers", "f4"),  # records that the registry gives this name
+        ("holders", "f4"),  # records with a name that holds it: many, if it is generic
         ("seen", "f4"),  # examples that hold it
         ("labelled", "f4"),  # those of them labelled with its record
         ("needed", "f4"),  # those of these that hold no name of the record from the registry
         ("kind", "u1"),
+        ("sector", "u1"),
         ("has_head", "?"),
         ("has_unit", "?"),
     ],
@@ -88,6 +101,7 @@ PROFILE_POSTING = np.dtype([("record", "i4"), ("value", "f4")])
 class Index:
     vocabulary: Vocabulary
     gazetteer: Gazetteer
+    identifiers: Ragged  # a hash table from the keys of ids and domains to records
     records: Rows
     links: Ragged  # by record, sorted by the other record
     names: Rows

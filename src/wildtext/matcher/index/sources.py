@@ -10,17 +10,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wildtext.common.progress import progress
-from wildtext.matcher.compiled.arrays import Indices, Ragged, Rows, groups_of, offsets_of, ranks
+from wildtext.matcher.compiled.arrays import Indices, Ragged, Rows, groups_of, offsets_of
 from wildtext.matcher.index.gazetteer import Gazetteer, find_places
 from wildtext.matcher.index.locations import place_votes
 from wildtext.matcher.index.schema import Kind
-from wildtext.matcher.text.lexicon import Role
-from wildtext.matcher.text.tokens import MAX_CHARACTERS, Tokens, tokenize
+from wildtext.matcher.index.short_names import plain_forms, short_names
+from wildtext.matcher.text.tokens import MAX_CHARACTERS, tokenize
 
 MOST_EXAMPLES = 1000  # of one record; more teach little
 _CHUNK = 20_000
-# The person whom an institution is named after, whom authors often leave out.
-_DEDICATION = re.compile(r"\s(?:named after|imeni|имени|імені|im\.|им\.|ім\.).*|^(?:\w\. ?){2}\S+ ")
+_IS_ACRONYM = re.compile("[A-Z]{3,12}")
 _BRACKETED_END = re.compile(r"\s*\([^()]*\)\s*$")
 
 
@@ -54,25 +53,32 @@ def example_pairs(registry: pa.Table, examples: pa.Table) -> pd.DataFrame:
     return frame.drop_duplicates(ignore_index=True)
 
 
-def gather_sources(registry: pa.Table, pairs: pd.DataFrame, gazetteer: Gazetteer) -> Sources:
-    # By hash, so that the choice does not depend on the order of the rows.
-    luck = pd.util.hash_pandas_object(pairs["text"], index=False).to_numpy() >> np.uint64(1)
-    pairs = pairs.assign(luck=luck.astype(np.int64), kind=int(Kind.LEARNED))
-    pairs = pairs[ranks(pairs["record"].to_numpy(), pairs["luck"].to_numpy()) < MOST_EXAMPLES]
+def gather_sources(
+    registry: pa.Table, pairs: pd.DataFrame, gazetteer: Gazetteer, stand_ins: Indices
+) -> Sources:
+    """What is said of a record goes to its stand-in, or nowhere if that is -1."""
     names = pd.DataFrame(_names(registry), columns=["record", "kind", "text"])
-    pending = [names, pairs.sort_values(["record", "luck"])[names.columns]]
-    chunks = [part[at : at + _CHUNK] for part in pending for at in range(0, len(part), _CHUNK)]
+    is_replaced = stand_ins[names["record"]] != names["record"]
+    names.loc[is_replaced & (names["kind"] < Kind.ALIAS), "kind"] = int(Kind.ALIAS)
+    pending = [names, sample_examples(pairs).assign(kind=int(Kind.LEARNED))[names.columns]]
+    pending = [part.assign(record=stand_ins[part["record"]]) for part in pending]
+    pending = [part[part["record"] >= 0] for part in pending]
+    chunks = [part[at : at + _CHUNK] for part in pending for at in range(0, len(part) or 1, _CHUNK)]
+    is_school = np.array(["education" in types for types in registry["types"].to_pylist()])
 
     numbers: dict[str, int] = {}
     rows: list[Rows] = []
     sizes, votes = [], []
     # The loop also visits the chunks that it appends.
-    for chunk in progress(iter(chunks), "reading names", len(chunks), unit=" batches"):
+    for chunk in progress(iter(chunks), "reading names", unit=" batches"):
+        record, kind = chunk["record"].to_numpy(np.int64), chunk["kind"].to_numpy(np.int64)
         tokens = tokenize(chunk["text"].tolist())
         places = find_places(gazetteer, tokens)
-        votes.append(place_votes(places, chunk["record"].to_numpy(), chunk["kind"].to_numpy()))
-        if shortened := list(_with_initials(chunk, tokens, places)):
-            chunks.append(pd.DataFrame(shortened, columns=names.columns))
+        votes.append(place_votes(places, record, kind))
+        if (is_full := kind <= Kind.ALIAS).any():
+            forms = short_names(tokens, places, is_school[record] & (kind <= Kind.LABEL))
+            derived = [(record[name], int(how), text) for name, how, text in forms if is_full[name]]
+            chunks.append(pd.DataFrame(derived, columns=names.columns))
         renumbered = [numbers.setdefault(word, len(numbers)) for word in tokens.words]
         tokens.rows["word"] = np.array(renumbered, np.int32)[tokens.rows["word"]]
         rows.append(tokens.rows)
@@ -86,38 +92,30 @@ def gather_sources(registry: pa.Table, pairs: pd.DataFrame, gazetteer: Gazetteer
     )
 
 
+def sample_examples(pairs: pd.DataFrame) -> pd.DataFrame:
+    """At most MOST_EXAMPLES of each record, chosen by hash, whatever the order of the rows."""
+    luck = pd.util.hash_pandas_object(pairs["text"], index=False).to_numpy() >> np.uint64(1)
+    pairs = pairs.assign(luck=luck.astype(np.int64)).sort_values(["record", "luck"])
+    return pairs.groupby("record").head(MOST_EXAMPLES).drop(columns="luck")
+
+
 def _names(registry: pa.Table) -> Iterator[tuple[int, int, str]]:
-    columns = (registry[name].to_pylist() for name in ("name", "labels", "aliases", "acronyms"))
-    companies = ("company" in types for types in registry["types"].to_pylist())
-    for record, (is_company, name, *others) in enumerate(zip(companies, *columns, strict=True)):
-        kinds = (Kind.DISPLAY, Kind.LABEL, Kind.ALIAS, Kind.ACRONYM)
-        for kind, texts in zip(kinds, ([name], *others), strict=True):
+    columns = ("id", "name", "labels", "aliases", "acronyms", "types", "country", "parents")
+    rows = registry.select(columns).to_pylist()
+    called = {row["id"]: [row["name"], *row["labels"], *row["acronyms"]] for row in rows}
+    for record, row in enumerate(rows):
+        parents = [name for id in row["parents"] for name in called.get(id, ()) if name]
+        listed = ([row["name"]], row["labels"], row["aliases"], row["acronyms"])
+        for kind, texts in zip(Kind, listed, strict=False):
             for text in texts:
                 text = text[:MAX_CHARACTERS]
                 # ROR writes a company's country after its name.
                 bare = _BRACKETED_END.sub("", text) if text.endswith(")") else text
                 is_acronym = kind == Kind.ALIAS and bare.isupper() and bare.isalpha()
                 yield record, Kind.ACRONYM if is_acronym else kind, bare or text
-                if bare != text and not is_company:
+                if bare != text and "company" not in row["types"]:
                     yield record, kind, text
-                plain = _DEDICATION.sub("", bare)
-                if plain != bare and plain.count(" ") >= 2:
-                    yield record, Kind.DERIVED, plain
-
-
-def _with_initials(
-    chunk: pd.DataFrame, tokens: Tokens, places: Ragged
-) -> Iterator[tuple[int, int, str]]:
-    """Names that end in a place, with the rest cut to initials: "IIT Bombay", "UC Davis"."""
-    rows, record, kind = tokens.rows, chunk["record"].to_numpy(), chunk["kind"].to_numpy()
-    string = rows["string"][places.rows["first"]]
-    lead = places.rows["first"] - tokens.offsets[string]
-    ends_name = places.rows["last"] + 1 == tokens.offsets[string + 1]
-    fits = ends_name & (lead >= 2) & (lead <= 5) & (kind[string] <= Kind.ALIAS)
-    for first in np.unique(places.rows["first"][fits]):
-        name = rows["string"][first]
-        before = rows[tokens.offsets[name] : first]
-        if Role.HEAD in before["role"] and not before["unspaced"].any():
-            initials = "".join(tokens.words[word][0] for word in before["word"]).upper()
-            place = tokens.texts[name][rows["start"][first] :]
-            yield record[name], Kind.DERIVED, f"{initials} {place}"
+                    if _IS_ACRONYM.fullmatch(bracketed := text[len(bare) :].strip(" ()")):
+                        yield record, Kind.ACRONYM, bracketed
+                for how, plain in plain_forms(bare, row["country"], parents):
+                    yield record, how, plain

@@ -11,8 +11,10 @@ import pyarrow.compute as pc
 from wildtext.common.errors import WildtextError
 from wildtext.matcher.choose.shipped import Trees
 from wildtext.matcher.index.build import build_index
+from wildtext.matcher.index.schema import Kind
 from wildtext.matcher.index.sources import example_pairs
-from wildtext.matcher.model.stored import Parts
+from wildtext.matcher.model.doubts import doubt_examples
+from wildtext.matcher.model.stored import DOUBTED, Parts
 from wildtext.registry import read_registry
 from wildtext.registry.labelled import LABELLED, read_labelled
 
@@ -22,13 +24,17 @@ _RELEASE = re.compile(r"(v\d+(?:\.\d+)+(?:-\d{4}-\d\d-\d\d)?).*ror-data")
 
 
 def build_parts(
-    registry: Source | Sequence[Source], examples: Source | None, trees: Trees
+    registry: Source | Sequence[Source],
+    examples: Source | None,
+    trees: Trees,
+    with_doubts: bool = False,
 ) -> Parts:
+    """`with_doubts` leaves out the examples whose strings plainly name something else."""
     sources = [registry] if isinstance(registry, Source) else list(registry)
     labelled = read_labelled(examples) if isinstance(examples, Path | str) else examples
     labelled = LABELLED.empty_table() if labelled is None else labelled
     release = next(filter(None, map(_ror_release, sources)), None)
-    return _build(_combine(sources), labelled, trees, release)
+    return _build(_combine(sources), labelled, trees, release, with_doubts)
 
 
 def _combine(sources: list[Source]) -> pa.Table:
@@ -56,7 +62,9 @@ def _ror_release(source: Source) -> str | None:
     return next((found[1] for found in map(_RELEASE.search, names) if found), None)
 
 
-def _build(registry: pa.Table, examples: pa.Table, trees: Trees, release: str | None) -> Parts:
+def _build(
+    registry: pa.Table, examples: pa.Table, trees: Trees, release: str | None, with_doubts: bool
+) -> Parts:
     examples = examples.select(["text", "ids"])
     ids = pc.list_flatten(examples["ids"])
     known = pc.is_in(ids, registry["id"].combine_chunks())
@@ -66,15 +74,19 @@ def _build(registry: pa.Table, examples: pa.Table, trees: Trees, release: str | 
             f"and it has {registry['id'][0]}"
         )
     pairs = example_pairs(registry, examples)
-    index = build_index(registry, pairs)
+    trusted, doubted = pairs, pa.Table.from_batches([], DOUBTED)
+    if with_doubts and len(pairs):
+        trusted, doubted = doubt_examples(registry, pairs, trees.chooser)
+    index = build_index(registry, trusted)
     unknown = len(ids) - len(ids.filter(known))
     summary = {
         "records": len(registry),
-        "names": len(index.names),
-        "examples": len(pairs),
+        "names": int((index.names["kind"] <= Kind.LEARNED).sum()),
+        "examples": len(trusted),
+        "examples_doubted": len(doubted),
         "examples_unknown_id": unknown,
         "examples_repeated_or_too_long": len(ids) - unknown - len(pairs),
         "examples_without_id": len(examples)
         - len(pc.unique(pc.list_parent_indices(examples["ids"]))),
     }
-    return Parts(registry, examples, index, trees, summary, release)
+    return Parts(registry, examples, index, trees, summary, release, doubted)

@@ -4,7 +4,6 @@ It holds what the model was built from as well as the index, so that a later rel
 index can rebuild it.
 """
 
-import zipfile
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -20,7 +19,8 @@ from wildtext.matcher.index.schema import Index
 if TYPE_CHECKING:
     from wildtext.matcher.train.learned import Learned
 
-KIND, FORMAT_VERSION = "matcher", 1
+KIND, FORMAT_VERSION = "matcher", 2
+SOURCES = ("registry.arrow", "examples.arrow", "trees.npz")
 LEARNED = "learned"
 
 # An example that the index leaves out, beside what its string names by the registry alone.
@@ -68,21 +68,26 @@ def load_parts(folder: Path, is_default: bool = False) -> Parts:
     folder = _latest_version(folder)
     manifest = storage.read_manifest(folder, KIND, FORMAT_VERSION)
     try:
-        registry, examples = (
-            pa.ipc.open_file(pa.memory_map(str(folder / f"{name}.arrow"))).read_all()
-            for name in ("registry", "examples")
-        )
+        if manifest["format_version"] == 1:
+            from wildtext.matcher.model.migration import migrate
+
+            return migrate(folder, manifest)
+        registry, examples = (read_table(folder / name) for name in SOURCES[:2])
         index, trees = load_index(folder / "index"), load_trees(folder / "trees.npz")
         parts = Parts(
             registry, examples, index, trees, manifest["summary"], manifest.get("ror_release")
         )
-        if any(name.startswith(f"{LEARNED}/") for name in manifest.get("files", ())):
+        if any(name.startswith(f"{LEARNED}/") for name in manifest["files"]):
             from wildtext.matcher.train.learned import Learned
 
             return replace(parts, learned=Learned.load(folder / LEARNED))
         return parts
-    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
+    except (OSError, ValueError, KeyError, pa.ArrowException) as error:
         raise WildtextError(f"{folder} is damaged ({error}); build the model again") from error
+
+
+def read_table(path: Path) -> pa.Table:
+    return pa.ipc.open_file(pa.memory_map(str(path))).read_all()
 
 
 def _latest_version(folder: Path) -> Path:

@@ -3,16 +3,17 @@
 from pathlib import Path
 from typing import Annotated
 
+import numpy as np
 import pandas as pd
 import typer
 
 from wildtext.common.tables import Column, read_columns
-from wildtext.matcher.choose.chooser import fit_calibrated
+from wildtext.matcher.choose.chooser import fit_chooser
 from wildtext.matcher.choose.settings import MatcherSettings
-from wildtext.matcher.choose.shipped import SHIPPED, Trees, save_trees
+from wildtext.matcher.choose.shipped import Trees, save_trees
 from wildtext.matcher.cluster.vectors import vectorize
 from wildtext.matcher.cluster.verifier import fit_verifier
-from wildtext.matcher.retrain.training_set import prepare_course
+from wildtext.matcher.retrain.training_set import prepare_training_set
 from wildtext.matcher.retrain.validation import validation_table
 from wildtext.registry import read_registry
 from wildtext.registry.labelled import read_labelled
@@ -27,22 +28,20 @@ def retrain(
     labelled: Annotated[
         Path, typer.Argument(help="Other strings, with all their ids and a source.")
     ],
-    out: Annotated[Path, typer.Option(help="Where to write the trees.")] = SHIPPED,
+    out: Annotated[Path, typer.Option(help="Where to write the trees, for `index --trees`.")],
 ) -> None:
     strings = read_labelled(labelled).to_pandas()
     sources = read_columns(labelled, Column("source", usual=("source",), required=False))
     strings["source"] = sources["source"].to_pandas() if sources.num_columns else "labelled"
-    course = prepare_course(read_registry(registry), read_labelled(examples), strings, SEED)
-    chooser, confidences = fit_calibrated(
-        [unit.curated for unit in course.units],
-        [unit.given for unit in course.units],
-        SETTINGS,
-        SEED,
-    )
-    portraits = vectorize(course.gapped_index, chooser, course.strangers["text"].tolist())
-    classes = pd.factorize(course.strangers["id"])[0]
-    save_trees(Trees(chooser, fit_verifier(portraits, classes, SETTINGS.verifier_trees, SEED)), out)
-    print(validation_table(course.units, confidences).round(4).to_csv(index=False), end="")
+    training = prepare_training_set(read_registry(registry), read_labelled(examples), strings, SEED)
+    runs = training.runs
+    is_typical = np.concatenate([run.is_typical for run in runs])
+    lessons = [run.candidates for run in runs]
+    chooser, confidences = fit_chooser(lessons, is_typical, SETTINGS, SEED)
+    vectors = vectorize(training.halved_index, chooser, training.strangers["text"].tolist())
+    classes = pd.factorize(training.strangers["id"])[0]
+    save_trees(Trees(chooser, fit_verifier(vectors, classes, SETTINGS.verifier_trees, SEED)), out)
+    print(validation_table(runs, confidences).round(4).to_csv(index=False), end="")
 
 
 if __name__ == "__main__":

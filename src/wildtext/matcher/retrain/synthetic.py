@@ -41,7 +41,12 @@ class StringGenerator:
 
     def __init__(self, registry: pa.Table, examples: Sequence[str], seed: int) -> None:
         self._random = Random(seed)
-        self._records = registry.drop_columns("record").to_pylist()
+        self._records = [
+            record
+            for record in registry.drop_columns("record").to_pylist()
+            if record["status"] != "withdrawn"
+        ]
+        self._by_id = {record["id"]: record for record in self._records}
         self._units = _general_units(self._random.sample(examples, min(len(examples), 30_000)))
         self._fields = _general_names(registry["name"].to_pylist())
         # The well known are written about more often, and the obscure are far more numerous.
@@ -67,10 +72,16 @@ class StringGenerator:
         """Strings with the ids that they name."""
         kinds = {self._typed: 3, self._addressed: 3, self._company: 2, self._nothing: 1.5}
         kinds |= {self._pair: 0.8, self._familiar: 1.0, self._governed: 0.2, self._family: 0.6}
+        kinds[self._list] = 0.15
         if self._unspaced:
             kinds[self._without_spaces] = 0.7
         for kind in self._random.choices(list(kinds), list(kinds.values()), k=count):
             yield kind()
+
+    def kin(self, ids: list[str]) -> list[str]:
+        """The records that a string made for these may name as well, or instead."""
+        records = [self._by_id[id] for id in ids]
+        return [id for record in records for id in record["parents"] + record["successors"]]
 
     def damaged(self, text: str) -> str:
         """The same string after careless typing, scanning or export."""
@@ -123,6 +134,13 @@ class StringGenerator:
         return self._random.choice([" and ", " and ", "; ", " & ", ", "]).join(
             [other, one]
         ), ids + more_ids
+
+    def _list(self) -> tuple[str, list[str]]:
+        records = self._random.choices(
+            self._records, cum_weights=self._fame, k=self._random.randint(3, 20)
+        )
+        text = self._random.choice([", ", "; "]).join(map(self._name, records))
+        return text, [record["id"] for record in records]
 
     def _named(self) -> tuple[str, list[str]]:
         record = self._record()

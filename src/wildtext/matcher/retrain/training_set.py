@@ -1,28 +1,30 @@
 """The same strings against several indexes, so that one chooser serves whatever users build."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from wildtext.matcher.choose.chooser import LabelledCandidates
 from wildtext.matcher.choose.ranking import label_candidates
-from wildtext.matcher.compiled.arrays import groups_of
+from wildtext.matcher.compiled.arrays import Rows, groups_of
 from wildtext.matcher.index.build import build_index
 from wildtext.matcher.index.schema import Index
 from wildtext.matcher.index.sources import example_pairs
-from wildtext.matcher.retrain.labels import curate
-from wildtext.matcher.retrain.strings import borrow_examples, invented_strings, labelled_strings
+from wildtext.matcher.retrain.strings import DAMAGED, MADE_UP, invented_strings, labelled_strings
 from wildtext.matcher.retrain.synthetic import StringGenerator
 from wildtext.registry import registry_table
 from wildtext.registry.shapes import new_record
 
-_GAPPED = "records missing, few examples"
+WITH_EXAMPLES, ALONE, HALVED = "registry and examples", "registry alone", "half the registry"
+
 _MOST_STRANGERS = 25  # strings of one missing institution
+_SMALL_SIZES = (300, 300, 300, 300, 600, 600, 900, 900, 4000)
 
 
 class Setting(NamedTuple):
@@ -32,56 +34,64 @@ class Setting(NamedTuple):
     registry: pa.Table
     examples: pa.Table
     weight: float
-    judged_by: tuple[str, ...] = ()  # sources of strings
 
 
 @dataclass(frozen=True)
-class Unit:
+class Run:
+    """The strings as one setting sees them. `named` counts each one's ids in its registry."""
+
     setting: str
     strings: pd.DataFrame
-    given: LabelledCandidates
-    curated: LabelledCandidates
+    candidates: LabelledCandidates
+
+    @property
+    def sources(self) -> Rows:
+        """Of each candidate's string."""
+        return self.strings["source"].to_numpy()[
+            groups_of(self.candidates.features.shortlists.offsets)
+        ]
+
+    @property
+    def is_typical(self) -> Rows:
+        """Confidences are scaled to real strings and a whole registry."""
+        is_real = (self.sources != DAMAGED) & (self.sources != MADE_UP)
+        return np.asarray(is_real & (self.setting in (WITH_EXAMPLES, ALONE)))
 
 
 @dataclass(frozen=True)
-class Course:
-    units: list[Unit]
-    gapped_index: Index
-    strangers: pd.DataFrame  # `text` and `id` of institutions that the gapped index lacks
+class TrainingSet:
+    runs: list[Run]
+    halved_index: Index
+    strangers: pd.DataFrame  # `text` and `id` of institutions that the halved index lacks
 
 
-def prepare_course(
+def prepare_training_set(
     registry: pa.Table, examples: pa.Table, labelled: pd.DataFrame, seed: int
-) -> Course:
-    labelled = labelled_strings(labelled, registry, seed)
-    examples, borrowed = borrow_examples(examples, registry, seed)
-    inventor = StringGenerator(registry, examples["text"].to_pylist(), seed)
-    units, indexes = [], {}
-    for number, setting in enumerate(_settings(registry, examples, labelled, seed)):
+) -> TrainingSet:
+    labelled = labelled_strings(labelled, seed)
+    is_asked = pc.is_in(examples["text"], pa.array(labelled["text"], pa.string()))
+    examples = examples.filter(pc.invert(is_asked))
+    generator = StringGenerator(registry, examples["text"].to_pylist(), seed)
+    runs, indexes = [], {}
+    for number, setting in enumerate(settings(registry, examples, labelled, seed)):
         index = build_index(setting.registry, example_pairs(setting.registry, setting.examples))
-        invented = invented_strings(labelled, inventor, seed + number)
-        strings = pd.concat([labelled, borrowed, invented], ignore_index=True)
-        units.append(prepare_unit(setting, index, strings))
-        indexes[setting.name] = index
-    return Course(units, indexes[_GAPPED], _strangers(examples, labelled, seed))
+        invented = invented_strings(labelled, generator, seed + number)
+        runs.append(run_strings(setting, index, pd.concat([labelled, invented], ignore_index=True)))
+        indexes[setting.name == HALVED] = index
+    return TrainingSet(runs, indexes[True], _strangers(examples, labelled, seed))
 
 
-def prepare_unit(setting: Setting, index: Index, strings: pd.DataFrame) -> Unit:
+def run_strings(setting: Setting, index: Index, strings: pd.DataFrame) -> Run:
     numbers = {id: number for number, id in enumerate(setting.registry["id"].to_pylist())}
-    named = [{numbers[id] for id in ids if id in numbers} for ids in strings["ids"]]
+    named, allowed = (
+        [{numbers[id] for id in ids if id in numbers} for ids in strings[column]]
+        for column in ("ids", "allowed_ids")
+    )
     weight = (setting.weight * strings["weight"]).to_numpy(np.float32)
-    given = label_candidates(
-        index, strings["text"].tolist(), named, weight, strings["group"].to_numpy()
+    candidates = label_candidates(
+        index, strings["text"].tolist(), named, weight, strings["group"].to_numpy(), allowed
     )
-    strings = strings.assign(known_ids=list(map(len, named)))
-    curated = curate(given, strings, setting.registry)
-    # Confidences are scaled to real strings' labels, as given, where the registry is whole.
-    judged = (
-        strings["source"]
-        .isin(setting.judged_by)
-        .to_numpy()[groups_of(given.features.shortlists.offsets)]
-    )
-    return Unit(setting.name, strings, replace(given, weight=given.weight * judged), curated)
+    return Run(setting.name, strings.assign(named=list(map(len, named))), candidates)
 
 
 def eighth(id: str) -> int:
@@ -89,32 +99,37 @@ def eighth(id: str) -> int:
     return crc32(id.encode()) % 8
 
 
-def _settings(
+def settings(
     registry: pa.Table, examples: pa.Table, labelled: pd.DataFrame, seed: int
 ) -> Iterator[Setting]:
     random, no_examples = np.random.default_rng(seed), examples.slice(0, 0)
-    real = tuple(labelled["source"].unique())
-    yield Setting("registry and examples", registry, examples, 1.0, real)
-    yield Setting("registry alone", registry, no_examples, 0.7, real)
-    gapped = registry.filter([eighth(id) != 0 for id in registry["id"].to_pylist()])
-    yield Setting(_GAPPED, gapped, examples.filter(random.random(len(examples)) < 0.05), 0.3)
-    yield _short_list(registry, labelled, random)
+    few_examples = examples.filter(random.random(len(examples)) < 0.05)
+    yield Setting(WITH_EXAMPLES, registry, examples, 0.8)
+    yield Setting(ALONE, registry, no_examples, 1.0)
+    half = registry.filter([eighth(id) >= 4 for id in registry["id"].to_pylist()])
+    yield Setting(HALVED, half, few_examples, 0.25)
+
+    # Users list the institutions that their strings are about.
+    is_named = pc.is_in(registry["id"], pa.array(labelled["ids"].explode().dropna(), pa.string()))
+    named = registry.filter(is_named)
+    for number, size in enumerate(_SMALL_SIZES):
+        small = named.take(np.sort(random.permutation(len(named))[:size]))
+        own_examples = no_examples if number % 4 else examples
+        yield Setting("a small registry", small, own_examples, 0.5)
+    for share in (0.1, 0.4):
+        yield _bare_names(named.filter(random.random(len(named)) < share), labelled, random)
 
 
-def _short_list(registry: pa.Table, labelled: pd.DataFrame, random: np.random.Generator) -> Setting:
-    """A user's own bare names. Some records are known only by examples, which strings repeat."""
-    named = set(labelled["ids"].explode())
-    listed = [
-        row
-        for row in registry.select(["id", "name"]).to_pylist()
-        if random.random() < (0.5 if row["id"] in named else 0.02)
-    ]
+def _bare_names(records: pa.Table, labelled: pd.DataFrame, random: np.random.Generator) -> Setting:
+    """A user's own list. Some records are known only by examples, which strings repeat."""
+    listed = records.select(["id", "name"]).to_pylist()
     nameless = {row["id"] for row in listed if random.random() < 0.2}
-    records = registry_table(
+    registry = registry_table(
         new_record(row["id"], "" if row["id"] in nameless else row["name"]) for row in listed
     )
     examples = labelled.loc[~labelled["ids"].map(nameless.isdisjoint), ["text", "ids"]]
-    return Setting("a short list of names", records, pa.Table.from_pandas(examples), 0.25)
+    examples["ids"] = examples["ids"].map(lambda ids: [id for id in ids if id in nameless])
+    return Setting("a list of bare names", registry, pa.Table.from_pandas(examples), 0.25)
 
 
 def _strangers(examples: pa.Table, labelled: pd.DataFrame, seed: int) -> pd.DataFrame:

@@ -1,33 +1,37 @@
-"""Cross-validated scores of the chooser, against the labels as given."""
+"""Cross-validated scores of the chooser."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
+import numpy as np
 import pandas as pd
 
-from wildtext.matcher.compiled.arrays import Floats, groups_of
-from wildtext.matcher.retrain.training_set import Unit
+from wildtext.matcher.compiled.arrays import Floats
+from wildtext.matcher.retrain.strings import DAMAGED, MADE_UP
+from wildtext.matcher.retrain.training_set import Run
 
-_THRESHOLDS = (0.4, 0.5, 0.6, 0.9, 0.93, 0.95, 0.97)
+_THRESHOLDS = (0.5, 0.9)
 
 
-def validation_table(units: Sequence[Unit], confidences: Sequence[Floats]) -> pd.DataFrame:
+def validation_table(runs: Sequence[Run], confidences: Sequence[Floats]) -> pd.DataFrame:
     """A row for each setting, source of strings and threshold."""
-    rows = []
-    for unit, confidence in zip(units, confidences, strict=True):
-        candidate_source = unit.strings["source"].to_numpy()[
-            groups_of(unit.given.features.shortlists.offsets)
-        ]
-        for source, wanted in unit.strings.groupby("source")["known_ids"].sum().items():
-            for threshold in _THRESHOLDS:
-                right = unit.given.truth[(candidate_source == source) & (confidence >= threshold)]
-                rows.append(
-                    {
-                        "setting": unit.setting,
-                        "source": source,
-                        "threshold": threshold,
-                        "precision": right.sum() / max(len(right), 1),
-                        "recall": right.sum() / max(wanted, 1),
-                        "f1": 2 * right.sum() / max(len(right) + wanted, 1),
-                    }
-                )
-    return pd.DataFrame(rows)
+    counts = pd.DataFrame(
+        (row for pair in zip(runs, confidences, strict=True) for row in _counts(*pair)),
+        columns=["setting", "source", "threshold", "right", "returned", "named"],
+    )
+    real = counts[~counts["source"].isin((DAMAGED, MADE_UP))].assign(source="all labelled")
+    sums = pd.concat([real, counts]).groupby(["setting", "source", "threshold"]).sum()
+    scores = {
+        "precision": sums["right"] / sums["returned"],
+        "recall": sums["right"] / sums["named"],
+        "f1": 2 * sums["right"] / (sums["returned"] + sums["named"]),
+    }
+    return pd.DataFrame(scores).reset_index()
+
+
+def _counts(run: Run, confidence: Floats) -> Iterator[tuple[str, str, float, int, int, int]]:
+    candidates, sources = run.candidates, run.sources
+    for source, named in run.strings.groupby("source")["named"].sum().items():
+        counted = (sources == source) & (candidates.weight > 0)
+        for threshold in _THRESHOLDS:
+            right = candidates.truth[counted & (confidence >= threshold)]
+            yield run.setting, str(source), threshold, int(np.sum(right)), len(right), named

@@ -3,19 +3,24 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
-from wildtext.matcher.compiled.arrays import Indices, Ragged, Rows, positions_in, ranges, ranks
+from wildtext.common.kernels import kernel, step
+from wildtext.matcher.compiled.arrays import Floats, Indices, Ragged, Rows, groups_of
 from wildtext.matcher.index.schema import Index, Kind
-from wildtext.matcher.search.geography import geography
-from wildtext.matcher.search.mentions import MENTION, find_mentions
+from wildtext.matcher.search.alignment import flaws
+from wildtext.matcher.search.geography import GEOGRAPHY, compare_places
+from wildtext.matcher.search.mentions import find_mentions
 from wildtext.matcher.search.queries import Queries
 from wildtext.matcher.search.resemblance import nearest_profiles
 
 _MOST_IN_A_SEGMENT = 5
+_MOST_WHOLE = 3  # that start at one token
 _MOST_BY_PROFILE = 3
 _MOST_BY_PROFILE_WITHOUT_NAMES = 12
 _LOWEST_PROMISE = 0.3
 _INSIDE_ANOTHER = 0.25  # what such a mention loses against its record's other mentions
+_MAIN, _NAMED, _ACRONYM, _LEARNED, _SHORTENED = range(5)
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,7 @@ class Candidates:
     named: Rows  # of a full name from the registry
     acronym: Rows
     learned: Rows
+    shortened: Rows
 
     def __len__(self) -> int:
         return len(self.record)
@@ -39,97 +45,132 @@ class Candidates:
 
 
 def find_candidates(index: Index, queries: Queries) -> Candidates:
+    tokens = queries.tokens
     mentions = find_mentions(
         queries.strings, queries.readings, index.name_postings, index.names, index.name_words
     )
-    size = len(index.records)
-    names = np.take(index.names, mentions["name"])
-    pair = mentions["string"].astype(np.int64) * size + names["record"]
-    promise = _promise(index, queries, mentions, names)
-
-    # Rivals for one part of a string must not crowd out the institution in another.
-    leading = np.flatnonzero((ranks(pair, promise) == 0) & (promise >= _LOWEST_PROMISE))
-    segment = queries.tokens.segments[mentions["first"][leading]]
-    best_few = ranks(segment, promise[leading]) < _MOST_IN_A_SEGMENT
-    # Nor may near misses of a long phrase crowd out a short name that stands whole inside it.
-    whole = flaws(np.take(mentions, leading)) == 0
-    best_whole = whole & (ranks(mentions["first"][leading], promise[leading] + whole) < 2)
-    leading = leading[best_few | best_whole]
-    pairs = np.union1d(pair[leading], _by_profile(index, queries))
-
-    row = positions_in(pairs, pair)
-    promise = promise - _INSIDE_ANOTHER * _inside_longer_names(
-        mentions, names, len(queries.tokens.rows)
-    )
-
-    def best(eligible: Rows | bool) -> Rows:
-        among = np.flatnonzero(eligible & (row >= 0))
-        among = among[ranks(row[among], promise[among]) == 0]
-        chosen = np.zeros(len(pairs), MENTION)
-        chosen["name"] = chosen["first"] = chosen["last"] = -1
-        chosen[row[among]] = np.take(mentions, among)
-        return chosen
-
-    string, record = np.divmod(pairs, size)
-    return Candidates(
-        np.searchsorted(string, np.arange(len(queries) + 1)),
-        string,
-        record,
-        main=best(True),
-        named=best(names["kind"] <= Kind.DERIVED),
-        acronym=best(names["kind"] == Kind.ACRONYM),
-        learned=best(names["kind"] == Kind.LEARNED),
-    )
-
-
-def flaws(mentions: Rows) -> Rows:
-    """The number of ways in which each mention departs from its name, spelling aside."""
-    scattered = (mentions["far"] > 0) * 1.0 + (mentions["inserted"] > 0)
-    return np.asarray(mentions["missing_words"] + mentions["inversions"] + scattered)
-
-
-def _inside_longer_names(mentions: Rows, names: Rows, tokens: int) -> Rows:
-    """Whether each mention is only a part of some registry name that stands whole."""
-    first, last = mentions["first"].astype(np.int64), mentions["last"].astype(np.int64)
-    length = last - first + 1
-    whole = np.flatnonzero(
-        (flaws(mentions) + mentions["commas"] == 0) & (names["kind"] <= Kind.ALIAS)
-    )
-    longest = np.zeros(tokens, np.int64)
-    np.maximum.at(longest, ranges(first[whole], length[whole]), length[whole].repeat(length[whole]))
-    return np.asarray(np.minimum(longest[first], longest[last]) > length)
-
-
-def _promise(index: Index, queries: Queries, mentions: Rows, names: Rows) -> Rows:
-    """A rough guess at each mention's worth, only to decide which reach the chooser."""
-    homes = np.take(index.records, names["record"])
-    string, first, last = (
-        mentions[field].astype(np.int64) for field in ("string", "first", "last")
-    )
-    where = geography(queries.places, string, first, last, homes)
-    is_acronym = names["kind"] == Kind.ACRONYM
-    in_capitals = queries.tokens.rows["upper"][first] | queries.tokens.caseless[string]
-    purity = (names["labelled"] + 0.5) / (names["seen"] + 1.5)
-    return np.asarray(
-        mentions["score"]
-        - is_acronym * np.where(in_capitals, 0.1, 0.35)
-        - (names["kind"] == Kind.LEARNED) * (0.45 - 0.3 * purity)
-        + 0.12 * np.maximum(where["closeness"], where["region_agrees"] / 2)
-        + 0.08 * (where["country_agrees"] > 0)
-        - 0.2 * where["country_differs"]
-        + 0.012 * np.log1p(homes["examples"] + homes["children"] + homes["related"])
-    )
-
-
-def _by_profile(index: Index, queries: Queries) -> Indices:
-    has_names = index.totals[2] > 0
+    in_capitals = tokens.rows["upper"] | tokens.caseless[tokens.rows["string"]]
+    promise = _promise(mentions.rows, index.names, index.records, queries.places, in_capitals)
     nearest = nearest_profiles(
         queries.strings,
         queries.readings,
         index.profile_postings,
-        index.vocabulary.tables.weight,
+        index.vocabulary.weight,
         len(index.records),
-        _MOST_BY_PROFILE if has_names else _MOST_BY_PROFILE_WITHOUT_NAMES,
+        _MOST_BY_PROFILE if index.totals[2] else _MOST_BY_PROFILE_WITHOUT_NAMES,
     )
-    string, _ = np.nonzero(nearest >= 0)
-    return string * len(index.records) + nearest[nearest >= 0]
+    offsets, record, slots = _shortlist(
+        mentions, promise, nearest, queries.strings.rows, index.names, len(index.records)
+    )
+    string = groups_of(offsets)
+    chosen = np.take(mentions.rows, slots.T)
+    chosen["string"] = string
+    return Candidates(offsets, string, record, *chosen)
+
+
+@kernel
+def _promise(
+    mentions: Rows, names: Rows, records: Rows, places: Ragged, in_capitals: NDArray[np.bool_]
+) -> Floats:
+    """A rough guess at each mention's worth, only to decide which reach the chooser."""
+    promise, found = np.zeros(len(mentions), np.float32), np.zeros(len(mentions), GEOGRAPHY)
+    for number in range(1, len(mentions)):
+        mention, where = mentions[number], found[number]
+        name = names[mention.name]
+        home, worth = records[name.record], mention.score
+        compare_places(where, places, mention.string, mention.first, mention.last, home)
+        if name.kind == Kind.ACRONYM or name.kind == Kind.ALL_INITIALS:
+            worth -= 0.1 if in_capitals[mention.first] else 0.35
+        if name.kind == Kind.LEARNED:
+            worth -= 0.45 - 0.3 * (name.labelled + 0.5) / (name.seen + 1.5)
+        elif name.kind > Kind.LEARNED:
+            worth -= 0.15
+        promise[number] = (
+            worth
+            + 0.12 * max(where.closeness, where.region_agrees / 2)
+            + 0.08 * (where.country_agrees > 0 or where.country_inside > 0)
+            + 0.02 * (where.country_of_city > 0)
+            - 0.2 * where.country_differs
+            + 0.012 * (home.renown + np.log1p(home.examples))
+        )
+    return promise
+
+
+@kernel
+def _shortlist(
+    mentions: Ragged, promise: Floats, nearest: Indices, tokens: Rows, names: Rows, records: int
+) -> tuple[Indices, Indices, Indices]:
+    """Offsets by string, records in their order, and the mention in each slot of each, or 0."""
+    rows = mentions.rows
+    offsets = np.zeros(len(mentions.offsets), np.int64)
+    chosen = np.empty(len(rows) + nearest.size, np.int64)
+    slots = np.zeros((len(chosen), _SHORTENED + 1), np.int64)
+    seen, position = np.full(records, -1, np.int32), np.full(records, -1, np.int32)
+    in_segment, whole_at = np.zeros(len(tokens), np.int32), np.zeros(len(tokens), np.int32)
+    merit = promise - _INSIDE_ANOTHER * _inside_longer_names(rows, names, len(tokens))
+    merit[0] = -np.inf
+    for string in range(len(offsets) - 1):
+        start, end = mentions.offsets[string], mentions.offsets[string + 1]
+        first = count = offsets[string]
+        for number in start + np.argsort(-promise[start:end], kind="mergesort"):
+            mention = rows[number]
+            record, segment = names[mention.name].record, tokens[mention.first].segment
+            if seen[record] == string or promise[number] < _LOWEST_PROMISE:
+                continue
+            # Rivals for one part of a string must not crowd out the institution in another, nor
+            # near misses of a long phrase a short name that stands whole inside it.
+            is_whole = flaws(mention) == 0
+            if in_segment[segment] < _MOST_IN_A_SEGMENT or (
+                is_whole and whole_at[mention.first] < _MOST_WHOLE
+            ):
+                seen[record], chosen[count] = string, record
+                count += 1
+                in_segment[segment] += 1
+                whole_at[mention.first] += is_whole
+        for record in nearest[string]:
+            if record >= 0 and seen[record] != string:
+                chosen[count] = record
+                count += 1
+        offsets[string + 1] = count
+        _sort(chosen[first:count])
+        for candidate in range(first, count):
+            position[chosen[candidate]] = candidate
+        for number in range(start, end):
+            name = names[rows[number].name]
+            if position[name.record] >= first:
+                own = slots[position[name.record]]
+                for slot in (_MAIN, _slot(name.kind)):
+                    if merit[number] > merit[own[slot]]:
+                        own[slot] = number
+    return offsets, chosen[: offsets[-1]], slots[: offsets[-1]]
+
+
+@step
+def _slot(kind: int) -> int:
+    if kind <= Kind.ALIAS:
+        return _NAMED
+    if kind == Kind.LEARNED:
+        return _LEARNED
+    return _ACRONYM if kind == Kind.ACRONYM else _SHORTENED
+
+
+@step
+def _sort(few: Indices) -> None:
+    for end in range(1, len(few)):
+        while end and few[end - 1] > few[end]:
+            few[end - 1], few[end] = few[end], few[end - 1]
+            end -= 1
+
+
+@kernel
+def _inside_longer_names(mentions: Rows, names: Rows, tokens: int) -> NDArray[np.bool_]:
+    """Whether each mention is only a part of some registry name that stands whole."""
+    longest, inside = np.zeros(tokens, np.int32), np.zeros(len(mentions), np.bool_)
+    for mention in mentions[1:]:
+        if flaws(mention) + mention.commas == 0 and names[mention.name].kind <= Kind.ALIAS:
+            for token in range(mention.first, mention.last + 1):
+                longest[token] = max(longest[token], mention.last - mention.first + 1)
+    for number in range(1, len(mentions)):
+        first, last = mentions[number].first, mentions[number].last
+        inside[number] = min(longest[first], longest[last]) > last - first + 1
+    return inside

@@ -6,7 +6,8 @@ city are the better known, and the chooser must not learn that.
 
 import numpy as np
 
-from wildtext.matcher.compiled.arrays import Indices, Ragged, Rows, kernel, step
+from wildtext.common.kernels import kernel, step
+from wildtext.matcher.compiled.arrays import Ragged, Rows
 from wildtext.matcher.index.gazetteer import CITY, COUNTRY, REGION
 
 # "Outside" means outside the words that name the candidate.
@@ -14,72 +15,119 @@ GEOGRAPHY = np.dtype(
     [
         ("country_agrees", "f4"),  # 1 by name, 0.5 by code
         ("country_differs", "f4"),  # the same, where none agrees
-        ("next_country", "f4"),  # the first one after the name: 1 if it agrees, else -1
+        ("country_inside", "f4"),  # a country or a nationality in the name: 1 if its own, else -1
+        ("nationality", "f4"),  # the same outside
+        ("next_country", "f4"),  # the same for the first country after the name
         ("country_of_city", "f4"),  # size of the largest city outside that is in its country
         ("region_agrees", "f4"),
         ("region_named", "f4"),  # some region of its country is named
+        ("region_abroad", "f4"),  # a region of another country stands alone
         ("closeness", "f4"),  # of the nearest city outside: 1 for its own, 0 from 300 km
         ("closeness_inside", "f4"),
         ("closeness_next", "f4"),  # of the first city after the name
         ("city_tokens_away", "f4"),  # from the name to a city close to it
         ("city_named", "f4"),  # size of the largest city that stands alone outside
         ("stray_place", "f4"),  # a place that is not its own stands directly after the name
+        ("stray_place_before", "f4"),
+        ("cuts_place", "f4"),  # the name takes only part of a place's: "York" of "New York"
+        ("is_place", "f4"),  # the name is no more than a place's
+        ("places_outside", "f4"),
     ]
 )
 
 
 @kernel
-def geography(places: Ragged, string: Indices, first: Indices, last: Indices, homes: Rows) -> Rows:
+def geography(places: Ragged, mentions: Rows, homes: Rows) -> Rows:
     found = np.zeros(len(homes), GEOGRAPHY)
-    for candidate in range(len(homes)):
-        home, row = homes[candidate], found[candidate]
-        row.city_tokens_away = 99
-        next_country = next_city = np.inf
-        other_country, own_follows, any_follows = 0.0, False, False
-        own = string[candidate]
-        for named in places.rows[places.offsets[own] : places.offsets[own + 1]]:
-            place = named.place
-            inside = named.first >= first[candidate] and named.last <= last[candidate]
-            after = named.first > last[candidate]
-            agrees = place.country == home.country
-            sureness = 0.5 if place.is_code else 1.0
-            is_own = agrees
-            if place.kind == COUNTRY and not inside:
-                if agrees:
-                    row.country_agrees = max(row.country_agrees, sureness)
-                elif named.alone or not place.is_code:
-                    other_country = max(other_country, sureness)
-                if after and not place.is_code and named.first <= next_country:
-                    next_country = named.first
-                    row.next_country = 1 if agrees or row.next_country > 0 else -1
-            elif place.kind == REGION:
-                is_own = place.region == home.region
-                if agrees and not inside:
-                    row.region_named = max(row.region_named, sureness)
-                    row.region_agrees = max(row.region_agrees, sureness * is_own)
-            elif place.kind == CITY:
-                close = _closeness(place, home)
-                is_own = close > 0.5
-                if inside:
-                    row.closeness_inside = max(row.closeness_inside, close)
-                    continue
-                row.closeness = max(row.closeness, close)
-                row.country_of_city = max(row.country_of_city, agrees * (place["size"] + 1))
-                row.city_named = max(row.city_named, named.alone * (place["size"] + 1))
-                if is_own:
-                    away = max(named.first - last[candidate], first[candidate] - named.last)
-                    row.city_tokens_away = min(row.city_tokens_away, away)
-                if after and named.alone and named.first <= next_city:
-                    next_city = named.first
-                    row.closeness_next = max(row.closeness_next, close)
-            if named.first == last[candidate] + 1:
-                any_follows, own_follows = True, own_follows or is_own
-        row.stray_place = any_follows and not own_follows
-        if home.country == 0:
-            row.next_country = 0
-        elif row.country_agrees == 0:
-            row.country_differs = other_country
+    for number in range(len(homes)):
+        each = mentions[number]
+        compare_places(found[number], places, each.string, each.first, each.last, homes[number])
     return found
+
+
+@step
+def compare_places(
+    row: Rows, places: Ragged, string: int, first: int, last: int, home: Rows
+) -> None:
+    """Fill in a zeroed row. `first` and `last` are -1 for a candidate without a mention."""
+    row["city_tokens_away"] = 99
+    next_country = next_city = np.inf
+    previous, stray_after, stray_before = -1, 0, 0
+    for named in places.rows[places.offsets[string] : places.offsets[string + 1]]:
+        place = named.place
+        agrees = place.country == home["country"]
+        close = _closeness(place, home) if place.kind == CITY else 0.0
+        if named.first >= first and named.last <= last:
+            row["closeness_inside"] = max(row["closeness_inside"], close)
+            if place.kind >= COUNTRY and not place.is_code:
+                row["country_inside"] = _verdict(row["country_inside"], agrees)
+            if named.first == first and named.last == last:
+                row["is_place"] = max(row["is_place"], 1 + (place.kind != CITY) + named.alone)
+            continue
+        row["cuts_place"] = max(row["cuts_place"], named.first <= last and named.last >= first)
+        row["places_outside"] += named.first != previous
+        previous, after, is_own = named.first, named.first > last, agrees
+        if place.kind == CITY:
+            is_own = close > 0.5
+            _note_city(row, named, agrees, close)
+            if is_own and first >= 0:
+                away = max(named.first - last, first - named.last)
+                row["city_tokens_away"] = min(row["city_tokens_away"], away)
+            if after and named.alone and named.first <= next_city:
+                next_city = named.first
+                row["closeness_next"] = max(row["closeness_next"], close)
+        elif place.kind == REGION:
+            is_own = place.region == home["region"]
+            _note_region(row, named, agrees, is_own)
+        elif place.kind == COUNTRY:
+            _note_country(row, named, agrees)
+            if after and not place.is_code and named.first <= next_country:
+                next_country = named.first
+                row["next_country"] = _verdict(row["next_country"], agrees)
+        else:
+            row["nationality"] = _verdict(row["nationality"], agrees)
+        if first >= 0 and named.first == last + 1:
+            stray_after = _verdict(stray_after, is_own)
+        if named.last == first - 1:
+            stray_before = _verdict(stray_before, is_own)
+    row["stray_place"], row["stray_place_before"] = -stray_after, -stray_before
+    if home["country"] == 0:
+        row["next_country"] = row["country_inside"] = row["nationality"] = 0
+        row["region_abroad"] = row["country_differs"] = 0
+    if row["country_agrees"]:
+        row["country_differs"] = 0
+
+
+@step
+def _verdict(so_far: int, agrees: bool) -> int:
+    return 1 if agrees or so_far > 0 else -1
+
+
+@step
+def _note_city(row: Rows, named: Rows, agrees: bool, close: float) -> None:
+    size = named["place"]["size"] + 1
+    row["closeness"] = max(row["closeness"], close)
+    row["country_of_city"] = max(row["country_of_city"], agrees * size)
+    row["city_named"] = max(row["city_named"], named["alone"] * size)
+
+
+@step
+def _note_region(row: Rows, named: Rows, agrees: bool, is_own: bool) -> None:
+    sureness = 0.5 if named["place"]["is_code"] else 1.0
+    if agrees:
+        row["region_named"] = max(row["region_named"], sureness)
+        row["region_agrees"] = max(row["region_agrees"], sureness * is_own)
+    elif named["alone"]:
+        row["region_abroad"] = max(row["region_abroad"], sureness)
+
+
+@step
+def _note_country(row: Rows, named: Rows, agrees: bool) -> None:
+    sureness = 0.5 if named["place"]["is_code"] else 1.0
+    if agrees:
+        row["country_agrees"] = max(row["country_agrees"], sureness)
+    elif named["alone"] or sureness == 1:
+        row["country_differs"] = max(row["country_differs"], sureness)
 
 
 @step

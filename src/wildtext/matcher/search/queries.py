@@ -2,18 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain, pairwise
 
 import numpy as np
 from anyascii import anyascii
 
-from wildtext.matcher.compiled.arrays import Ragged, offsets_of, records
-from wildtext.matcher.index.gazetteer import find_places
+from wildtext.matcher.compiled.arrays import Indices, Ragged, Rows, records
+from wildtext.matcher.compiled.hashing import encode, hash_joined, look_up_one
+from wildtext.matcher.index.gazetteer import CITY, MANY_NAMES_ABOVE, find_places
 from wildtext.matcher.index.schema import Index
+from wildtext.matcher.index.vocabulary import Reading, Vocabulary
+from wildtext.matcher.search.readings import read_words
 from wildtext.matcher.text.lexicon import Role
-from wildtext.matcher.text.tokens import COMMA, Tokens, tokenize
+from wildtext.matcher.text.repair import repair
+from wildtext.matcher.text.tokens import COMMA, Tokens, tokenize_repaired
 
-READING = np.dtype([("term", "i4"), ("similarity", "f4")])
 QUERY_TOKEN = np.dtype(
     [
         ("word", "i4"),
@@ -22,7 +24,10 @@ QUERY_TOKEN = np.dtype(
         ("weight", "f4"),
         ("segment", "i4"),
         ("segment_weight", "f4"),  # of its words that are not an address
+        ("country", "u4"),  # where the records that use its word mostly are
+        ("country_share", "f4"),
         ("role", "u1"),
+        ("loosest", "u1"),  # the least sure kind of reading that it may have
         ("linked", "?"),
     ],
     align=True,
@@ -34,42 +39,72 @@ _UNKNOWN_WORD, _UNKNOWN_NUMBER = 10.0, 4.0  # weights
 class Queries:
     tokens: Tokens
     strings: Ragged  # rows of QUERY_TOKEN, in step with tokens.rows
+    letters: Ragged  # by word
     readings: Ragged  # by word
     places: Ragged  # by string
+    lengths: Indices  # of each repaired string, before its address from other columns
 
     def __len__(self) -> int:
         return len(self.tokens.texts)
 
 
-def read_queries(index: Index, strings: Sequence[str]) -> Queries:
-    tokens, vocabulary = tokenize(strings), index.vocabulary
+def read_queries(
+    index: Index, strings: Sequence[str], addresses: Sequence[str] | None = None
+) -> Queries:
+    texts = list(map(repair, strings))
+    lengths = np.fromiter(map(len, texts), np.int64, len(texts))
+    if addresses is not None:
+        texts = list(map(_with_address, texts, addresses))
+    tokens, vocabulary = tokenize_repaired(texts), index.vocabulary
     places = find_places(index.gazetteer, tokens)
     rows = tokens.rows
 
-    by_word = list(map(vocabulary.readings, tokens.words))
-    flat = np.fromiter(chain.from_iterable(by_word), READING)
-    readings = Ragged(offsets_of(list(map(len, by_word))), flat)
-    own = flat["term"][readings.offsets[:-1]][rows["word"]]
+    letters = encode(tokens.words)
+    readings, known = read_words(vocabulary, tokens.words, letters)
+    known = known[rows["word"]]
+    own = readings.rows["term"][readings.offsets[:-1]][rows["word"]]
     unknown = np.where(rows["role"] == Role.NUMBER, _UNKNOWN_NUMBER, _UNKNOWN_WORD)
-    weight = np.where(own >= 0, vocabulary.tables.weight[own], unknown)
+    weight = np.where(own >= 0, vocabulary.weight[own], unknown)
     weight[(own < 0) & rows["unspaced"]] /= 2
-
-    # Two Chinese or Korean characters may spell a place that is indexed only in Latin letters.
-    spelt = [word if word.isascii() else anyascii(word).lower() for word in tokens.words]
-    words = [spelt[word] for word in rows["word"].tolist()]
-    joined = np.full(len(rows), -1)
-    joined[:-1] = [vocabulary.numbers.get(left + right, -1) for left, right in pairwise(words)]
-    apart = (rows["gap"] >= COMMA) | rows["linked"] | (rows["role"] == Role.NUMBER)
-    joined = np.where((joined < 0) | np.roll(apart, -1), -1, vocabulary.tables.term[joined])
-
     is_address = (rows["role"] == Role.NUMBER) | (rows["role"] == Role.PLACE)
+    segment_weight = np.bincount(tokens.segments, weight * ~is_address)[tokens.segments]
     query_rows = records(
         QUERY_TOKEN,
         len(rows),
-        joined=joined,
+        joined=_joined_terms(vocabulary, tokens),
         weight=weight,
         segment=tokens.segments,
-        segment_weight=np.bincount(tokens.segments, weight * ~is_address)[tokens.segments],
+        segment_weight=segment_weight,
+        country=vocabulary.country[known],
+        country_share=vocabulary.country_share[known] * (known >= 0),
+        loosest=_loosest_readings(places.rows, segment_weight == 0),
         **{field: rows[field] for field in ("word", "spelling", "role", "linked")},
     )
-    return Queries(tokens, Ragged(tokens.offsets, query_rows), readings, places)
+    return Queries(tokens, Ragged(tokens.offsets, query_rows), letters, readings, places, lengths)
+
+
+def _with_address(text: str, address: str) -> str:
+    """The address takes the string's case, so that capitals go on saying what they did."""
+    if not address:
+        return text
+    address = repair(address)
+    address = address.upper() if text.isupper() else address.lower() if text.islower() else address
+    return f"{text}, {address}"
+
+
+def _joined_terms(vocabulary: Vocabulary, tokens: Tokens) -> Indices:
+    # Two Chinese or Korean characters may spell a place that is indexed only in Latin letters.
+    spelt = encode([word if word.isascii() else anyascii(word).lower() for word in tokens.words])
+    rows, word = tokens.rows, tokens.rows["word"].astype(np.int64)
+    joined = look_up_one(vocabulary.numbers, hash_joined(spelt, word, np.roll(word, -1)))
+    apart = (rows["gap"] >= COMMA) | rows["linked"] | (rows["role"] == Role.NUMBER)
+    return np.where((joined < 0) | np.roll(apart, -1), -1, vocabulary.term[joined])
+
+
+def _loosest_readings(named: Rows, in_address: Rows) -> Rows:
+    """A city's name is no slip for another word, and a state's code in an address is only that."""
+    loosest = np.where(in_address, Reading.SYNONYM, Reading.KIN)
+    is_large = (named["place"]["kind"] == CITY) & (named["place"]["size"] >= MANY_NAMES_ABOVE)
+    cities = named["first"][is_large & (named["first"] == named["last"])]
+    loosest[cities] = np.minimum(loosest[cities], Reading.ABBREVIATION)
+    return loosest

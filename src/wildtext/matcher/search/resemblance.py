@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from wildtext.matcher.compiled.arrays import Floats, Indices, Ragged, Rows, kernel
+from wildtext.common.kernels import kernel
+from wildtext.matcher.compiled.arrays import Floats, Indices, Ragged, Rows
 
 RESEMBLANCE = np.dtype(
     [

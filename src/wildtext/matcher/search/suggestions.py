@@ -3,7 +3,10 @@
 import numpy as np
 
 from wildtext.matcher.compiled.arrays import positions_in
+from wildtext.matcher.compiled.hashing import encode
 from wildtext.matcher.index.schema import Index, Kind
+from wildtext.matcher.search.spelling import prefix_ranges
+from wildtext.matcher.text.lexicon import term_of
 from wildtext.matcher.text.tokens import tokenize
 
 _MOST_WORDS = 12
@@ -16,15 +19,19 @@ def suggest_records(index: Index, typed: str, limit: int) -> list[int]:
     if not words:
         return []
     terms, starts = index.name_words["term"], index.names["first"]
-    names = np.flatnonzero(index.names["kind"] != Kind.LEARNED)
-    for position, (word, term) in enumerate(zip(words, vocabulary.terms(words), strict=True)):
-        wanted = np.arange(len(vocabulary.words)) == term
+    names = np.flatnonzero(index.names["kind"] < Kind.LEARNED)
+    for position, term in enumerate(vocabulary.find(list(map(term_of, words)))):
+        wanted = np.arange(len(vocabulary.term)) == term
         if position == len(words) - 1:
-            wanted[vocabulary.tables.term[vocabulary.starting_with(word)]] = True
+            last = encode(words[-1:])
+            (start,), (end,) = prefix_ranges(
+                vocabulary.letters, last, np.zeros(1, np.int64), last.offsets[1:]
+            )
+            wanted[vocabulary.term[start:end]] = True
         holders = starts.searchsorted(np.flatnonzero(wanted[terms]), "right") - 1
         names = names[positions_in(holders, names) >= 0]
     found = index.names[names]
     homes = index.records[found["record"]]
-    renown = np.log1p(homes["examples"] + homes["children"] + homes["related"])
-    order = np.argsort(found["length"] + homes["status"] * 2.0 - renown, kind="stable")
+    renown = homes["renown"] + np.log1p(homes["examples"])
+    order = np.argsort(found["length"] + homes["status"] - renown, kind="stable")
     return list(dict.fromkeys(found["record"][order].tolist()))[:limit]

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from wildtext.matcher.text.inputs import correction_key
 from wildtext.matcher.text.lexicon import MAIL_PROVIDERS
 
 _PATTERNS = {
@@ -56,6 +57,16 @@ def find_domains(text: str) -> Iterator[list[Identifier]]:
         if MAIL_PROVIDERS.isdisjoint(names):
             domains = (".".join(parts[start:]) for start in range(len(parts) - 1))
             yield [Identifier(domain_key(domain), "@" + domain) for domain in domains]
+
+
+def id_key(id: str) -> str:
+    """The key of a record's own id, exactly as its registry has it."""
+    return "=" + id
+
+
+def loose_id_key(id: str) -> str:
+    """The same whatever its case and spacing, since users' labels serve as ids."""
+    return "~" + correction_key(id)
 
 
 def domain_key(domain: str) -> str:

@@ -29,7 +29,10 @@ _SOURCE = tomllib.loads(files(__package__).joinpath("lexicon.toml").read_text(en
 _VARIANTS = str.maketrans(dict(_SOURCE["variant"]["characters"].split()))
 _IS_UNSPACED = re.compile(f"[{UNSPACED}]")
 _NOT_ALPHANUMERIC = re.compile("[^a-z0-9]")
-_RUN_TOGETHER = re.compile(r"(?<=[a-z]{3})(?=[A-Z][a-z]{2}|[A-Z]{2})|(?<=^[a-z])(?=[A-Z][a-z]{4})")
+_RUN_TOGETHER = re.compile(
+    r"(?<=[a-z]{3})(?=[A-Z][a-z]{2}|[A-Z]{2})|(?<=^[a-z])(?=[A-Z][a-z]{4})"
+    r"|(?<=[A-Z]{3})(?=[A-Z][a-z]{4})"
+)
 _ONE_LETTER_NUMERALS = {"I": "1", "V": "5", "X": "10"}
 
 
@@ -53,6 +56,17 @@ _WRITTEN = {
 TERMS = {fold(word): term for word, term in _WRITTEN.items()}
 LINKING = frozenset(map(fold, _SOURCE["stop"]["linking"].split()))
 JOINING = frozenset(map(fold, _SOURCE["stop"]["joining"].split()))
+SECTORS = {
+    term: number
+    for number, terms in enumerate(_SOURCE["sector"].values(), 1)
+    for term in terms.split()
+}
+ABBREVIATIONS, INITIALISMS, SYNONYMS, KIN = (
+    {fold(word): meanings.split() for word, meanings in _SOURCE[section].items()}
+    for section in ("abbreviation", "initialism", "synonym", "kin")
+)
+COUNTRY_NAMES: dict[str, list[str]] = _SOURCE["country"]
+DEMONYMS: dict[str, str] = _SOURCE["demonym"]
 MAIL_PROVIDERS = frozenset(_SOURCE["mail"]["providers"].split())
 _COMPOUNDS = {fold(word): tuple(parts.split()) for word, parts in _SOURCE["compound"].items()}
 UNSPACED_WORDS = sorted(
@@ -61,7 +75,13 @@ UNSPACED_WORDS = sorted(
 # Germanic and Finnic compounds end in the kind of institution: "Forschungs|zentrum".
 _COMPOUND = re.compile(
     r"(.{4,}?)s?(universitat|universitet|institut|institutet|instituut|klinikum|klinik|krankenhaus"
-    r"|spital|zentrum|centrum|hochschule|ziekenhuis|sjukhuset|sjukhus|sykehus|sairaala|akademie)s?"
+    r"|spital|zentrum|centrum|hochschule|ziekenhuis|sjukhuset|sjukhus|sykehus|sairaala|akademie"
+    r"|gesellschaft|gemeinschaft|stiftung|ministerium|stiftelsen|fonden|fonds|verband|anstalt)s?"
+)
+# Spaces lost around a long general word: "universityofotago".
+_GLUED = re.compile(
+    r"(|.{3,}?)(university|universidade?|institute|department|hospital|college|laboratory|school)"
+    r"(?:(?:of|for|de)(.{3,})|(.{5,})|)"
 )
 
 
@@ -75,6 +95,8 @@ def words_in(written: str) -> tuple[str, ...]:
             words += _COMPOUNDS[word]
         elif len(word) > 9 and word not in TERMS and (compound := _COMPOUND.fullmatch(word)):
             words += compound.groups()
+        elif len(word) > 10 and term_of(word) not in _ROLES and (glued := _GLUED.fullmatch(word)):
+            words += filter(None, glued.groups())
         elif word:
             words.append(word)
     return tuple(words)

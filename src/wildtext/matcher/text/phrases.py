@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from wildtext.matcher.compiled.arrays import Indices, kernel
+from wildtext.common.kernels import kernel
+from wildtext.matcher.compiled.arrays import Indices
 
 Keys = NDArray[np.uint64]
 

@@ -4,13 +4,19 @@ import html
 import re
 import unicodedata
 
-_SUSPECT = re.compile(r"[^ -~]|[&<#\\@{?`]|http|www\.|(?i:orcid)")
+_SUSPECT = re.compile(r"[^ -~]|[&<#\\@{?`]|http|www\.|(?i:orcid)|\[")
+_LONG_ENTITY = re.compile(
+    r"&#(?:\d{9,}|[xX][0-9a-fA-F]{9,});?"
+)  # no character, and too long for int
+_AUTHOR = r"[^][,;\d]{1,40}, [^][,;\d]{1,40}"
 # A UTF-8 lead byte and its continuation, as Windows-1252 or Mac Roman shows them.
 _WRONGLY_DECODED = re.compile("[Â-ô][\x80-¿Œ-ƒˆ˜–-›€™]|[√¬][^\x00-\x7f]")
 _RULES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
         (r"#(?:N|R|TAB)#|[\x00-\x08\x0e-\x1f\ud800-\udfff]", " "),
+        # Web of Science puts the authors before their address.
+        (rf"\[{_AUTHOR}(?:; ?[^][;\d]{{1,80}})*\](?= ?\w)", ";"),
         (r"<(sup|label)>[^<>]{0,12}</\1>", " "),
         (r"</?[A-Za-z][^<>]{0,200}>", " "),
         (r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})+", ";"),
@@ -21,7 +27,7 @@ _RULES = [
             r"""\\["'`^~=.]|\\[cvuH](?=\{)|\\(?=[oliOL]\b)|[{}´¨ˆ˜¸ˇ\xad\ufffd\u200b-\u200d\ufeff]""",
             "",
         ),
-        (r"(?<=[A-Za-z])[?`](?=[a-z])", ""),
+        (r"(?<=[A-Za-z])(?:`|\?{1,2})(?=[a-z])", ""),
     )
 ]
 
@@ -31,7 +37,7 @@ def repair(text: str) -> str:
         return text
     text = unicodedata.normalize("NFC", text)
     if ";" in text:
-        text = html.unescape(html.unescape(text))  # exports often escape twice
+        text = _unescape(_unescape(text))  # exports often escape twice
     if _WRONGLY_DECODED.search(text):
         import ftfy  # slow to import, and most files never need it
 
@@ -39,3 +45,7 @@ def repair(text: str) -> str:
     for pattern, replacement in _RULES:
         text = pattern.sub(replacement, text)
     return unicodedata.normalize("NFKC", text)
+
+
+def _unescape(text: str) -> str:
+    return html.unescape(_LONG_ENTITY.sub(" ", text))

@@ -26,6 +26,7 @@ TOKEN = np.dtype(
         ("end", "i4"),
         ("spelling", "u4"),  # a hash of the word
         ("role", "u1"),
+        ("sector", "u1"),
         ("gap", "u1"),
         ("linked", "?"),  # follows "of" or the like
         ("upper", "?"),
@@ -45,7 +46,7 @@ _WRITTEN_WORD = re.compile(
     rf"|{'|'.join(lexicon.UNSPACED_WORDS)}|[{lexicon.UNSPACED}])"
 )
 _GAPS = (
-    (SEMICOLON, re.compile(r"[;|؛•†‡*§]")),
+    (SEMICOLON, re.compile(r"[;|؛•†‡*§]|&&")),
     (COMMA, re.compile(r"[,:()\[\]،、。]|\s[-‐–—/]|[-‐–—/]\s|—")),
     (WEAK_BREAK, re.compile(r"[.&/\n\t–\"“”«»]")),
 )
@@ -80,7 +81,10 @@ class Tokens:
 
 def tokenize(strings: Sequence[str]) -> Tokens:
     """Split strings into folded words. Stop words leave only a mark on the next token."""
-    texts = [repair(string) for string in strings]
+    return tokenize_repaired([repair(string) for string in strings])
+
+
+def tokenize_repaired(texts: list[str]) -> Tokens:
     # One pass over the joined batch costs a third of a pass for each string.
     pieces = _WRITTEN_WORD.split("\0" + "\0".join(texts) + "\0")
     ends = np.cumsum(np.fromiter(map(len, pieces), np.int64, len(pieces)))
@@ -103,9 +107,9 @@ def tokenize(strings: Sequence[str]) -> Tokens:
     kept = np.flatnonzero((stops == 0) & (sizes > 0))
     runs = _absorb_dropped(runs, kept)
 
-    words, word_ids = factorize(["umr", *(word for words in parts for word in words)])
+    words, word_ids = factorize([word for words in parts for word in words])
     rows = np.repeat(runs, sizes[kept])
-    rows["word"] = word_ids[1 + ranges(part_offsets[which[kept]], sizes[kept])]
+    rows["word"] = word_ids[ranges(part_offsets[which[kept]], sizes[kept])]
     later_part = np.ones(len(rows), bool)
     later_part[offsets_of(sizes[kept])[:-1]] = False
     rows["gap"][later_part] = NO_BREAK
@@ -146,15 +150,30 @@ def _absorb_dropped(runs: Rows, kept: NDArray[np.int64]) -> Rows:
     return survivors
 
 
+@lru_cache(maxsize=1 << 17)
+def _traits(word: str) -> tuple[int, int, int, bool]:
+    sector = lexicon.SECTORS.get(lexicon.term_of(word), 0)
+    return crc32(word.encode()), int(lexicon.role_of(word)), sector, not word.isascii()
+
+
 def _mark_words(rows: Rows, words: list[str]) -> None:
     which = rows["word"]
-    if "u" in words:  # before a number, as in "Inserm U1028", it is a unit and not a university
-        is_code = np.array([word.isdigit() and len(word) in (3, 4) for word in words])
-        before_code = np.append(is_code[which[1:]] & (rows["gap"][1:] < COMMA), False)
-        which[(which == words.index("u")) & before_code[: len(which)]] = words.index("umr")
-    rows["spelling"] = np.array([crc32(word.encode()) for word in words], np.uint32)[which]
-    rows["role"] = np.fromiter(map(lexicon.role_of, words), np.uint8)[which]
-    rows["unspaced"] = ~np.fromiter(map(str.isascii, words), bool)[which]
+    traits = np.array(list(map(_traits, words)), np.int64).reshape(-1, 4)
+    for column, field in enumerate(("spelling", "role", "sector", "unspaced")):
+        rows[field] = traits[which, column]
+    # One letter before a long number begins a code: the "U" of "U1028" is no university.
+    is_letter = (
+        (rows["end"] - rows["start"] == 1)
+        & ~rows["unspaced"]
+        & (rows["role"] != lexicon.Role.NUMBER)
+    )
+    is_code = (
+        (rows["role"] == lexicon.Role.NUMBER)
+        & (rows["end"] - rows["start"] > 2)
+        & (rows["gap"] < COMMA)
+    )
+    letters = np.flatnonzero(is_letter[:-1] & is_code[1:])
+    rows["role"][letters], rows["sector"][letters] = lexicon.Role.NUMBER, 0
     # Without spaces or commas, a name ends at its word for "university" or "hospital".
     after_head = np.flatnonzero(rows["unspaced"][:-1] & (rows["role"][:-1] == lexicon.Role.HEAD))
     rows["gap"][after_head + 1] = np.maximum(rows["gap"][after_head + 1], WEAK_BREAK)

@@ -1,0 +1,82 @@
+"""The words that stand for others by convention, and not by their spelling."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from wildtext.matcher.compiled.arrays import Indices, Ragged, Rows, groups_of
+from wildtext.matcher.compiled.hashing import hash_table, hash_words
+from wildtext.matcher.index.schema import Kind
+from wildtext.matcher.index.sources import Sources
+from wildtext.matcher.index.synonyms import learn_synonyms
+from wildtext.matcher.index.vocabulary import Reading, without_umlauts
+from wildtext.matcher.index.world import names_of_one_place, region_codes
+from wildtext.matcher.text import lexicon
+from wildtext.matcher.text.tokens import COMMA
+
+Equivalent = tuple[str, int, Reading]  # as written, the known word that it stands for, and how
+
+
+def build_equivalents(
+    sources: Sources,
+    token_word: Indices,
+    token_term: Indices,
+    numbers: dict[str, int],
+    countries: Rows,
+) -> Ragged:
+    """`numbers` are the known words', and `countries` has where each of them is at home."""
+    words = list(numbers)
+    synonyms = learn_synonyms(sources, token_term, len(words))
+    entries = {
+        *((words[term], other, Reading.SYNONYM) for term, other in synonyms),
+        *_parts(sources, token_word, words),
+        *_from_lexicon(numbers),
+        *_other_place_names(numbers, countries),
+        *(
+            (plain, number, Reading.VARIANT)
+            for word, number in numbers.items()
+            if (plain := without_umlauts(word)) != word
+        ),
+    }
+    written, known, reading = zip(*sorted(entries), strict=True)
+    return hash_table(hash_words(written), np.array(known) * len(Reading) + reading)
+
+
+def _parts(sources: Sources, token_word: Indices, words: list[str]) -> Iterator[Equivalent]:
+    """Neighbouring words of a name, under their joined spelling: "Jiaotong" for "Jiao Tong"."""
+    rows = sources.tokens.rows
+    usable = (sources.kind[groups_of(sources.tokens.offsets)] <= Kind.ALIAS) & ~rows["unspaced"]
+    seconds = np.flatnonzero(usable & (rows["gap"] < COMMA) & ~rows["linked"])
+    seconds = seconds[usable[seconds - 1]]
+    runs: set[tuple[int, ...]] = set(
+        zip(token_word[seconds - 1].tolist(), token_word[seconds].tolist(), strict=True)
+    )
+    # "GlaxoSmithKline" is three tokens that start at the same character.
+    thirds = seconds[(seconds > 1) & (rows["start"][seconds] == rows["start"][seconds - 2])]
+    for third in thirds[rows["gap"][thirds - 1] < COMMA]:
+        runs.add(tuple(token_word[third - 2 : third + 1].tolist()))
+    for run in runs:
+        joined = "".join([words[word] for word in run])
+        if len(joined) > 3 and joined not in lexicon.TERMS:
+            yield from ((joined, word, Reading.PART) for word in run)
+
+
+def _from_lexicon(numbers: dict[str, int]) -> Iterator[Equivalent]:
+    tables = (
+        (lexicon.ABBREVIATIONS, Reading.ABBREVIATION),
+        (region_codes(), Reading.ABBREVIATION),
+        (lexicon.INITIALISMS, Reading.PART),
+        (lexicon.SYNONYMS, Reading.SYNONYM),
+        (lexicon.KIN, Reading.KIN),
+    )
+    for table, reading in tables:
+        for written, meanings in table.items():
+            yield from ((written, numbers[each], reading) for each in meanings if each in numbers)
+
+
+def _other_place_names(numbers: dict[str, int], countries: Rows) -> Iterator[Equivalent]:
+    """ "Bengaluru" for "Bangalore" and "Finnish" for "Finland", where its records use that word."""
+    for country, names in names_of_one_place():
+        for name in names:
+            if name in numbers and countries[numbers[name]] == country:
+                yield from ((other, numbers[name], Reading.SYNONYM) for other in names - {name})
