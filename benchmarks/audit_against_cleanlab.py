@@ -19,12 +19,12 @@ from real_study import SETS, STORE, real_bench, real_settings
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
+from wildtext.products.study.bench import Bench
+from wildtext.products.study.store import Store
 
 from wildtext.common.metrics import average_precision
 from wildtext.products.data import Products
 from wildtext.products.robust.training import train_robust
-from wildtext.products.study.bench import Bench
-from wildtext.products.study.store import Store
 
 NOISES = ["last_epoch", "multi_epoch", "multi_model", "similarity"]
 REAL_NOISE = ["noisyag", "hausa", "trec"]

@@ -8,11 +8,10 @@ import numpy as np
 import pandas as pd
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from wildtext.products.embeddings import embed
+from wildtext.products.embeddings import DEFAULT_ENCODER, embed
 from wildtext.products.titles import words
 
 CATALOGUES = ["instacart", "mwpd", "flipkart"]
-ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 CACHE = Path("data/04_feature/audit_embeddings")
 
 # The share of rows that each kind of mistake takes, and how many rows move together.
@@ -92,17 +91,14 @@ def plant(rows, seed):
 
 def cached_embedder(name, folder=CACHE):
     """Embeds each text once, however often a benchmark runs."""
-    path = folder / f"{name}.npz"
-    known = {}
-    if path.exists():
-        with np.load(path) as stored:
-            known = dict(zip(stored["texts"].tolist(), stored["vectors"], strict=True))
+    path = folder / f"{name}.parquet"
+    known = pd.read_parquet(path)["vector"].to_dict() if path.exists() else {}
 
     def lookup(texts):
         if new := sorted(set(texts) - known.keys()):
-            known.update(zip(new, embed(new, ENCODER), strict=True))
+            known.update(zip(new, embed(new, DEFAULT_ENCODER), strict=True))
             folder.mkdir(parents=True, exist_ok=True)
-            np.savez_compressed(path, texts=list(known), vectors=list(known.values()))
+            pd.DataFrame({"vector": known}).to_parquet(path)
         return np.array([known[text] for text in texts])
 
     return lookup

@@ -5,9 +5,12 @@ from pathlib import Path
 import pytest
 
 from wildtext.common.errors import WildtextError
+from wildtext.products.decisions import DECISIONS_NAME, Decision, keep_decision
+from wildtext.products.listings import AUDIT_COLUMNS
 from wildtext.products.study.sample import generate_products
 
 COLUMNS = ["--text", "what", "--label", "where"]
+EXPORTS = Path(__file__).parents[1] / "products/shops/exports"
 WRONG = "<script>alert(1)</script> cotton slim fit polo shirt"
 
 
@@ -34,15 +37,7 @@ def test_audit_keeps_every_row_most_suspect_first(wildtext, catalogue):
     rows = rows_of(Path("found.csv").read_text())
     assert (run.status, run.out) == (0, "")
     assert "want of a title or a category: 2" in run.err
-    assert list(rows[0]) == [
-        "sku",
-        "what",
-        "where",
-        "row",
-        "suspicion",
-        "flagged",
-        "suggested_label",
-    ]
+    assert list(rows[0]) == ["sku", "what", "where", *AUDIT_COLUMNS]
     assert sorted(row["sku"] for row in rows) == [f"{number:05}" for number in range(1, 605)]
     assert all(int(row["sku"]) == int(row["row"]) for row in rows)
     suspicion = [float(row["suspicion"]) for row in rows]
@@ -69,7 +64,7 @@ def test_train_then_classify(wildtext, catalogue):
     assert (second["id"], second["predicted_label"]) == ("2", "")
 
 
-def test_only_the_default_encoder_may_be_missing(wildtext, catalogue, monkeypatch):
+def test_only_an_audit_goes_on_without_the_default_encoder(wildtext, catalogue, monkeypatch):
     def offline(name):
         raise WildtextError(f"cannot load the encoder {name}")
 
@@ -79,6 +74,9 @@ def test_only_the_default_encoder_may_be_missing(wildtext, catalogue, monkeypatc
     assert "as with --fast" in run.err
     named = wildtext("products", "audit", catalogue, *COLUMNS, "--encoder", "mine")
     assert named.failed_with("cannot load the encoder mine")
+    trained = wildtext("products", "train", catalogue, *COLUMNS, "--out", "m")
+    assert trained.failed_with("cannot load the encoder")
+    assert not Path("m").exists()
 
 
 @pytest.mark.parametrize(
@@ -104,3 +102,100 @@ def test_the_summary_replaces_only_an_earlier_summary(wildtext, catalogue):
         wildtext("products", "audit", catalogue, *COLUMNS, "--fast", "--out", "found.csv")
     assert Path("found.html").read_text() == "mine"
     assert sorted(path.name for path in Path().glob("*.html")) == ["found-2.html", "found.html"]
+
+
+def audited(wildtext, source, *options, stdin=""):
+    """Each product's first row."""
+    run = wildtext("products", "audit", str(source), "--fast", *options, stdin=stdin)
+    assert run.status == 0, run.err
+    return list({row["product_key"]: row for row in reversed(rows_of(run.out))}.values())[::-1]
+
+
+def flagged(rows):
+    return [row["product_title"] for row in rows if row["flagged"].lower() == "true"]
+
+
+@pytest.mark.parametrize("name", ["shopify.csv", "woocommerce.csv", "magento.csv", "merchant.tsv"])
+def test_products_misfiled_with_all_their_variants_come_first(wildtext, name):
+    expected = rows_of((EXPORTS / "expected.csv").read_text(encoding="utf-8"))
+    moves = {
+        row["title"]: row for row in expected if row["given_category"] != row["right_category"]
+    }
+    rows = audited(wildtext, EXPORTS / name)
+    changes = [row for row in rows if row["suggested_label"] != row["judged_label"]]
+    assert len(rows) == 60
+    assert 3 <= len(flagged(rows)) <= 5
+    for row in [*rows[:3], *(row for row in changes if not row["judged_label"])]:
+        move = moves.pop(row["product_title"].split(" - ")[0])
+        assert row["judged_label"] == move["given_category"]
+        assert row["suggested_label"] == move["right_category"]
+        assert f"[{move['right_category']}] | " in row["similar_products"]
+    assert not moves
+
+
+@pytest.mark.parametrize("path", sorted((EXPORTS / "forms").iterdir()), ids=lambda path: path.name)
+def test_the_misfiled_kettle_is_all_that_is_flagged(wildtext, path):
+    expected = [] if "one-product" in path.name else ["Pellow Travel Kettle"]
+    assert flagged(audited(wildtext, path)) == expected
+
+
+def test_a_column_that_follows_the_label_does_not_vouch_for_it(wildtext):
+    rows = audited(wildtext, EXPORTS / "merchant.tsv", "--also", "google_product_category")
+    assert {row["product_title"].split()[0] for row in rows[:3]} == {"Bracken", "Summit", "Dunmore"}
+
+
+def test_a_placeholder_is_a_missing_label(wildtext):
+    table = "title,category\nred kettle,Kettles\nblue kettle,Uncategorized\ntin kettle,-\n"
+    rows = audited(wildtext, "-", stdin=table + "red shirt,Shirts\nblue shirt,Shirts\n")
+    assert not flagged(rows)
+    assert [row["suggested_label"] for row in rows if not row["judged_label"]] == ["Kettles"] * 2
+
+
+@pytest.mark.parametrize("mark", [" > ", " >> ", "|", " / ", "/", ">"])
+def test_paths_are_cut_however_they_are_written(wildtext, mark):
+    paths = ["Men/Tops/Tees", "Men/Tops/Polos", "Men/Shoes/Boots", "Men/Shoes/Clogs"]
+    lines = [f"{path[-5:]},{path.replace('/', mark)}\n" for path in paths]
+    rows = audited(wildtext, "-", "--depth", "2", stdin="title,category\n" + "".join(lines))
+    assert {row["judged_label"] for row in rows} == {"Men > Tops", "Men > Shoes"}
+
+
+def test_the_cut_can_be_moved(wildtext):
+    assert not flagged(audited(wildtext, EXPORTS / "shopify.csv", "--flag-above", "1"))
+    assert len(flagged(audited(wildtext, EXPORTS / "shopify.csv", "--flag-above", "0.001"))) > 5
+
+
+def test_a_rejected_suggestion_is_not_made_again(wildtext):
+    source = EXPORTS / "forms/woo-french.csv"
+    before = [r for r in audited(wildtext, source) if r["suggested_label"] != r["judged_label"]]
+    for row in before[:2]:
+        product = row["product_key"], row["product_title"], row["judged_label"]
+        keep_decision(Path(DECISIONS_NAME), Decision(*product, "reject", "", row["read_with"]))
+    after = [r for r in audited(wildtext, source) if r["suggested_label"] != r["judged_label"]]
+    assert len(before) == 4
+    assert after == before[2:]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("list.txt", "# Version: 1\n12 - Kettles\n13 - Lamps\n14 - Mats, Rugs & Carpets\n"),
+        ("list.csv", 'id,category\n1,Kettles\n2,Lamps\n3,"Mats, Rugs & Carpets"\n'),
+        ("list.csv", "Kettles\nLamps\nMats, Rugs & Carpets\n"),
+    ],
+)
+def test_only_allowed_categories_are_suggested(wildtext, name, text):
+    Path(name).write_text(text)
+    rows = audited(wildtext, EXPORTS / "forms/shopify-type-only.csv", "--categories", name)
+    rugs = {row["suggested_label"] for row in rows if row["product_title"].endswith("Rug")}
+    assert rugs == {"Mats, Rugs & Carpets"}
+    assert {row["suggested_label"] for row in rows} == {"Kettles", "Lamps", *rugs}
+
+
+def test_classify_finds_the_columns_that_train_was_given(wildtext):
+    kinds = [("Tea", "Leafy"), ("Soap", "Sudsy"), ("Rice", "Grainy")] * 40
+    lines = [f"model {n},{label},{maker}\n" for n, (label, maker) in enumerate(kinds)]
+    Path("shop.csv").write_text("title,category,made by\n" + "".join(lines))
+    wildtext("products", "train", "shop.csv", "--fast", "--brand", "made by", "--out", "m")
+    new = "Made By,title\nSudsy,model x\nGrainy,model x\n"
+    rows = rows_of(wildtext("products", "classify", "-", "--model", "m", stdin=new).out)
+    assert [row["predicted_label"] for row in rows] == ["Soap", "Rice"]

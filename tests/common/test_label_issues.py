@@ -2,7 +2,13 @@ import numpy as np
 import pytest
 from scipy.special import softmax
 
-from wildtext.common.label_issues import ClassProbabilities, find_label_issues
+from wildtext.common.label_issues import (
+    ClassProbabilities,
+    Context,
+    NoiseMatrix,
+    find_label_issues,
+    posterior,
+)
 
 
 def noisy_set(rate, examples=3000, classes=10):
@@ -23,3 +29,31 @@ def test_wrong_labels_are_flagged_and_counted(rate):
     assert wrong[found.flagged].mean() > 0.9
     assert (found.rivals[wrong] == true[wrong]).mean() > 0.95
     assert found.wrong_share_range[0] < wrong.mean() < found.wrong_share_range[1]
+
+
+def test_bayes_rule_by_hand():
+    found = posterior(np.array([[0.9, 0.1]]), np.array([[0.2, 0.6]]))
+    assert found[0] == pytest.approx([0.75, 0.25])
+
+
+def test_the_noise_matrix_finds_a_one_way_confusion():
+    true = np.repeat([0, 1], 5000)
+    labels = np.where(np.arange(10_000) < 1500, 1, true)
+    noise = NoiseMatrix(np.tile([0, 1], (10_000, 1)), labels, np.ones(10_000))
+    likelihoods = noise.estimate(np.eye(2)[true], rate=0.2, prior_examples=20)
+    assert likelihoods[0] == pytest.approx([0.3, 1], abs=0.01)
+    assert likelihoods[2000] == pytest.approx([0.7, 0], abs=0.01)
+
+
+def test_a_group_s_probabilities_are_their_geometric_mean():
+    classes, probabilities = np.array([[0, 1], [1, 0], [0, 1]]), np.tile([0.8, 0.2], (3, 1))
+    pooled = ClassProbabilities(classes, probabilities).pooled(np.array([0, 0, 1]))
+    assert pooled.probabilities[:, 0] == pytest.approx([0.5, 0.5, 0.8])
+
+
+def test_a_class_that_the_model_never_saw_is_not_doubted():
+    true, labels, predictions = noisy_set(0.1)
+    support = np.where(labels == 3, 0, 300)
+    found = find_label_issues(labels, predictions, Context(support=support))
+    assert not found.flagged[labels == 3].any()
+    assert found.flagged[(labels != 3) & (labels != true)].mean() > 0.75

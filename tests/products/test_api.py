@@ -10,8 +10,7 @@ from sklearn.model_selection import cross_val_score
 
 import wildtext.products
 from wildtext.common.errors import WildtextError
-from wildtext.products import ProductClassifier, audit
-from wildtext.products.catalogue import cut_path
+from wildtext.products import ProductClassifier, audit, embeddings
 
 
 @pytest.fixture
@@ -81,7 +80,7 @@ def test_a_tiny_catalogue_is_not_accused_at_random(size):
     ("titles", "labels", "message"),
     [
         (["a", "b"], ["x", "x "], "single class"),
-        (["a", "b"], ["x", "y"], "no two rows share"),
+        (["a", "b"], ["x", "y"], "no two products share"),
         (["a", ""], [None, "x"], "no row has both"),
         ([], [], "no row has both"),
         (["a", "b"], ["x"], "2 titles but 1 labels"),
@@ -92,12 +91,6 @@ def test_a_tiny_catalogue_is_not_accused_at_random(size):
 def test_hopeless_input_is_named(titles, labels, message):
     with pytest.raises(WildtextError, match=message):
         audit(titles, labels, encoder=None)
-
-
-@pytest.mark.parametrize("path", ["A > B > C", '["A >> B >> C"]', "A|B|C", "A / B / C", "A>B"])
-def test_paths_are_cut(path):
-    assert cut_path(path, 2) == "A > B"
-    assert cut_path("Audio/Video", 1) == "Audio/Video"
 
 
 def test_it_behaves_as_a_scikit_learn_classifier(products):
@@ -137,3 +130,51 @@ def test_a_damaged_or_newer_model_is_refused(rows, tmp_path):
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format_version": 2}))
     with pytest.raises(WildtextError, match="upgrade"):
         ProductClassifier.load(tmp_path)
+
+
+def test_the_classifier_does_not_repeat_a_flagged_mistake():
+    brands = [
+        "Avon",
+        "Birch",
+        "Cedar",
+        "Dune",
+        "Elm",
+        "Fjord",
+        "Glen",
+        "Heath",
+        "Isle",
+        "Juniper",
+        "Kiln",
+        "Loch",
+    ]
+    goods = {
+        "Kettles": ["electric kettle 1.7l", "stovetop kettle steel", "travel kettle"],
+        "Lamps": ["desk lamp led", "floor lamp brass", "bedside lamp"],
+        "Socks": ["wool socks 3 pairs", "ankle socks cotton", "hiking socks"],
+    }
+    rows = [(f"{b} {good}", label) for label, own in goods.items() for good in own for b in brands]
+    titles, labels = [title for title, _ in rows], ["Socks"] + [label for _, label in rows[1:]]
+    assert audit(titles, labels, encoder=None).flagged.nonzero()[0].tolist() == [0]
+    assert ProductClassifier(encoder=None).fit(titles, labels).predict(titles[:1]) == ["Kettles"]
+
+
+def test_a_changed_encoder_is_refused(rows, tmp_path, encoder, monkeypatch):
+    ProductClassifier(encoder=encoder).fit(*rows).save(tmp_path)
+    other = embeddings.load_encoder(encoder)
+    other.encode = lambda texts, encode=other.encode, **_: encode(texts)[:, ::-1]
+    monkeypatch.setattr(embeddings, "load_encoder", lambda name: other)
+    with pytest.raises(WildtextError, match="has changed since"):
+        ProductClassifier.load(tmp_path).predict(["dome tent"])
+
+
+@pytest.mark.parametrize("column", ["brand", "also"])
+def test_other_columns_tell_what_titles_cannot(tmp_path, column):
+    titles = [f"model {number}" for number in range(120)]
+    labels, hints = ["Tea", "Soap", "Rice"] * 40, ["Leafy", "Sudsy", "Grainy"] * 40
+
+    def given(values):
+        return {column: values if column == "brand" else [values]}
+
+    ProductClassifier(encoder=None).fit(titles, labels, **given(hints)).save(tmp_path)
+    found = ProductClassifier.load(tmp_path).predict(["model x"] * 3, **given(hints[:3]))
+    assert found.tolist() == labels[:3]

@@ -7,31 +7,16 @@ from scipy import sparse
 from wildtext.products.data import Products
 from wildtext.products.embeddings import embedder
 from wildtext.products.robust import linear, shortlist
-from wildtext.products.robust.channel import Channel, posterior
-from wildtext.products.robust.lessons import Lessons
+from wildtext.products.robust.details import Details
+from wildtext.products.robust.examples import Examples
+from wildtext.products.robust.folds import Folds
 from wildtext.products.robust.linear import Linear
-from wildtext.products.robust.names import NO_CLASS, mentions, named_classes
+from wildtext.products.robust.names import NO_CLASS, class_named, mentions, overruling
 from wildtext.products.robust.settings import RobustSettings
-from wildtext.products.robust.training import train_robust
-from wildtext.products.robust.verdicts import calibrate
+from wildtext.products.robust.training import RobustTraining, train_robust
 from wildtext.products.study.classifiers.ngram import NgramClassifier
 from wildtext.products.study.classifiers.settings import NgramSettings
 from wildtext.products.study.methods.base import train_base
-
-
-def test_bayes_rule_by_hand():
-    assert posterior(np.array([[0.9, 0.1]]), np.array([[0.2, 0.6]]))[0] == pytest.approx(
-        [0.75, 0.25]
-    )
-
-
-def test_the_channel_finds_a_one_way_confusion():
-    true = np.repeat([0, 1], 5000)
-    labels = np.where(np.arange(10_000) < 1500, 1, true)
-    channel = Channel(np.tile([0, 1], (10_000, 1)), labels, np.ones(10_000))
-    likelihoods = channel.estimate(np.eye(2)[true], rate=0.2)
-    assert likelihoods[0] == pytest.approx([0.3, 1], abs=0.01)
-    assert likelihoods[2000] == pytest.approx([0.7, 0], abs=0.01)
 
 
 @pytest.mark.parametrize("candidates", [[0, 1, 2], [0, 2, 4]])
@@ -46,20 +31,48 @@ def test_one_step_by_hand_leaves_the_held_out_fold_alone(candidates):
     assert not model.scores(features, classes, zero).any()
 
 
+def examples_of(titles, labels, brands=None):
+    products = Products(tuple(titles), np.array(labels), ("a", "b"))
+    return Examples.prepare(products, [Details(b) for b in brands or [""] * len(titles)], True)
+
+
 def test_copies_share_a_fold_and_a_hundred_count_as_ten():
-    titles = ("Red kettle",) * 99 + ("red kettle!", "tent")
-    products = Products(titles, np.array([0] * 99 + [1, 1]), ("a", "b"))
-    lessons = Lessons.prepare(products, 4, True, np.random.default_rng(0))
-    many, odd, tent = lessons.of_row[-3:]
-    assert lessons.held_out[many] == lessons.held_out[odd]
-    assert lessons.weights[[many, odd]] / lessons.weights[tent] == pytest.approx([9.9, 0.1])
-    assert lessons.agreement[[many, odd]] == pytest.approx([1, 1 / 99])
+    examples = examples_of(["Red kettle"] * 99 + ["red kettle!", "tent"], [0] * 99 + [1, 1])
+    many, odd, tent = examples.of_row[-3:]
+    for make in Folds.by_variant, Folds.by_range:
+        held_out = make(examples).deal(4, np.random.default_rng(0))
+        assert held_out[many] == held_out[odd] != held_out[tent]
+    assert examples.weights[[many, odd]] / examples.weights[tent] == pytest.approx([9.9, 0.1])
+    assert examples.agreement[[many, odd]] == pytest.approx([1, 1 / 99])
+
+
+@pytest.mark.parametrize("brand", ["", "Our Own Brand"])
+def test_a_range_is_held_out_together_but_a_whole_kind_is_not(brand):
+    titles = [f"camiseta {word}" for word in ["ab", "cd", "ef", "gh", "ij", "kl", "mn", "op"]]
+    titles += [
+        "Tesk polo",
+        "Tesk top",
+        *(f"{word} bota" for word in ["qr", "st", "uv", "wx", "yz", "za"]),
+    ]
+    examples = examples_of(titles, [0] * 10 + [1] * 6, [brand] * 16)
+    groups = Folds.by_range(examples).groups[examples.of_row]
+    assert len(set(groups[:8])) == 8
+    assert groups[8] == groups[9]
+
+
+def test_details_are_read_without_their_markup():
+    details = Details("ACME  Ltd.", ("<style>p {color: red}</style><p>Warm&nbsp;wool</p>", "a,b"))
+    assert (details.maker, details.words()) == ("acme ltd", ["warm", "wool", "a", "b"])
 
 
 def test_mentions_take_the_longest_name_in_either_number():
     categories = ["Home > Fridges", "Fridge Freezers", "12_Batteries & Watches", "TVs", "Glasses"]
     titles = ["Fridge-freezer", "fridge", "watch battery", "home tv glass", "freezer"]
     assert mentions(titles, categories) == [{1}, {0}, {2}, {3, 4}, set()]
+
+
+def named_classes(titles, labels, categories):
+    return overruling(class_named(titles, labels, categories), labels, len(categories))
 
 
 def test_names_overrule_a_swap_but_not_an_accessory():
@@ -71,24 +84,20 @@ def test_names_overrule_a_swap_but_not_an_accessory():
     assert (named[20:] == NO_CLASS).all()
 
 
-def test_calibration_keeps_the_order_and_sets_the_mean():
-    suspicion = calibrate(np.array([-3.0, 4.0, 0.0]), share=0.25)
-    assert suspicion.mean() == pytest.approx(0.25)
-    assert suspicion.argsort().tolist() == [0, 2, 1]
-
-
 @pytest.mark.parametrize("with_encoder", [False, True])
 def test_robust_beats_base_and_estimates_the_rate(
     products, unseen, scramble, encoder, with_encoder
 ):
     noisy, wrong = scramble(products, 0.35)
     embed = embedder(encoder if with_encoder else None)
-    model, verdicts = train_robust(noisy, embed, RobustSettings(), seed=0)
+    training = RobustTraining(noisy, embed, RobustSettings(), seed=0)
+    model, issues = training.model, training.findings.issues
     base = train_base(NgramClassifier(NgramSettings()), noisy, 0)(unseen.titles).argmax(axis=1)
     accuracy = np.mean(model.predict(unseen.titles, embed).best() == unseen.labels)
     assert accuracy > max(np.mean(base == unseen.labels), 0.94)
-    assert verdicts.suspicion.mean() == pytest.approx(wrong.mean(), abs=0.05)
-    assert np.mean(verdicts.rivals[wrong] == products.labels[wrong]) > 0.85
+    assert issues.wrong_share == pytest.approx(wrong.mean(), abs=0.05)
+    rivals = issues.rivals[training.examples.of_row]
+    assert np.mean(rivals[wrong] == products.labels[wrong]) > 0.85
 
 
 def test_many_classes_need_no_matrix_of_rows_by_classes(scramble, monkeypatch):
@@ -102,9 +111,10 @@ def test_many_classes_need_no_matrix_of_rows_by_classes(scramble, monkeypatch):
     settings = RobustSettings(rounds=1)
     train_robust(noisy.take(labels < 60), None, settings, seed=0)  # Compiling is not counted.
     tracemalloc.start()
-    model, verdicts = train_robust(noisy, None, settings, seed=0)
+    training = RobustTraining(noisy, None, settings, seed=0)
+    model, suspicion = training.model, training.findings.issues.suspicion[training.examples.of_row]
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 4 * len(labels) * classes
-    assert wrong[np.argsort(-verdicts.suspicion)[: wrong.sum()]].mean() > 0.9
+    assert wrong[np.argsort(-suspicion)[: wrong.sum()]].mean() > 0.9
     assert np.mean(model.predict(nouns, None).best() == np.arange(classes)) > 0.95

@@ -1,13 +1,20 @@
 """`wildtext products`: audit a catalogue, train on it, and classify new titles."""
 
+from collections import Counter
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from wildtext.cli.options import Delimiter, Encoding, Header, Input, Out, Sheet, say
 from wildtext.common.errors import WildtextError
 from wildtext.common.storage import check_model_target, replacing_file
+
+if TYPE_CHECKING:
+    from wildtext.products.auditing import Audit
+    from wildtext.products.catalogue import Catalogue
+    from wildtext.products.listings import Export
+    from wildtext.products.reading import Choices
 
 app = typer.Typer(
     help="Find a catalogue's wrong categories, and classify titles.", no_args_is_help=True
@@ -18,6 +25,17 @@ Text = Annotated[
 ]
 Label = Annotated[
     str | None, typer.Option(metavar="COLUMN", help="The column of categories, by name or number.")
+]
+Brand = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column of brands.")]
+Also = Annotated[
+    list[str] | None,
+    typer.Option(metavar="COLUMN", help="More evidence, such as tags. It may be repeated."),
+]
+Group = Annotated[
+    str | None, typer.Option(metavar="COLUMN", help="The column that a product's variants share.")
+]
+Categories = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="The allowed categories, one on each line.")
 ]
 Fast = Annotated[
     bool, typer.Option("--fast", help="Use n-grams alone: no encoder, and nothing to download.")
@@ -42,10 +60,22 @@ def audit(
     source: Input,
     text: Text = None,
     label: Label = None,
+    brand: Brand = None,
+    also: Also = None,
+    group: Group = None,
+    categories: Categories = None,
     out: Out = None,
     summary: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="The HTML summary, if not beside --out."),
+    ] = None,
+    flag_above: Annotated[
+        float,
+        typer.Option(metavar="P", min=0, max=1, help="Flag a suspicion above this."),
+    ] = 0.5,
+    decisions: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", exists=True, help="Earlier decisions, if not beside --out."),
     ] = None,
     fast: Fast = False,
     encoder: Encoder = None,
@@ -56,36 +86,33 @@ def audit(
     encoding: Encoding = None,
     delimiter: Delimiter = None,
 ) -> None:
-    """Rank every row by how likely its category is to be wrong, and suggest a better one."""
-    from wildtext.common.tables import check_output, table_writer
-    from wildtext.products.auditing import audit_catalogue
-    from wildtext.products.reading import read_catalogue
+    """Rank every product by how likely its category is to be wrong, and suggest a better one."""
+    from wildtext.common.tables import check_output
+    from wildtext.products.audited import write_audited
+    from wildtext.products.auditing import audit_products, train_on
+    from wildtext.products.decisions import confirmed, decisions_beside, read_decisions
+    from wildtext.products.embeddings import embedder
+    from wildtext.products.reading import Choices
     from wildtext.products.summary import write_summary
 
-    check_output(out, inputs=[source])
-    summary = _summary_path(summary, out, source)
+    decisions = decisions or decisions_beside(out)
+    inputs = [source, *filter(None, [categories, decisions])]
+    check_output(out, inputs=inputs)
+    summary = _summary_path(summary, out, inputs)
+    decided = confirmed(read_decisions(decisions)) if decisions.exists() else set()
+    choices = Choices(text, label, brand, also or (), group)
     layout = {"header": header, "sheet": sheet, "encoding": encoding, "delimiter": delimiter}
-    table, rows, catalogue = read_catalogue(source, text, label, depth, **layout)
-    encoder = _choose_encoder(fast, encoder)
-    found = audit_catalogue(catalogue, encoder, not ignore_names, seed=0)
+    export, catalogue = _read(source, choices, depth, categories, layout)
+    encoder = _choose_encoder(fast, encoder, needed=False)
+    training = train_on(catalogue, embedder(encoder), not ignore_names, seed=0)
+    found = audit_products(catalogue, training, embedder(encoder), flag_above, decided)
 
-    added = ["row", "suspicion", "flagged", "suggested_label"]
-    ranking, flagged = found.ranking.tolist(), found.flagged.tolist()
-    suspicion, suggested = found.suspicion.round(6).tolist(), found.suggested_labels
-    with table_writer(out, table.columns, added=added, inputs=[source]) as write:
-        for start in range(0, len(ranking), _BATCH):
-            write(
-                [
-                    [*rows[row], row + 1, suspicion[row], flagged[row], suggested[row] or ""]
-                    for row in ranking[start : start + _BATCH]
-                ]
-            )
-    judged = len(catalogue.products.titles)
-    say(f"{sum(flagged):,} of {judged:,} rows flagged; about {found.wrong_share:.1%} look wrong.")
-    if judged < len(rows):
-        say(f"Not judged, for want of a title or a category: {len(rows) - judged:,}.")
+    write_audited(out, source, export, catalogue, found)
+    _say_findings(catalogue, found)
+    if decided:
+        say(f"Not asked again: what {decisions} has settled.")
     if summary:
-        page = write_summary(catalogue, found, Path(table.name).name, encoder)
+        page = write_summary(catalogue, found, Path(export.name).name, encoder)
         with replacing_file(summary) as draft:
             draft.write_text(page, encoding="utf-8", errors="replace")
     say(f"Summary: {summary}" if summary else "For an HTML summary, give --out or --summary.")
@@ -97,6 +124,10 @@ def train(
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the model.")],
     text: Text = None,
     label: Label = None,
+    brand: Brand = None,
+    also: Also = None,
+    group: Group = None,
+    categories: Categories = None,
     fast: Fast = False,
     encoder: Encoder = None,
     depth: Depth = None,
@@ -107,21 +138,24 @@ def train(
     delimiter: Delimiter = None,
 ) -> None:
     """Learn the categories from a catalogue, in spite of its wrong labels."""
+    from wildtext.products.columns import EvidenceColumns
     from wildtext.products.estimator import ProductClassifier
-    from wildtext.products.reading import read_catalogue
+    from wildtext.products.reading import Choices
 
     check_model_target(out)
+    choices = Choices(text, label, brand, also or (), group)
     layout = {"header": header, "sheet": sheet, "encoding": encoding, "delimiter": delimiter}
-    _, rows, catalogue = read_catalogue(source, text, label, depth, **layout)
-    model = ProductClassifier(encoder=_choose_encoder(fast, encoder), use_names=not ignore_names)
-    model.fit(catalogue.titles, catalogue.labels).save(out)
-    used = len(catalogue.products.titles)
+    _, catalogue = _read(source, choices, depth, categories, layout)
+    encoder = _choose_encoder(fast, encoder, needed=True)
+    model = ProductClassifier(encoder=encoder, use_names=not ignore_names)
+    model.learn(catalogue, EvidenceColumns(brand, choices.also)).save(out)
+    used, (low, high) = len(set(catalogue.owners)), model.wrong_share_range_
     say(
-        f"Learnt {len(model.classes_):,} categories from {used:,} rows, "
-        f"of which about {model.wrong_share_:.1%} look wrong. Saved in {out}."
+        f"Learnt {len(model.classes_):,} categories from {used:,} products, "
+        f"of which {low:.1%} to {high:.1%} look wrong. Saved in {out}."
     )
-    if used < len(rows):
-        say(f"Left out, for want of a title or a category: {len(rows) - used:,}.")
+    if left_out := len(catalogue.products) - used:
+        say(f"Left out, for want of a title or a category: {left_out:,}.")
 
 
 @app.command()
@@ -129,6 +163,8 @@ def classify(
     source: Input,
     model: Annotated[Path, typer.Option(metavar="DIR", help="A folder from `products train`.")],
     text: Text = None,
+    brand: Brand = None,
+    also: Also = None,
     out: Out = None,
     header: Header = None,
     sheet: Sheet = None,
@@ -136,40 +172,73 @@ def classify(
     delimiter: Delimiter = None,
 ) -> None:
     """Give each title a category and a confidence."""
-    from wildtext.common.tables import check_output, open_table, table_writer
-    from wildtext.products.catalogue import have_words
+    from wildtext.common.tables import Column, check_output, open_table, table_writer
     from wildtext.products.columns import title_column
     from wildtext.products.estimator import ProductClassifier
+    from wildtext.products.titles import words
 
     check_output(out, inputs=[source])
     classifier = ProductClassifier.load(model)
-    column = title_column(text, "--text", guess=True)
+    named = {"brand": brand} | {f"also {place}": name for place, name in enumerate(also or ())}
+    wanted = [Column(role, name) for role, name in named.items() if name]
+    wanted.append(title_column(text, "--text", guess=True))
     added = ["predicted_label", "confidence"]
     total = empty = 0
     with (
         open_table(
-            source, column, header=header, sheet=sheet, encoding=encoding, delimiter=delimiter
+            source, *wanted, header=header, sheet=sheet, encoding=encoding, delimiter=delimiter
         ) as table,
         table_writer(out, table.columns, added=added, inputs=[source]) as write,
     ):
+        brand_at, details_at = classifier.columns_.find(table.columns, table.position)
         for rows in table.batches(_BATCH):
-            titles = [row[table.position["title"]] for row in rows]
-            labels, confidence = classifier.predict_with_confidence(titles)
-            titled = have_words(titles)
-            write(
-                [
-                    [*row, str(label), round(float(sure), 4)] if has_title else [*row, "", 0.0]
-                    for row, label, sure, has_title in zip(
-                        rows, labels, confidence, titled, strict=True
-                    )
-                ]
+            columns = list(zip(*rows, strict=True))
+            titles = columns[table.position["title"]]
+            labels, confidence = classifier.predict_with_confidence(
+                titles,
+                brand=None if brand_at is None else columns[brand_at],
+                also=[columns[at] for at in details_at],
             )
-            total, empty = total + len(rows), empty + int((~titled).sum())
+            answers = [
+                [str(label), round(float(sure), 4)] if words(title) else ["", 0.0]
+                for title, label, sure in zip(titles, labels, confidence, strict=True)
+            ]
+            write([[*row, *answer] for row, answer in zip(rows, answers, strict=True)])
+            total, empty = total + len(rows), empty + answers.count(["", 0.0])
     say(f"Classified {total - empty:,} rows" + (f"; no title: {empty:,}." if empty else "."))
 
 
-def _choose_encoder(fast: bool, named: str | None) -> str | None:
-    """A named encoder must load. Without the default one, as when offline, say so and go on."""
+def _read(
+    source: str, choices: "Choices", depth: int | None, listed: Path | None, layout: dict[str, Any]
+) -> tuple["Export", "Catalogue"]:
+    from wildtext.products.allowed import read_categories
+    from wildtext.products.catalogue import Catalogue
+    from wildtext.products.reading import read_export
+
+    allowed = read_categories(listed) if listed else []
+    export = read_export(source, choices, **layout)
+    try:
+        catalogue = Catalogue.of_listings(export.listings, export.spelling, depth, allowed)
+    except WildtextError as error:
+        raise WildtextError(f"{export.name}: {error}") from error
+    if export.shop:
+        sizes = f"{len(catalogue.products):,} products in {len(export.rows):,} rows"
+        say(f"Read as an export of {export.shop}, with {export.read_with}: {sizes}.")
+    return export, catalogue
+
+
+def _say_findings(catalogue: "Catalogue", found: "Audit") -> None:
+    total, (low, high) = len(catalogue.products), found.wrong_share_range
+    flagged = f"{found.flagged.sum():,} of {total:,} products flagged"
+    say(f"{flagged}; {low:.1%} to {high:.1%} look wrong.")
+    if lacking := sum(not (one.title and one.categories) for one in catalogue.products):
+        say(f"Not judged, for want of a title or a category: {lacking:,}.")
+    if kinds := Counter(fault.kind for fault in found.faults):
+        say("Of the categories: " + ", ".join(f"{kind} {n:,}" for kind, n in kinds.items()) + ".")
+
+
+def _choose_encoder(fast: bool, named: str | None, needed: bool) -> str | None:
+    """Offline, an audit says so and goes on without the default one. A model is never weakened."""
     from wildtext.products.embeddings import DEFAULT_ENCODER, load_encoder
 
     if fast and named:
@@ -179,14 +248,14 @@ def _choose_encoder(fast: bool, named: str | None) -> str | None:
     try:
         load_encoder(named or DEFAULT_ENCODER)
     except WildtextError as error:
-        if named:
-            raise
+        if named or needed:
+            raise WildtextError(f"{error}; --fast needs none") from error
         say(f"Going on as with --fast: {error}")
         return None
     return named or DEFAULT_ENCODER
 
 
-def _summary_path(named: Path | None, out: Path | None, source: str) -> Path | None:
+def _summary_path(named: Path | None, out: Path | None, inputs: list[Any]) -> Path | None:
     from wildtext.products.summary import summary_beside
 
     path = named
@@ -196,6 +265,6 @@ def _summary_path(named: Path | None, out: Path | None, source: str) -> Path | N
         return None
     if path.is_dir():
         raise WildtextError(f"{path} is a folder; name a file for the summary")
-    if path.resolve() in {Path(other).resolve() for other in (source, out) if other}:
+    if path.resolve() in {Path(other).resolve() for other in (*inputs, out) if other}:
         raise WildtextError(f"the summary would replace {path}; name another with --summary")
     return path

@@ -1,6 +1,8 @@
 """`robust` as a scikit-learn classifier of titles."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Self
 
@@ -9,6 +11,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from wildtext.common.errors import WildtextError
+from wildtext.common.label_issues import ClassProbabilities
 from wildtext.common.storage import (
     check_model_target,
     read_manifest,
@@ -16,16 +19,19 @@ from wildtext.common.storage import (
     write_manifest,
 )
 from wildtext.products.arrays import Floats
-from wildtext.products.catalogue import Catalogue, as_titles
+from wildtext.products.auditing import train_on
+from wildtext.products.catalogue import Catalogue
+from wildtext.products.columns import EvidenceColumns
 from wildtext.products.embeddings import DEFAULT_ENCODER, embedder
+from wildtext.products.inputs import Column, as_details, as_texts
 from wildtext.products.robust.model import RobustModel
-from wildtext.products.robust.settings import RobustSettings
-from wildtext.products.robust.shortlist import Beliefs
-from wildtext.products.robust.training import train_robust
 
 KIND = "product"
 FORMAT_VERSION = 1
 _ARRAYS = "model.safetensors"
+# An encoder is known by what it makes of this, wherever its files lie.
+_PROBE = "Stainless steel kettle 1.7 l, women's cotton shirt, größe 42, téléphone, 茶"
+_ROUNDING = 0.01
 
 
 class ProductClassifier(ClassifierMixin, BaseEstimator):
@@ -47,30 +53,42 @@ class ProductClassifier(ClassifierMixin, BaseEstimator):
         self.use_names = use_names
         self.random_state = random_state
 
-    def fit(self, X: Iterable[Any], y: Iterable[Any]) -> Self:
-        """Rows with no title or no label are left out."""
-        catalogue = Catalogue.check(X, y)
-        settings = RobustSettings(use_names=self.use_names)
-        self._model, verdicts = train_robust(
-            catalogue.products, embedder(self.encoder), settings, self.random_state
-        )
+    def fit(
+        self,
+        X: Column,
+        y: Column,
+        *,
+        brand: Column | None = None,
+        also: Sequence[Column] = (),
+        group: Column | None = None,
+        categories: Column | None = None,
+    ) -> Self:
+        """Rows with no title or no label are left out. The options are those of `audit`."""
+        return self.learn(Catalogue.check(X, y, categories, brand=brand, also=also, group=group))
+
+    def learn(self, catalogue: Catalogue, columns: EvidenceColumns | None = None) -> Self:
+        training = train_on(catalogue, embedder(self.encoder), self.use_names, self.random_state)
+        self._model, self._probe = training.model, self._embed_probe()
         self.classes_ = _label_array(catalogue.classes)
-        self.wrong_share_ = float(verdicts.suspicion.mean())
+        self.wrong_share_ = training.findings.issues.wrong_share
+        self.wrong_share_range_ = training.findings.issues.wrong_share_range
+        self.columns_ = columns or EvidenceColumns()
         return self
 
-    def predict(self, X: Iterable[Any]) -> np.ndarray:
-        return self.predict_with_confidence(X)[0]
+    def predict(self, X: Column, **details: Any) -> np.ndarray:
+        """`brand` and `also` help here too, if `fit` had them."""
+        return self.predict_with_confidence(X, **details)[0]
 
-    def predict_with_confidence(self, X: Iterable[Any]) -> tuple[np.ndarray, Floats]:
+    def predict_with_confidence(self, X: Column, **details: Any) -> tuple[np.ndarray, Floats]:
         """Each title's label and its probability, with no array of titles by classes."""
-        beliefs = self._beliefs(X)
-        return self.classes_[beliefs.best()], beliefs.probabilities.max(axis=1)
+        found = self._probabilities(X, **details)
+        return self.classes_[found.best()], found.probabilities.max(axis=1)
 
-    def predict_proba(self, X: Iterable[Any]) -> Floats:
+    def predict_proba(self, X: Column, **details: Any) -> Floats:
         """Titles by `classes_`. Where there are many, only each title's candidates are not 0."""
-        beliefs = self._beliefs(X)
-        probabilities = np.zeros((len(beliefs.classes), len(self.classes_)))
-        np.put_along_axis(probabilities, beliefs.classes, beliefs.probabilities, axis=1)
+        found = self._probabilities(X, **details)
+        probabilities = np.zeros((len(found.classes), len(self.classes_)))
+        np.put_along_axis(probabilities, found.classes, found.probabilities, axis=1)
         return probabilities
 
     def save(self, folder: Path | str) -> None:
@@ -90,7 +108,10 @@ class ProductClassifier(ClassifierMixin, BaseEstimator):
                 use_names=self.use_names,
                 random_state=self.random_state,
                 wrong_share=self.wrong_share_,
+                wrong_share_range=self.wrong_share_range_,
                 classes=self.classes_.tolist(),
+                columns=asdict(self.columns_),
+                probe=self._probe,
             )
 
     @classmethod
@@ -102,14 +123,32 @@ class ProductClassifier(ClassifierMixin, BaseEstimator):
             )
             loaded.classes_ = _label_array(manifest["classes"])
             loaded.wrong_share_ = manifest["wrong_share"]
+            loaded.wrong_share_range_ = tuple(manifest.get("wrong_share_range", (0.0, 1.0)))
+            loaded.columns_ = EvidenceColumns(**manifest.get("columns", {}))
+            loaded._probe = manifest.get("probe", [])
             loaded._model = RobustModel.load(Path(folder) / _ARRAYS, len(loaded.classes_))
         except (KeyError, TypeError, ValueError, OSError) as error:
             raise WildtextError(f"the model in {folder} is damaged; train it again") from error
         return loaded
 
-    def _beliefs(self, titles: Iterable[Any]) -> Beliefs:
+    def _probabilities(
+        self, X: Column, *, brand: Column | None = None, also: Sequence[Column] = ()
+    ) -> ClassProbabilities:
         check_is_fitted(self)
-        return self._model.predict(as_titles(titles), embedder(self.encoder, exact=True))
+        if self._probe:
+            now = self._embed_probe()
+            if len(now) != len(self._probe) or math.dist(now, self._probe) > _ROUNDING:
+                raise WildtextError(
+                    f"the encoder {self.encoder} has changed since this model was trained; "
+                    "put the old one back, or train again"
+                )
+        titles = as_texts(X, "titles")
+        details = as_details(len(titles), brand, also)
+        return self._model.predict(titles, embedder(self.encoder, exact=True), details)
+
+    def _embed_probe(self) -> list[float]:
+        embed = embedder(self.encoder, exact=True)
+        return embed([_PROBE])[0].tolist() if embed else []
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

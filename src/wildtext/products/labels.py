@@ -2,6 +2,9 @@
 
 import re
 import unicodedata
+from functools import lru_cache
+
+from wildtext.products.titles import words
 
 # What databases, spreadsheets and shops write where there is no category, folded.
 _PLACEHOLDER_NAMES = """
@@ -16,7 +19,23 @@ _PLACEHOLDER_NAMES = """
     | без рубрики | без категорії | 未分类 | 未分類 | 미분류 | غير مصنف | ללא קטגוריה
     | chưa phân loại | tak berkategori
     """
-_PLACEHOLDERS = {name.strip() for name in _PLACEHOLDER_NAMES.casefold().split("|")}
+_CATCH_ALL_NAMES = """
+    other | others | misc | miscellaneous | general | various | everything else | other products
+    | all | all products | all items | shop all | view all | autres | divers | tous les produits
+    | otros | varios | ver todo | todos los productos | outros | diversos | altro | varie
+    | sonstiges | verschiedenes | alle produkte | overig | overige | övrigt | inne | pozostałe
+    | ostatní | diğer | разное | прочее | другое | その他 | 其他 | 기타
+    """
+_PROMOTION_NAMES = """
+    sale | on sale | clearance | new | new in | new arrivals | what's new | featured | specials
+    | featured products | best sellers | bestsellers | offers | special offers | deals | promotions
+    | black friday | home page | frontpage | soldes | nouveautés | ofertas | rebajas | novedades
+    | promoções | offerte | novità | angebote | neuheiten | aanbiedingen | promocje | распродажа
+    """
+_PLACEHOLDERS, _CATCH_ALLS, _PROMOTIONS = (
+    {name.strip() for name in names.casefold().split("|")}
+    for names in (_PLACEHOLDER_NAMES, _CATCH_ALL_NAMES, _PROMOTION_NAMES)
+)
 _ONLY_MARKS = re.compile(r"[-–—_.?*/\\\s]*")
 _LEVEL_BREAK = re.compile(r"\s*(?:>+|»|›)\s*")
 
@@ -32,5 +51,27 @@ def is_placeholder(category: str) -> bool:
     return key in _PLACEHOLDERS or bool(_ONLY_MARKS.fullmatch(key))
 
 
+def is_catch_all(category: str) -> bool:
+    last = levels(category)[-1]
+    return label_key(last) in _CATCH_ALLS or is_placeholder(last)
+
+
+def is_promotion(category: str) -> bool:
+    """Whether it is "Sale" or the like, or under that. "Books > New" may be a kind of product."""
+    return label_key(levels(category)[0]) in _PROMOTIONS
+
+
 def levels(category: str) -> tuple[str, ...]:
     return tuple(level for level in _LEVEL_BREAK.split(category.strip().strip('[]"')) if level)
+
+
+def stems(text: str) -> tuple[str, ...]:
+    """Its words in the singular, without codes."""
+    return tuple(_singular(word) for word in words(text) if not word.isdigit())
+
+
+@lru_cache(2**16)
+def _singular(word: str) -> str:
+    """Not always a word, but the same for an English noun and its plural."""
+    stem = word.removesuffix("s") if len(word) > 2 and not word.endswith("ss") else word
+    return stem.removesuffix("e").removesuffix("y").removesuffix("i") if len(stem) > 3 else stem

@@ -1,8 +1,9 @@
 """An audit's findings as one HTML page."""
 
-from itertools import count
+from itertools import count, groupby
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from wildtext.common.pages import render
@@ -11,7 +12,7 @@ from wildtext.products.catalogue import Catalogue
 from wildtext.products.titles import group_copies
 
 SHOWN = 20
-_EXAMPLES = 3
+_SUSPECTS = 50
 _TITLE_LENGTH = 200
 
 
@@ -30,72 +31,63 @@ def _is_free_or_a_summary(path: Path) -> bool:
 
 
 def write_summary(catalogue: Catalogue, audit: Audit, source: str, encoder: str | None) -> str:
-    rows = judged_rows(catalogue, audit)
-    flagged = rows[rows["flagged"]]
-    conflicts = conflicting_copies(rows)
-    examples = flagged.drop_duplicates("copies").head(SHOWN)
+    """`audit` has an entry for each product."""
+    products = product_table(catalogue, audit)
+    flagged = products[products["flagged"]]
+    unplaced = products[~products["flagged"] & (products["suggested"] != products["category"])]
+    conflicts = conflicting_copies(products)
     return render(
         "wildtext.products",
         "audit.html",
         source=source,
         encoder=encoder,
-        total=len(catalogue.titles),
-        judged=len(rows),
-        untitled=int((~catalogue.has_title).sum()),
-        unlabelled=int((catalogue.has_title & ~catalogue.complete).sum()),
-        classes=rows["category"].nunique(),
+        audit=audit,
+        rows=len(catalogue.of_row),
+        total=len(catalogue.products),
+        untitled=len(catalogue.products) - len(products),
+        archived=sum(product.archived for product in catalogue.products),
+        classes=int(catalogue.taxonomy.is_kind.sum()),
         flagged=len(flagged),
-        wrong_share=audit.wrong_share,
+        suspects=flagged.drop_duplicates(["copies", "category"]).head(_SUSPECTS).to_dict("records"),
+        unplaced=len(unplaced),
+        suggestions=unplaced.head(SHOWN).to_dict("records"),
+        faults=[(kind, list(own)) for kind, own in groupby(audit.faults, lambda one: one.kind)],
+        shown=SHOWN,
         pairs=confused_pairs(flagged),
-        categories=suspect_categories(rows),
         conflict_count=conflicts["copies"].nunique(),
         conflicts=_largest_conflicts(conflicts),
-        examples=examples[["row", "title", "category", "suggested", "suspicion"]],
     )
 
 
-def judged_rows(catalogue: Catalogue, audit: Audit) -> pd.DataFrame:
-    """The rows with a title and a label, most suspect first."""
-    rows = pd.DataFrame(
+def product_table(catalogue: Catalogue, audit: Audit) -> pd.DataFrame:
+    """The products that have a title, most suspect first. `row` is each one's first."""
+    titles = [product.title for product in catalogue.products]
+    table = pd.DataFrame(
         {
-            "row": range(1, len(catalogue.titles) + 1),
-            "title": [title[:_TITLE_LENGTH] for title in catalogue.titles],
-            "category": list(map(str, catalogue.labels)),
-            "suggested": list(map(str, audit.suggested_labels)),
+            "row": np.unique(catalogue.of_row, return_index=True)[1] + 1,
+            "title": [title[:_TITLE_LENGTH] for title in titles],
+            "category": [label or "" for label in audit.judged_labels],
+            "suggested": [label or "" for label in audit.suggested_labels],
             "suspicion": audit.suspicion,
             "flagged": audit.flagged,
+            "similar": audit.similar,
+            "copies": group_copies(titles),
         }
-    )[catalogue.complete]
-    rows["copies"] = group_copies(catalogue.products.titles)
-    return rows.sort_values("suspicion", ascending=False, kind="stable")
+    )
+    return table[table["title"] != ""].sort_values("suspicion", ascending=False, kind="stable")
 
 
-def confused_pairs(flagged: pd.DataFrame) -> list[dict]:
-    """The commonest moves from a category to a suggested one, each with examples."""
-    pairs = flagged.groupby(["category", "suggested"])
-    return [
-        {
-            "category": category,
-            "suggested": suggested,
-            "rows": size,
-            "examples": pairs.get_group((category, suggested))
-            .drop_duplicates("copies")
-            .head(_EXAMPLES)
-            .to_dict("records"),
-        }
-        for (category, suggested), size in pairs.size().nlargest(SHOWN).items()
-    ]
+def confused_pairs(flagged: pd.DataFrame) -> pd.DataFrame:
+    """The moves from a category to a suggested one that several products would make."""
+    moves = flagged.groupby(["category", "suggested"])["title"].agg(["size", "first"])
+    moves = moves[moves["size"] > 1].nlargest(SHOWN, "size").reset_index()
+    return moves.set_axis(["Filed under", "Suggested", "Products", "For example"], axis=1)
 
 
-def suspect_categories(rows: pd.DataFrame) -> pd.DataFrame:
-    counts = rows.groupby("category")["flagged"].agg(rows="size", flagged="sum")
-    worst = counts[counts["flagged"] > 0].nlargest(SHOWN, "flagged")
-    return worst.assign(share=worst["flagged"] / worst["rows"]).reset_index()
-
-
-def conflicting_copies(rows: pd.DataFrame) -> pd.DataFrame:
-    """The rows whose title also stands under another category."""
-    return rows[rows.groupby("copies")["category"].transform("nunique") > 1]
+def conflicting_copies(products: pd.DataFrame) -> pd.DataFrame:
+    """The products whose title also stands under another category."""
+    filed = products[products["category"] != ""]
+    return filed[filed.groupby("copies")["category"].transform("nunique") > 1]
 
 
 def _largest_conflicts(conflicts: pd.DataFrame) -> list[dict]:

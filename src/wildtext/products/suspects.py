@@ -36,7 +36,7 @@ class Suspect:
 
     @property
     def needs_a_look(self) -> bool:
-        return self.flagged or bool(self.suggestion and not self.category)
+        return self.flagged or bool(self.suggestion)
 
 
 @dataclass(frozen=True)

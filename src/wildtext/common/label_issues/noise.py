@@ -1,6 +1,7 @@
 """The noise matrix: how often each true class is given each label, estimated by EM."""
 
 import numpy as np
+import pandas as pd
 
 from wildtext.common.label_issues.probabilities import Floats, Integers, posterior
 
@@ -24,8 +25,8 @@ class NoiseMatrix:
         self._classes = int(candidates.max()) + 1 if parents is None else len(parents)
         self._parents = np.arange(self._classes) if parents is None else parents
         keys = candidates.astype(np.int64) * self._classes + labels[:, None]
-        pairs, pair = np.unique(keys, return_inverse=True)
-        self._pair = pair.astype(np.int32)
+        pair, pairs = pd.factorize(keys.ravel())
+        self._pair = pair.reshape(keys.shape)
         self._true, self._given = np.divmod(pairs, self._classes)
         self._right = self._true == self._given
         self._sisters = (self._parents[self._true] == self._parents[self._given]) & ~self._right
@@ -34,9 +35,11 @@ class NoiseMatrix:
 
     def assume(self, rate: float) -> Floats:
         """P(label | candidate) for each example, if `rate` of them took a label at random."""
-        return self._typical(rate, self._sizes, 0)[self._pair]
+        return self._typical(rate, self._sizes, 0).astype(np.float32)[self._pair]
 
-    def estimate(self, probabilities: Floats, rate: float, prior_examples: float) -> Floats:
+    def estimate(
+        self, probabilities: Floats, rate: float = 0.2, prior_examples: float = 20
+    ) -> Floats:
         """P(label | candidate) that best explains the labels, given held-out predictions.
 
         A class is taken to be mislabelled like any other, as firmly as by `prior_examples`.
@@ -49,7 +52,7 @@ class NoiseMatrix:
             prior = self._typical(rate, wrong + prior_examples / 20, self._to_sisters(counts))
             sizes = np.bincount(self._true, counts)[self._true]
             chances = (counts + prior_examples * prior) / (sizes + prior_examples)
-        return chances[self._pair]
+        return chances.astype(np.float32)[self._pair]
 
     def destinations(self, probabilities: Floats) -> Floats:
         """P(label | candidate, the label is wrong), knowing of a pair only if they are sisters.
@@ -61,7 +64,7 @@ class NoiseMatrix:
             counts = self._expected_counts(probabilities, self._typical(rate, evenly, to_sisters))
             rate = min((counts[~self._right].sum() + 1e-3) / counts.sum(), 0.99)
             to_sisters = self._to_sisters(counts)
-        return self._typical(1, evenly, to_sisters)[self._pair]
+        return self._typical(1, evenly, to_sisters).astype(np.float32)[self._pair]
 
     def _expected_counts(self, probabilities: Floats, chances: Floats) -> Floats:
         belonging = posterior(probabilities, chances.astype(np.float32)[self._pair])

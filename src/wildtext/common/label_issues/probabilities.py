@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from scipy.special import softmax
 
 Integers = NDArray[np.integer]
 Floats = NDArray[np.floating]
 
 # Below this a model's probabilities say nothing more.
-LEAST = 1e-7
-_BLOCK = 20_000
+_LEAST = 1e-7
 
 
 @dataclass(frozen=True)
@@ -37,21 +37,23 @@ class ClassProbabilities:
         classes[rows, probabilities[rows].argmin(axis=1)] = labels[rows]
         return ClassProbabilities(classes, probabilities)
 
-    def pooled(self, weights: sparse.csr_matrix, groups: Integers) -> "ClassProbabilities":
-        """Each example's probabilities as the geometric mean that its group's weights give.
+    def logs(self) -> Floats:
+        return np.log(np.maximum(self.probabilities, _LEAST))
 
-        `weights` is groups by examples. A class that an example lacks counts as its least likely.
+    def sharpened(self, power: float) -> "ClassProbabilities":
+        return ClassProbabilities(self.classes, softmax(float(power) * self.logs(), axis=1))
+
+    def pooled(self, groups: Integers) -> "ClassProbabilities":
+        """Each example's probabilities as the geometric mean of its group's.
+
+        A class that an example lacks counts as its least likely one.
         """
-        logs = np.log(np.maximum(self.probabilities, LEAST))
+        logs, sizes = self.logs(), np.bincount(groups)[groups]
         logs -= logs.min(axis=1, keepdims=True)
-        starts = np.arange(len(logs) + 1) * logs.shape[1]
-        spread = sparse.csr_matrix((logs.ravel(), self.classes.ravel(), starts))
-        means = (weights @ spread).sorted_indices()
-        for start in range(0, len(logs), _BLOCK):
-            block = slice(start, start + _BLOCK)
-            logs[block] = means[groups[block, None], self.classes[block]].toarray()
-        odds = np.exp(logs - logs.max(axis=1, keepdims=True))
-        return ClassProbabilities(self.classes, odds / odds.sum(axis=1, keepdims=True))
+        keys = groups[:, None] * (int(self.classes.max()) + 1) + self.classes
+        pair = np.unique(keys, return_inverse=True)[1]
+        means = np.bincount(pair.ravel(), logs.ravel())[pair] / sizes[:, None]
+        return ClassProbabilities(self.classes, softmax(means, axis=1).astype(np.float32))
 
 
 def posterior(probabilities: Floats, likelihoods: Floats) -> Floats:
@@ -60,13 +62,11 @@ def posterior(probabilities: Floats, likelihoods: Floats) -> Floats:
     return joint / joint.sum(axis=1, keepdims=True)
 
 
-def count_pairs(
-    first: Integers, second: Integers, weights: Floats, shape: tuple[int, int]
-) -> sparse.csr_matrix:
-    return sparse.csr_matrix((weights, (first, second)), shape, dtype=np.float32)
+def count_pairs(first: Integers, second: Integers, weights: Floats, size: int) -> sparse.csr_matrix:
+    return sparse.csr_matrix((weights, (first, second)), (size, size), dtype=np.float32)
 
 
-def look_up(table: sparse.csr_matrix, rows: Integers, candidates: Integers) -> Floats:
-    """`table[rows[i], candidates[i, j]]`, shaped like `candidates`."""
-    cells = table[np.repeat(rows, candidates.shape[1]), candidates.ravel()]
-    return np.asarray(cells).reshape(candidates.shape)
+def look_up(table: sparse.csr_matrix, rows: Integers, columns: Integers) -> Floats:
+    """`table[rows, columns]` as a plain array. The two are broadcast together."""
+    rows, columns = np.broadcast_arrays(rows, columns)
+    return np.asarray(table[rows.flatten(), columns.flatten()]).reshape(rows.shape)

@@ -6,12 +6,14 @@ would not fit, the offsets overlap, as in feature hashing.
 """
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
 from numba import njit
 from scipy import sparse
 
+from wildtext.common.kernels import kernel
 from wildtext.products.arrays import Floats, Integers
 
 MAX_WEIGHTS = 2**25
@@ -50,29 +52,28 @@ class Linear:
         likelihoods give cross-entropy; others let a row that contradicts the model count less.
         """
         matrix = features.indptr, features.indices, features.data
-        lessons = likelihoods.astype(np.float32), steps, held_out
-        _learn(self.weights, self.offsets, matrix, candidates, lessons, order)
+        targets = likelihoods.astype(np.float32), steps, held_out
+        _learn(self.weights, self.offsets, matrix, candidates, targets, order)
 
     def scores(self, features: sparse.csr_matrix, candidates: Integers, folds: Integers) -> Floats:
         """Each row's scores for its candidates, from the weights of its entry in `folds`."""
         matrix = features.indptr, features.indices, features.data
         return _scores(self.weights, self.offsets, matrix, candidates, folds)
 
-    def merged(self) -> "Linear":
-        """The mean of the folds, as one fold."""
-        return Linear(self.offsets, self.weights.mean(axis=1, keepdims=True))
+    def times(self, factor: float) -> "Linear":
+        return Linear(self.offsets, factor * self.weights)
 
 
-@njit(cache=True, fastmath=True, nogil=True)
+@partial(kernel, fastmath=True)
 def _learn(
     weights: Floats,
     offsets: Integers,
     matrix: tuple,
     candidates: Integers,
-    lessons: tuple,
+    targets: tuple,
     order: Integers,
 ) -> None:
-    likelihoods, steps, held_out = lessons
+    likelihoods, steps, held_out = targets
     scores = np.empty((candidates.shape[1], weights.shape[1]), dtype=np.float32)
     for done, row in enumerate(order):
         scores[:] = 0
@@ -83,7 +84,7 @@ def _learn(
         _exchange(weights, offsets, matrix, row, candidates[row], scores, True)
 
 
-@njit(cache=True, fastmath=True, nogil=True)
+@partial(kernel, fastmath=True)
 def _scores(
     weights: Floats, offsets: Integers, matrix: tuple, candidates: Integers, folds: Integers
 ) -> Floats:

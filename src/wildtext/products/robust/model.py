@@ -1,4 +1,4 @@
-"""A trained `robust` model: a linear model for each view of a title, and their sum."""
+"""A trained `robust` model: a linear model for each view of a product, and their sum."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,12 +11,14 @@ from safetensors.numpy import load_file, save_file
 from scipy import sparse
 from scipy.special import softmax
 
+from wildtext.common.label_issues import ClassProbabilities
 from wildtext.products.arrays import Floats
 from wildtext.products.embeddings import Embed
 from wildtext.products.features import Ngrams
+from wildtext.products.robust.details import Details, DetailWords
 from wildtext.products.robust.linear import Linear
-from wildtext.products.robust.shortlist import Beliefs, shortlist
-from wildtext.products.robust.views import Views
+from wildtext.products.robust.shortlist import shortlist
+from wildtext.products.robust.views import Features, Views
 
 _BLOCK = 20_000
 
@@ -25,28 +27,30 @@ _BLOCK = 20_000
 class RobustModel:
     views: Views
     profiles: sparse.csr_matrix
-    linears: list[Linear]
+    linears: dict[str, Linear]
     bias: Floats
 
-    def predict(self, titles: Sequence[str], embed: Embed | None) -> Beliefs:
-        blocks = [
-            self._predict(titles[start : start + _BLOCK], embed)
-            for start in range(0, len(titles), _BLOCK)
-        ] or [self._predict([""], embed).take(np.arange(0))]
-        return Beliefs(
-            np.concatenate([block.classes for block in blocks]),
-            np.concatenate([block.probabilities for block in blocks]),
+    def predict(
+        self, titles: Sequence[str], embed: Embed | None, details: Sequence[Details] | None = None
+    ) -> ClassProbabilities:
+        if not len(titles):
+            return self.predict([""], embed).take(np.arange(0))
+        details = details or [Details()] * len(titles)
+        blocks = [slice(start, start + _BLOCK) for start in range(0, len(titles), _BLOCK)]
+        found = [self.score(self.views.transform(titles[at], details[at], embed)) for at in blocks]
+        return ClassProbabilities(
+            np.concatenate([block.classes for block in found]),
+            np.concatenate([block.probabilities for block in found]),
         )
 
-    def _predict(self, titles: Sequence[str], embed: Embed | None) -> Beliefs:
-        features = self.views.transform(titles, embed)
-        candidates = shortlist(features[0], self.profiles)
-        folds = np.zeros(len(titles), dtype=np.int64)
-        scores = [
-            linear.scores(view, candidates, folds)
-            for linear, view in zip(self.linears, features, strict=True)
-        ]
-        return Beliefs(candidates, softmax(sum(scores) + self.bias[candidates], axis=1))
+    def score(self, features: Features) -> ClassProbabilities:
+        candidates = shortlist(features["ngrams"], self.profiles)
+        folds = np.zeros(len(candidates), dtype=np.int64)
+        scores = sum(
+            linear.scores(features[view], candidates, folds)
+            for view, linear in self.linears.items()
+        )
+        return ClassProbabilities(candidates, softmax(scores + self.bias[candidates], axis=1))
 
     def save(self, path: Path) -> None:
         arrays = {
@@ -59,7 +63,9 @@ class RobustModel:
         }
         if self.views.projection is not None:
             arrays["projection"] = self.views.projection
-        for view, linear in enumerate(self.linears):
+        if words := self.views.detail_words:
+            arrays |= {"detail_buckets": words.buckets, "detail_idf": words.idf}
+        for view, linear in enumerate(self.linears.values()):
             arrays |= {f"offsets_{view}": linear.offsets, f"weights_{view}": linear.weights}
         save_file({name: np.ascontiguousarray(array) for name, array in arrays.items()}, path)
 
@@ -70,16 +76,19 @@ class RobustModel:
             arrays = load_file(path)
         except SafetensorError as error:
             raise ValueError(str(error)) from error
-        views = Views(Ngrams(arrays["buckets"], arrays["idf"]), arrays.get("projection"))
+        words = None
+        if "detail_buckets" in arrays:
+            words = DetailWords(arrays["detail_buckets"], arrays["detail_idf"])
+        views = Views(Ngrams(arrays["buckets"], arrays["idf"]), arrays.get("projection"), words)
         parts = arrays["profile_values"], arrays["profile_classes"], arrays["profile_starts"]
-        profiles = sparse.csr_matrix(parts, shape=(views.sizes[0], classes))
+        profiles = sparse.csr_matrix(parts, shape=(views.sizes["ngrams"], classes))
         profiles.check_format(full_check=True)
-        linears = []
-        for view, size in enumerate(views.sizes):
-            offsets, weights = arrays[f"offsets_{view}"], arrays[f"weights_{view}"]
+        linears = {}
+        for place, (view, size) in enumerate(views.sizes.items()):
+            offsets, weights = arrays[f"offsets_{place}"], arrays[f"weights_{place}"]
             # The compiled loops check no bounds.
             fits = offsets.shape == (size,) and offsets.dtype.kind == "i" and offsets.min() >= 0
             if not fits or weights.shape[1:] != (1,) or offsets.max() > len(weights) - classes:
                 raise ValueError("the weights do not fit the features")
-            linears.append(Linear(offsets, weights))
+            linears[view] = Linear(offsets, weights)
         return cls(views, profiles, linears, arrays["bias"].reshape(classes))

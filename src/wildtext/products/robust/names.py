@@ -11,8 +11,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wildtext.products.arrays import Integers
-from wildtext.products.titles import category_text
+from wildtext.products.arrays import Floats, Integers
+from wildtext.products.labels import stems
 
 NO_CLASS = -1
 
@@ -33,49 +33,50 @@ def mentions(titles: Sequence[str], categories: Sequence[str]) -> list[set[int]]
     owners: dict[Phrase, set[int]] = defaultdict(set)
     for label, category in enumerate(categories):
         for part in _LIST_BREAK.split(_LEVEL_BREAK.split(category)[-1]):
-            if phrase := _stems(part):
+            if phrase := stems(part):
                 owners[phrase].add(label)
     longest = {phrase[0]: len(phrase) for phrase in sorted(owners, key=len)}
     found = []
     for title in titles:
-        stems, named, start = _stems(title), set(), 0
-        while start < len(stems):
-            size = longest.get(stems[start], 0)
-            while size and stems[start : start + size] not in owners:
+        said, named, start = stems(title), set(), 0
+        while start < len(said):
+            size = longest.get(said[start], 0)
+            while size and said[start : start + size] not in owners:
                 size -= 1
             # A name that two classes share, such as "Accessories", tells nothing.
-            if size and len(owner := owners[stems[start : start + size]]) == 1:
+            if size and len(owner := owners[said[start : start + size]]) == 1:
                 named |= owner
             start += size or 1
         found.append(named)
     return found
 
 
-def named_classes(titles: Sequence[str], labels: Integers, categories: Sequence[str]) -> Integers:
-    """The class that each title names, where that is better evidence than its label.
-
-    "Laptop sleeve" is rightly under Bags. So a name overrules a label only where the confusion
-    runs both ways, and where titles commonly say the label's name too.
-    """
-    named = np.array(
+def class_named(titles: Sequence[str], labels: Integers, categories: Sequence[str]) -> Integers:
+    """Each title's label if it names that; else the one other class that it names, if any."""
+    return np.array(
         [
             label if label in found else min(found) if len(found) == 1 else NO_CLASS
             for label, found in zip(labels, mentions(titles, categories), strict=True)
         ]
     )
+
+
+def name_evidence(named: Integers, labels: Integers, rivals: Integers, classes: int) -> Floats:
+    """Where a title names the rival: how reliably the other titles that do so stand there."""
+    said = np.bincount(named[named != NO_CLASS], minlength=classes)
+    there = np.bincount(labels[named == labels], minlength=classes)
+    return (named == rivals) * (there / np.maximum(said, 1))[rivals] ** 2
+
+
+def overruling(named: Integers, labels: Integers, classes: int) -> Integers:
+    """The class that each title names, where that is better evidence than its label.
+
+    "Laptop sleeve" is rightly under Bags. So a name overrules a label only where the confusion
+    runs both ways, and where titles commonly say the label's name too.
+    """
     gives_name = named != NO_CLASS
-    said = np.bincount(named[gives_name], minlength=len(categories))
-    elsewhere = np.bincount(named[gives_name & (named != labels)], minlength=len(categories))
+    said = np.bincount(named[gives_name], minlength=classes)
+    elsewhere = np.bincount(named[gives_name & (named != labels)], minlength=classes)
     doubtful = elsewhere >= np.maximum(_DOUBTFUL_SHARE * said, _DOUBTFUL_TITLES)
     open_to_doubt = doubtful & (said >= _COMMON_USE * np.bincount(labels, minlength=len(said)))
     return np.where(gives_name & doubtful[named] & open_to_doubt[labels], named, NO_CLASS)
-
-
-def _stems(text: str) -> Phrase:
-    return tuple(map(_singular, category_text(text).split()))
-
-
-def _singular(word: str) -> str:
-    """Not always a word, but the same for an English noun and its plural."""
-    stem = word.removesuffix("s") if len(word) > 2 and not word.endswith("ss") else word
-    return stem.removesuffix("e").removesuffix("y").removesuffix("i") if len(stem) > 3 else stem

@@ -7,7 +7,9 @@ from wildtext.common.parameters import Parameters
 
 class RobustSettings(Parameters):
     folds: int = Field(default=4, ge=2)
-    rounds: PositiveInt = 5
+    # Of estimating the noise before the labels are judged, and of self-training after that.
+    audit_rounds: PositiveInt = 2
+    rounds: PositiveInt = 4
     # Few, so that a model learns what titles share before it learns each wrong label.
     epochs: PositiveInt = 2
     ngram_step: PositiveFloat = 6.0
@@ -16,6 +18,9 @@ class RobustSettings(Parameters):
     first_rate: float = Field(default=0.2, gt=0, lt=1)
     # Over 1, a title is taken to have one class, so mixed labels on like titles count as noise.
     sharpness: PositiveFloat = 1.25
+    # In self-training: the weight of a title's likeness to a class's name, and of the last round.
+    name_likeness: NonNegativeFloat = 0.3
+    self_trust: NonNegativeFloat = 0.5
     # How far predictions lean towards rare classes: 0 not at all, 1 as if all were equal.
     balance: NonNegativeFloat = 0.25
     # Whether the categories' names count as evidence.

@@ -1,43 +1,26 @@
 """A few candidate classes for each title, so that nothing is as large as rows by classes."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from wildtext.products.arrays import Floats, Integers
+from wildtext.products.arrays import Integers
 
-# With this many classes or fewer, every class is a candidate for every title.
-FEW_CLASSES = 48
 CANDIDATES = 16
 
+# Every class is a candidate for every title if there are few, or as long as that is affordable.
+_FEW_CLASSES = 48
+_MOST_CLASSES = 400
+_MOST_CELLS = 12_000_000
 _FEATURES_PER_CLASS = 400
 _BLOCK_CELLS = 2**22
-
-
-@dataclass(frozen=True)
-class Beliefs:
-    """Each row's candidate classes, and their probabilities."""
-
-    classes: Integers
-    probabilities: Floats
-
-    def best(self) -> Integers:
-        return self.classes[np.arange(len(self.classes)), self.probabilities.argmax(axis=1)]
-
-    def of(self, labels: Integers) -> Floats:
-        return (self.probabilities * (self.classes == labels[:, None])).sum(axis=1)
-
-    def take(self, rows: Integers) -> "Beliefs":
-        return Beliefs(self.classes[rows], self.probabilities[rows])
 
 
 def class_profiles(
     features: sparse.csr_matrix, labels: Integers, classes: int
 ) -> sparse.csr_matrix:
-    """Features by classes: the strongest features of each class's mean title."""
-    if classes <= FEW_CLASSES:
+    """Features by classes: the strongest of each class's mean title. Empty if none is needed."""
+    if classes <= max(_FEW_CLASSES, min(_MOST_CLASSES, _MOST_CELLS // len(labels))):
         return sparse.csr_matrix((features.shape[1], classes), dtype=np.float32)
     ones = np.ones(len(labels), dtype=np.float32)
     members = sparse.csr_matrix((ones, (labels, np.arange(len(labels)))), (classes, len(labels)))
@@ -55,7 +38,7 @@ def shortlist(
 ) -> Integers:
     """The classes whose profiles are nearest to each row, and its own label if it has one."""
     rows, classes = features.shape[0], profiles.shape[1]
-    if classes <= FEW_CLASSES:
+    if not profiles.nnz:
         return np.tile(np.arange(classes, dtype=np.int32), (rows, 1))
     candidates = np.empty((rows, CANDIDATES), dtype=np.int32)
     size = max(1, _BLOCK_CELLS // classes)

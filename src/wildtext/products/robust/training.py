@@ -1,104 +1,140 @@
 """Train `robust`: learn the classes and the noise together, in rounds.
 
-Each round fits a linear model to each view of the titles, for each fold. The held-out predictions
-give an estimate of how each class gets mislabelled, and the next round expects just those
-mistakes, so it no longer learns them.
+Each round's held-out predictions give an estimate of how each class gets mislabelled, and the next
+round expects just those mistakes, so it no longer learns them. The first rounds judge the labels.
+A classifier goes on with rounds that also trust the last predictions and the classes' names, which
+wears down mistakes that were made for a whole kind of product.
 """
 
-from dataclasses import dataclass, replace
-from math import ceil
+from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
-from scipy import sparse
 from scipy.special import softmax
 
+from wildtext.common.label_issues import ClassProbabilities, NoiseMatrix, posterior
 from wildtext.common.progress import progress
 from wildtext.products.arrays import Floats, Integers
 from wildtext.products.data import Products
 from wildtext.products.embeddings import Embed
-from wildtext.products.robust.channel import Channel, posterior
-from wildtext.products.robust.lessons import Lessons
-from wildtext.products.robust.linear import Linear
+from wildtext.products.robust.cross_validation import CrossValidation, mixed
+from wildtext.products.robust.details import Details
+from wildtext.products.robust.examples import Examples
+from wildtext.products.robust.findings import HeldOut, judge
+from wildtext.products.robust.folds import Folds
 from wildtext.products.robust.model import RobustModel
+from wildtext.products.robust.neighbours import nearest_in_class
 from wildtext.products.robust.settings import RobustSettings
-from wildtext.products.robust.shortlist import class_profiles, shortlist
-from wildtext.products.robust.verdicts import Verdicts, judge
-from wildtext.products.robust.views import Views
+from wildtext.products.robust.views import title_vectors
+from wildtext.products.taxonomy import Taxonomy
 
-# A small catalogue gets more epochs, up to a point, to reach this many steps.
-_ENOUGH_STEPS = 8000
-_MOST_EPOCHS = 20
-# The n-grams' share of the score, the rest being the embedding's.
-_MIXES = (0.3, 0.5, 0.7)
+# Over all rounds. A large catalogue has enough right labels to learn from in fewer.
+_MOST_EXAMPLE_ROUNDS = 250_000
 
 
 def train_robust(
     products: Products, embed: Embed | None, settings: RobustSettings, seed: int
-) -> tuple[RobustModel, Verdicts]:
-    """A model for new titles, and a verdict on each row's label."""
-    random = np.random.default_rng(seed)
-    lessons = Lessons.prepare(products, settings.folds, settings.use_names, random)
-    views, features = Views.fit(lessons.texts, embed(lessons.texts) if embed else None)
-    profiles = class_profiles(features[0], lessons.labels, products.classes)
-    candidates = shortlist(features[0], profiles, lessons.labels)
-    trainer = _Trainer(lessons, features, candidates, products.classes, settings, random)
-
-    hints = lessons.hints(candidates)
-    channel = Channel(candidates, lessons.labels, lessons.weights * lessons.is_title)
-    likelihoods = channel.assume(settings.first_rate) * hints
-    for _ in progress(range(settings.rounds), "Learning", unit="round"):
-        linears, scores = trainer.fit(likelihoods)
-        predictions = softmax(settings.sharpness * scores, axis=1)
-        likelihoods = channel.estimate(posterior(predictions, hints), settings.first_rate) * hints
-
-    beliefs = posterior(predictions, likelihoods)
-    sizes = np.bincount(candidates.ravel(), (beliefs * lessons.weights[:, None]).ravel())
-    bias = -settings.balance * np.log(sizes / sizes.sum() + 1e-3)
-    model = RobustModel(views, profiles, linears, bias)
-    return model, judge(lessons, candidates, predictions, beliefs)
+) -> RobustModel:
+    return RobustTraining(products, embed, settings, seed).model
 
 
-@dataclass(frozen=True)
-class _Trainer:
-    lessons: Lessons
-    features: list[sparse.csr_matrix]
-    candidates: Integers
-    classes: int
-    settings: RobustSettings
-    random: np.random.Generator
+class RobustTraining:
+    """`findings` judges the labels of `examples`, and `model` classifies new products."""
 
-    def fit(self, likelihoods: Floats) -> tuple[list[Linear], Floats]:
-        """Fresh models whose scores add up, and each lesson's score from the fold without it."""
-        steps = self.settings.ngram_step, self.settings.embedding_step
-        fits = [
-            self._fit_view(view, step, likelihoods)
-            for view, step in zip(self.features, steps, strict=False)
-        ]
-        if len(fits) == 1:
-            return [fits[0][0]], fits[0][1]
-        (ngrams, ngram_scores), (embedded, embedded_scores) = fits
+    def __init__(
+        self,
+        products: Products,
+        embed: Embed | None,
+        settings: RobustSettings,
+        seed: int,
+        details: Sequence[Details] | None = None,
+        taxonomy: Taxonomy | None = None,
+    ) -> None:
+        random = np.random.default_rng(seed)
+        details = details or [Details()] * len(products.titles)
+        self.examples = examples = Examples.prepare(products, details, settings.use_names)
+        self.taxonomy = taxonomy or Taxonomy.of_names(products.categories)
+        self._fits = fits = CrossValidation(examples, embed, settings, random)
+        self.vectors = title_vectors(fits.features)
+        variants, ranges = Folds.by_variant(examples), Folds.by_range(examples)
 
-        def mixed(mix: float) -> Floats:
-            return mix * ngram_scores + (1 - mix) * embedded_scores
+        self._hints = examples.hints(fits.candidates)
+        self._noise = NoiseMatrix(fits.candidates, examples.labels, examples.weights)
+        self._likelihoods = self._noise.assume(settings.first_rate) * self._hints
+        self._variants, rounds = variants, self._affordable(settings.audit_rounds)
 
-        def evidence(mix: float) -> float:
-            chances = (softmax(mixed(mix), axis=1) * likelihoods).sum(axis=1)
-            return float(np.log(chances + 1e-30) @ (self.lessons.weights * self.lessons.is_title))
+        with progress(None, "Judging", rounds + 1, "rounds") as bar:
+            # Before any mistake is expected: later rounds may take a small class for noise.
+            by_range = self._held_out_scores(self._likelihoods, ranges)
+            by_variant = np.zeros_like(by_range)
+            for _ in range(rounds):
+                bar.update()
+                scores = self._held_out_scores(self._likelihoods, variants)
+                self._likelihoods = self._expected_noise(scores)
+                # Each round deals new folds, so their mean is steadier than the last.
+                by_variant += scores / rounds
+            bar.update()
+        self._scores = by_variant
+        self.findings = judge(
+            examples,
+            self.vectors,
+            self.taxonomy,
+            HeldOut(variants, ClassProbabilities(fits.candidates, softmax(by_variant, axis=1))),
+            HeldOut(ranges, ClassProbabilities(fits.candidates, softmax(by_range, axis=1))),
+        )
 
-        mix = max(_MIXES, key=evidence)
-        linears = [
-            replace(ngrams, weights=mix * ngrams.weights),
-            replace(embedded, weights=(1 - mix) * embedded.weights),
-        ]
-        return linears, mixed(mix)
+    @cached_property
+    def model(self) -> RobustModel:
+        fits, settings, issues = self._fits, self._fits.settings, self.findings.issues
+        names = settings.name_likeness * self._name_likeness()
+        scores = self._scores + names
+        for _ in progress(range(self._affordable(settings.rounds) - 1), "Learning", unit="round"):
+            trusted = self._expected_noise(scores) * softmax(settings.self_trust * scores, axis=1)
+            trusted /= trusted.max(axis=1, keepdims=True) + 1e-30
+            scores = self._held_out_scores(trusted, self._variants) + names
+        belonging = posterior(softmax(scores, axis=1), self._expected_noise(scores))
+        # No flagged mistake is learnt, whatever the rounds made of it.
+        flagged = issues.flagged & (
+            belonging[fits.candidates == self.examples.labels[:, None]] > 0.1
+        )
+        belonging[flagged] = (fits.candidates == issues.rivals[:, None])[flagged]
 
-    def _fit_view(
-        self, view: sparse.csr_matrix, step: float, likelihoods: Floats
-    ) -> tuple[Linear, Floats]:
-        lessons, count = self.lessons, len(self.candidates)
-        epochs = max(self.settings.epochs, min(ceil(_ENOUGH_STEPS / count), _MOST_EPOCHS))
-        order = np.concatenate([self.random.permutation(count) for _ in range(epochs)])
-        linear = Linear.zeros(view.shape[1], self.classes, self.settings.folds)
-        steps = step * lessons.weights
-        linear.learn(view, self.candidates, likelihoods, steps, lessons.held_out, order)
-        return linear.merged(), linear.scores(view, self.candidates, lessons.held_out)
+        weights = belonging * self.examples.weights[:, None]
+        sizes = np.bincount(fits.candidates.ravel(), weights.ravel(), fits.classes)
+        bias = -settings.balance * np.log(sizes / sizes.sum() + 1e-3)
+        return RobustModel(fits.views, fits.profiles, fits.linears(belonging**2, self._mix), bias)
+
+    def suggest(
+        self, titles: Sequence[str], details: Sequence[Details], embed: Embed | None
+    ) -> tuple[Integers, Integers]:
+        """For products without a label: the likeliest kind, and its examples most like them."""
+        if not titles:
+            return np.arange(0), np.arange(0)
+        features = self.model.views.transform(titles, details, embed)
+        found = self.model.score(features)
+        of_kinds = found.probabilities * self.findings.is_kind[found.classes]
+        best = ClassProbabilities(found.classes, of_kinds).best()
+        asking = title_vectors(features)
+        return best, nearest_in_class(self.vectors, self.examples.labels, asking, best).examples
+
+    def _affordable(self, rounds: int) -> int:
+        return min(rounds, max(1, _MOST_EXAMPLE_ROUNDS // len(self.examples)))
+
+    def _held_out_scores(self, likelihoods: Floats, folds: Folds) -> Floats:
+        scores = self._fits.scores(likelihoods, folds)
+        self._mix = self._fits.best_mix(scores, likelihoods)
+        return self._fits.settings.sharpness * mixed(scores, self._mix)
+
+    def _expected_noise(self, scores: Floats) -> Floats:
+        """P(label | candidate) for each example."""
+        predictions = posterior(softmax(scores, axis=1), self._hints)
+        return self._noise.estimate(predictions, self._fits.settings.first_rate) * self._hints
+
+    def _name_likeness(self) -> Floats:
+        """Standard scores of each title's embedding against each name, which no label can sway."""
+        candidates, count = self._fits.candidates, len(self.examples)
+        if self.vectors.embeddings is None or self._fits.profiles.nnz:
+            return np.zeros(candidates.shape, dtype=np.float32)
+        cosines = self.vectors.embeddings[:count] @ self.vectors.embeddings[count:].T
+        standard = (cosines - cosines.mean(axis=0)) / (cosines.std() + 1e-6)
+        return standard * (self.examples.name_weights > 0)

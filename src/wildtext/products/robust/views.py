@@ -1,4 +1,4 @@
-"""Two unlike views of a title, which make different mistakes: its n-grams and its embedding."""
+"""Unlike views of a product, which make different mistakes: n-grams, embedding and details."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,11 +12,16 @@ from wildtext.common.errors import WildtextError
 from wildtext.products.arrays import Floats
 from wildtext.products.embeddings import Embed
 from wildtext.products.features import Ngrams
+from wildtext.products.robust.details import Details, DetailWords
+from wildtext.products.robust.neighbours import TitleVectors
 
 DIMENSIONS = 128
 
 # A constant feature, through which a model learns how common each class is.
 _CONSTANT = 0.3
+
+# Products by features, for each view that a model has: "ngrams", "embedding", "details".
+Features = dict[str, sparse.csr_matrix]
 
 
 @dataclass(frozen=True)
@@ -24,31 +29,50 @@ class Views:
     ngrams: Ngrams
     # Embeddings onto their main axes. The last row is added afterwards, to centre them.
     projection: Floats | None
+    detail_words: DetailWords | None
 
     @classmethod
     def fit(
-        cls, texts: Sequence[str], embeddings: Floats | None
-    ) -> tuple[Self, list[sparse.csr_matrix]]:
+        cls, texts: Sequence[str], details: Sequence[Details], embed: Embed | None
+    ) -> tuple[Self, Features]:
         # An n-gram of one title cannot speak for any other, so only a small set keeps those.
-        ngrams, features = Ngrams.fit(texts, min_titles=2 if len(texts) > 50_000 else 1)
-        if embeddings is None:
-            return cls(ngrams, None), [features]
-        projection = _main_axes(embeddings)
-        return cls(ngrams, projection), [features, _project(embeddings, projection)]
+        ngrams, matrix = Ngrams.fit(texts, min_titles=2 if len(texts) > 50_000 else 1)
+        features, projection, detail_words = {"ngrams": matrix}, None, None
+        if embed:
+            embeddings = embed(texts)
+            projection = _main_axes(embeddings)
+            features["embedding"] = _project(embeddings, projection)
+        if any(one != Details() for one in details) and (fitted := DetailWords.fit(details)):
+            detail_words, features["details"] = fitted
+        return cls(ngrams, projection, detail_words), features
 
     @property
-    def sizes(self) -> list[int]:
-        embedded = [] if self.projection is None else [self.projection.shape[1] + 1]
-        return [len(self.ngrams.buckets), *embedded]
+    def sizes(self) -> dict[str, int]:
+        sizes = {"ngrams": len(self.ngrams.buckets)}
+        if self.projection is not None:
+            sizes["embedding"] = self.projection.shape[1] + 1
+        if self.detail_words:
+            sizes["details"] = len(self.detail_words.buckets)
+        return sizes
 
-    def transform(self, texts: Sequence[str], embed: Embed | None) -> list[sparse.csr_matrix]:
-        features = self.ngrams.transform(texts)
-        if self.projection is None:
-            return [features]
-        embeddings = embed(texts) if embed else None
-        if embeddings is None or embeddings.shape[1] != len(self.projection) - 1:
-            raise WildtextError("the encoder is not the one that this model was trained with")
-        return [features, _project(embeddings, self.projection)]
+    def transform(
+        self, texts: Sequence[str], details: Sequence[Details], embed: Embed | None
+    ) -> Features:
+        features = {"ngrams": self.ngrams.transform(texts)}
+        if self.projection is not None:
+            embeddings = embed(texts) if embed else None
+            if embeddings is None or embeddings.shape[1] != len(self.projection) - 1:
+                raise WildtextError("the encoder is not the one that this model was trained with")
+            features["embedding"] = _project(embeddings, self.projection)
+        if self.detail_words:
+            features["details"] = self.detail_words.transform(details)
+        return features
+
+
+def title_vectors(features: Features) -> TitleVectors:
+    if (embedded := features.get("embedding")) is None:
+        return TitleVectors(features["ngrams"], None)
+    return TitleVectors(features["ngrams"], embedded.data.reshape(embedded.shape)[:, :-1])
 
 
 def _main_axes(embeddings: Floats) -> Floats:

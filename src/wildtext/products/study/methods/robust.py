@@ -20,6 +20,6 @@ def fit_robust(
     seed: int,
 ) -> Arrays:
     started = time.perf_counter()
-    model, _ = train_robust(noisy, embed, settings, seed)
+    model = train_robust(noisy, embed, settings, seed)
     predicted = model.predict(test_titles, embed).best()
     return {"predicted": predicted, "seconds": np.array(time.perf_counter() - started)}

@@ -1,0 +1,103 @@
+"""Faults of the taxonomy are listed by themselves, and do not fill the list of suspects."""
+
+import numpy as np
+import pytest
+
+from wildtext.products import audit
+from wildtext.products.auditing import audit_products, train_on
+from wildtext.products.catalogue import Catalogue
+from wildtext.products.listings import Listing
+
+SHIRT = "cotton slim fit polo shirt"
+
+
+@pytest.fixture
+def rows(products):
+    return list(products.titles), [products.categories[label] for label in products.labels]
+
+
+def faults(found):
+    return {(fault.kind, fault.category) for fault in found.faults}
+
+
+def test_a_list_of_categories_is_split():
+    catalogue = Catalogue.check(list("abcd"), ["A > B", "A > B", "A > B, C", "C, A > B"])
+    assert catalogue.classes == ["A > B", "C"]
+
+
+def test_each_of_a_product_s_categories_is_judged(rows):
+    titles, labels = rows
+    labels = [label + ", Staff Picks" * (row % 5 == 0) for row, label in enumerate(labels)]
+    found = audit([*titles, SHIRT], [*labels, "Shirts, Fridges, Staff Picks"], encoder=None)
+    assert (found.ranking[0], found.judged_labels[-1]) == (len(titles), "Fridges")
+    assert ("collection", "Staff Picks") in faults(found)
+    assert found.flagged.sum() <= 5
+
+
+def test_a_bare_department_is_no_mistake_unless_it_is_the_wrong_one(rows):
+    titles, labels = rows
+    tops = ["Wear" if label in ("Shirts", "Shoes") else "Gear" for label in labels]
+    paths = [f"{top} > {label}" for top, label in zip(tops, labels, strict=True)]
+    paths[:100] = tops[:100]
+    found = audit([*titles, SHIRT], [*paths, "Gear"], encoder=None)
+    assert found.flagged[:100].sum() <= 1
+    assert found.suggested_labels[-1] == "Wear > Shirts"
+
+
+@pytest.mark.parametrize(("name", "every"), [("Tops", 2), ("Tops", 8), ("shirt", 40)])
+def test_two_names_for_one_kind_are_duplicates(rows, name, every):
+    titles, labels = rows
+    shirts = np.flatnonzero(np.array(labels) == "Shirts")
+    for row in shirts[::every]:
+        labels[row] = name
+    found = audit(titles, labels, encoder=None)
+    pairs = [{one.category, one.other} for one in found.faults if one.kind == "duplicate"]
+    assert pairs == [{name, "Shirts"}]
+    assert not found.flagged[shirts].any()
+
+
+@pytest.mark.parametrize("name", ["Misc", "Bits and bobs"])
+def test_a_catch_all_s_products_get_suggestions_and_no_flags(rows, name):
+    titles, labels = rows
+    found = audit(titles, [name] * 40 + labels[40:], encoder=None)
+    assert ("catch-all", name) in faults(found)
+    assert not found.flagged[:40].any()
+    assert np.mean(np.array(found.suggested_labels[:40]) == labels[:40]) > 0.85
+
+
+def test_brands_and_product_names_are_no_kinds(rows):
+    titles, labels = rows
+    added = {SHIRT: "Cotton slim fit po...", "dome tent": "Tesk", "cordless kettle": "Tesk"}
+    brands = [""] * (len(titles) + 1) + ["TESK"] * 2
+    found = audit([*titles, *added], [*labels, *added.values()], brand=brands, encoder=None)
+    assert faults(found) == {("product name", "Cotton slim fit po..."), ("brand", "Tesk")}
+    assert found.suggested_labels[-3:] == ["Shirts", "Tents", "Kettles"]
+    assert not found.flagged[-3:].any()
+
+
+def test_a_misfiled_range_does_not_vouch_for_itself(rows):
+    titles, labels = rows
+    kinds = ["polo", "oxford", "flannel", "denim", "linen", "dress", "check", "poplin"]
+    misfiled = [f"Quorvath Heritage cotton {kind} shirt" for kind in kinds]
+    found = audit(titles + misfiled, labels + ["Shoes"] * 8, encoder=None)
+    assert found.suggested_labels[-8:] == ["Shirts"] * 8
+
+
+def test_rows_of_a_group_are_one_product(rows):
+    titles, labels = rows
+    group = [*[None] * len(titles), "p", "p"]
+    found = audit([*titles, SHIRT, "XL"], [*labels, "Fridges", None], group=group, encoder=None)
+    assert found.suggested_labels[-2:] == ["Shirts"] * 2
+    assert found.suspicion[-1] == found.suspicion[-2] > 0.5
+
+
+def test_an_archived_product_does_not_crowd_out_a_live_one(rows):
+    pairs = [(SHIRT, "Fridges"), ("dome tent", "Fridges"), *zip(*rows, strict=True)]
+    listings = [
+        Listing(str(row), title, (label,), archived=row == 0)
+        for row, (title, label) in enumerate(pairs)
+    ]
+    catalogue = Catalogue.of_listings(listings, {})
+    found = audit_products(catalogue, train_on(catalogue, None, True, 0), None)
+    assert found.flagged[:2].tolist() == [False, True]
+    assert found.suspicion[0] > 0.4
