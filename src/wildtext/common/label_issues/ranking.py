@@ -43,10 +43,14 @@ class LabelIssues:
 
     @classmethod
     def weigh(
-        cls, evidence: Evidence, counts: Floats | None = None, other_evidence: Floats | float = 0
+        cls,
+        evidence: Evidence,
+        counts: Floats | None = None,
+        other_evidence: Floats | float = 0,
+        weights: dict[str, float] = WEIGHTS,
     ) -> Self:
         """`other_evidence` is the log of any further Bayes factor against each label."""
-        suspicion = calibrate(log_bayes_factors(evidence) + other_evidence)
+        suspicion = calibrate(log_bayes_factors(evidence, weights) + other_evidence)
         if evidence.borderline:
             suspicion += (1 - suspicion) * evidence.borderline.chances(other_evidence)
         share = float(np.average(suspicion, weights=counts))
@@ -58,21 +62,27 @@ class LabelIssues:
 
 
 def find_label_issues(
-    labels: Integers, predictions: ClassProbabilities, context: Context | None = None
+    labels: Integers,
+    predictions: ClassProbabilities,
+    context: Context | None = None,
+    weights: dict[str, float] = WEIGHTS,
 ) -> LabelIssues:
     """`predictions` come from models that saw neither the example nor its copies."""
     context = context or Context()
     evidence = gather_evidence(labels, predictions.including(labels), context)
-    return LabelIssues.weigh(evidence, context.counts)
+    return LabelIssues.weigh(evidence, context.counts, weights=weights)
 
 
-def log_bayes_factors(evidence: Evidence) -> Floats:
-    alone, together, either = map(weighted, (evidence.alone, evidence.together, evidence.either))
-    return np.logaddexp(alone, together) + either
+def log_bayes_factors(evidence: Evidence, weights: dict[str, float]) -> Floats:
+    """Either way of being wrong will do, so their factors add."""
+    alone, together = weighted(evidence.alone, weights), weighted(evidence.together, weights)
+    return np.logaddexp(alone, together) + weighted(evidence.either, weights)
 
 
-def weighted(terms: dict[str, Floats], weights: dict[str, float] = WEIGHTS) -> Floats:
-    return np.sum([weights[name] * term for name, term in terms.items()], axis=0, dtype=np.float64)
+def weighted(terms: dict[str, Floats], weights: dict[str, float]) -> Floats:
+    return np.sum(
+        [weights.get(name, 0) * term for name, term in terms.items()], axis=0, dtype=np.float64
+    )
 
 
 def calibrate(factors: Floats) -> Floats:

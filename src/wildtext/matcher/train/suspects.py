@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from wildtext.common.label_issues import FLAG_ABOVE, ClassProbabilities, Context, find_label_issues
-from wildtext.common.label_issues.ranking import Weights
 from wildtext.common.progress import progress
 from wildtext.matcher.search.batches import in_parallel
 from wildtext.matcher.text.tokens import MAX_CHARACTERS
@@ -36,7 +35,7 @@ from wildtext.matcher.train.trials import FOLDS, folds_of
 
 # Most classes have too few strings to show how they are confused. A sure rival says much more than
 # a doubted label, which may just be a spelling that the class has not had yet.
-_WEIGHTS = Weights(constant=0.5, rival=3.0, own=0.7, class_agreement=0.0, reverse_confusion=0.0)
+_WEIGHTS = {"constant": 0.5, "rival": 3.0, "label": -0.7, "support": 1.0, "destination": 1.0}
 _RIVALS = 6
 _NAME_WORTH = 3  # strings
 _NO_CLASS = 0.15  # how far doubt about every class counts as a rival
@@ -144,11 +143,11 @@ def judge(
     context = Context(
         counts=np.array([votes[text][answer] for text, answer, _ in claims]),
         support=np.bincount(labels)[labels] - 1 + _NAME_WORTH * has_names,
-        # A mistake goes to one of a few like classes, however many others there are.
-        other_evidence=np.full(records.shape, np.log(classes)),
     )
     predictions = ClassProbabilities(records, chances / chances.sum(axis=1, keepdims=True))
-    issues = find_label_issues(labels, predictions, context, _WEIGHTS)
+    # A mistake goes to one of a few like classes, however many others there are.
+    weights = _WEIGHTS | {"constant": _WEIGHTS["constant"] + np.log(classes)}
+    issues = find_label_issues(labels, predictions, context, weights)
     verdicts: dict[tuple[str, Answer], Verdict] = {}
     for (text, answer, record), suspicion, rival in zip(
         claims, issues.suspicion.tolist(), issues.rivals.tolist(), strict=True
