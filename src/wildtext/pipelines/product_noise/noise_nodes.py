@@ -17,11 +17,11 @@ if TYPE_CHECKING:
 def make_noise(
     splits: Dataset,
     glove: str | None,
-    store: Path,
     classifiers: ClassifierSettings,
     encoder: str | None,
     grid: Grid,
     settings: NoiseSettings,
+    store: Path,
 ) -> pd.DataFrame:
     from wildtext.products.study.noise.generators import corrupt_grid
 

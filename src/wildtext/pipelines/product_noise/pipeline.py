@@ -4,12 +4,12 @@ from wildtext.pipelines.product_noise.data_nodes import read_sets, split_sets
 from wildtext.pipelines.product_noise.noise_nodes import make_noise
 from wildtext.pipelines.product_noise.report_nodes import describe, report, score_cells
 from wildtext.pipelines.product_noise.training_nodes import train_cells
+from wildtext.workflow.undrawn import undrawn
 
 STUDY = "params:product_study"
 EXPERIMENTS = [
     "product_splits",
     "glove_file",
-    "product_store",
     f"{STUDY}.classifiers",
     f"{STUDY}.encoder",
     "params:product_grid",
@@ -31,9 +31,14 @@ def create_pipeline() -> Pipeline:
                 "product_splits",
                 name="split_sets",
             ),
-            Node(make_noise, [*EXPERIMENTS, f"{STUDY}.noise"], "product_noises", name="make_noise"),
             Node(
-                train_cells,
+                undrawn(make_noise, store="product_store"),
+                [*EXPERIMENTS, f"{STUDY}.noise"],
+                "product_noises",
+                name="make_noise",
+            ),
+            Node(
+                undrawn(train_cells, store="product_store"),
                 [*EXPERIMENTS, f"{STUDY}.methods", "product_noises"],
                 "product_predictions",
                 name="train_cells",

@@ -13,12 +13,12 @@ from wildtext.products.study.settings import Grid, MethodSettings
 def train_cells(
     splits: Dataset,
     glove: str | None,
-    store: Path,
     classifiers: ClassifierSettings,
     encoder: str | None,
     grid: Grid,
     methods: MethodSettings,
     noises: Dataset,
+    store: Path,
 ) -> pd.DataFrame:
     from wildtext.products.study.cells import train_grid
 
