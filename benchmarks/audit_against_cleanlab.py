@@ -1,109 +1,107 @@
-"""How well `audit` and cleanlab rank wrong labels, by average precision, on the same rows.
+"""How well `audit` and cleanlab rank wrong labels, on the same rows.
 
     python benchmarks/audit_against_cleanlab.py $WILDTEXT_DATA --out audit.csv
 
-The simulated noise is the study's, from the store that `kedro run --env=real` fills; what is
-missing is made. cleanlab scores 5-fold logistic regression, once on TF-IDF and once on MiniLM
-embeddings, and is given the best of its three scores. Each row is stored as it finishes.
+cleanlab scores the 5-fold predictions of a linear SVM on TF-IDF, with and without the brand, and
+of logistic regression on MiniLM embeddings. It is given the best of these by the best of its three
+scores.
 """
 
 import argparse
 import warnings
-from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import planted
 from cleanlab.rank import get_label_quality_scores
-from real_study import SETS, STORE, real_bench, real_settings
+from scipy.special import softmax
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import average_precision_score, log_loss
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
-from wildtext.products.study.bench import Bench
-from wildtext.products.study.store import Store
+from sklearn.svm import LinearSVC
 
-from wildtext.common.metrics import average_precision
-from wildtext.products.data import Products
-from wildtext.products.robust.training import train_robust
+from wildtext.products.auditing import audit_products, train_on
+from wildtext.products.catalogue import Catalogue
 
-NOISES = ["last_epoch", "multi_epoch", "multi_model", "similarity"]
 REAL_NOISE = ["noisyag", "hausa", "trec"]
 SCORES = ["self_confidence", "normalized_margin", "confidence_weighted_entropy"]
+SEED = 1
+TOP = 200
 
 
-def cleanlab_precision(features, labels, wrong):
-    labels = np.unique(labels, return_inverse=True)[1]
+def read(name, data):
+    if name in planted.CATALOGUES:
+        return planted.plant(planted.read(name, data), SEED)
+    rows = pd.read_csv(data / "noisy_labels" / f"{name}.csv").query("split == 'train'")
+    names = {"text": "title", "noisy_label": "category", "clean_label": "truth"}
+    return rows.dropna(subset=["text", "noisy_label"]).rename(columns=names)
+
+
+def ranking_scores(wrong, suspicion):
+    top = wrong[np.argsort(-suspicion, kind="stable")[:TOP]]
+    return {"average_precision": average_precision_score(wrong, suspicion), "top": top.mean()}
+
+
+def held_out(model, features, labels):
     folds = StratifiedKFold(5, shuffle=True, random_state=0)
-    with warnings.catch_warnings(action="ignore"):  # of classes with under five rows
-        probabilities = cross_val_predict(
-            LogisticRegression(), features, labels, cv=folds, method="predict_proba"
-        )
-    qualities = [get_label_quality_scores(labels, probabilities, method=name) for name in SCORES]
-    return max(average_precision(wrong, -quality) for quality in qualities)
+    with warnings.catch_warnings(action="ignore"):  # of small classes, and of convergence
+        scores = cross_val_predict(model, features, labels, cv=folds, method="decision_function")
+    scaled = (softmax(scale * scores, axis=1) for scale in (1, 2, 3, 4, 6))
+    return min(scaled, key=lambda probabilities: log_loss(labels, probabilities))
 
 
-def compare(bench, noisy, wrong):
-    def rivals():
-        tfidf = TfidfVectorizer(sublinear_tf=True, dtype=np.float32).fit_transform(noisy.titles)
-        embeddings = bench.embed(noisy.titles).astype(np.float32)
-        return {
-            "cleanlab_tfidf": cleanlab_precision(tfidf, noisy.labels, wrong),
-            "cleanlab_minilm": cleanlab_precision(embeddings, noisy.labels, wrong),
-        }
-
-    def ours():
-        settings = bench.settings.methods.robust
-        fast, full = (
-            train_robust(noisy, embed, settings, seed=0)[1].suspicion
-            for embed in (None, bench.embed)
-        )
-        return {
-            "audit_fast": average_precision(wrong, fast),
-            "audit": average_precision(wrong, full),
-            "estimated_share": full.mean(),
-            "flagged_precision": wrong[full > 0.5].mean(),
-            "flagged_recall": (full[wrong] > 0.5).mean(),
-        }
-
-    identity = [noisy.fingerprint, bench.settings.encoder]
-    found = bench.store.find_or_make("cleanlab", identity, rivals)
-    found |= bench.store.find_or_make("audits", [identity, bench.settings.methods.robust], ours)
-    return {"wrong_share": wrong.mean()} | {name: float(found[name]) for name in sorted(found)}
+def cleanlab(rows, wrong, embed):
+    labels, titles = pd.factorize(rows["category"])[0], rows["title"]
+    texts = [titles, *([titles + " " + rows["brand"]] if "brand" in rows else [])]
+    tfidf = TfidfVectorizer(sublinear_tf=True)
+    models = [(LinearSVC(C=0.5), tfidf.fit_transform(text)) for text in texts]
+    models += [(LogisticRegression(C=3), embed(titles.tolist()).astype(np.float32))]
+    found = [
+        ranking_scores(wrong, -get_label_quality_scores(labels, probabilities, method=score))
+        for probabilities in (held_out(*model, labels) for model in models)
+        for score in SCORES
+    ]
+    return pd.DataFrame(found).max().to_dict()
 
 
-def simulated(bench, noise, rate):
-    train, _ = bench.split("random")
-    labels = bench.noisy_labels("random", noise, rate, seed=0)
-    return compare(bench, train.relabelled(labels), labels != train.labels)
+def ours(rows, wrong, embed, brand):
+    catalogue = Catalogue.check(rows["title"], rows["category"], brand=brand)
+    training = train_on(catalogue, embed, use_names=True, seed=0)
+    found = audit_products(catalogue, training, embed).take(catalogue.of_row)
+    return ranking_scores(wrong, found.suspicion) | {
+        "low": found.wrong_share_range[0],
+        "high": found.wrong_share_range[1],
+        "flagged": found.flagged.sum(),
+        "precision": wrong[found.flagged].sum() / max(found.flagged.sum(), 1),
+        "recall": found.flagged[wrong].mean(),
+    }
 
 
-def real(path, store):
-    rows = pd.read_csv(path).query("split == 'train'").dropna(subset=["text", "noisy_label"])
-    noisy = Products.prepare(rows["text"], rows["noisy_label"], min_rows=1)
-    wrong = (rows["noisy_label"] != rows["clean_label"]).to_numpy()
-    return compare(Bench(noisy, real_settings(), Store(store)), noisy, wrong)
+def compare(name, data, methods):
+    rows, embed = read(name, data), planted.cached_embedder(name)
+    wrong = (rows["category"] != rows["truth"]).to_numpy()
+    for method in methods:
+        if method == "cleanlab":
+            found = cleanlab(rows, wrong, embed)
+        elif "brand" in method and "brand" not in rows:
+            continue
+        else:
+            brand = rows["brand"] if "brand" in method else None
+            found = ours(rows, wrong, None if "fast" in method else embed, brand)
+        yield {"data": name, "rows": len(rows), "wrong": wrong.mean(), "method": method, **found}
 
 
 def main():
+    methods = ["cleanlab", "default", "brand", "fast", "fast_brand"]
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", type=Path)
-    parser.add_argument("--sets", nargs="+", default=[*SETS, *REAL_NOISE])
-    parser.add_argument("--rates", nargs="+", type=float, default=[0.2, 0.4])
-    parser.add_argument("--store", type=Path, default=STORE)
+    parser.add_argument("--sets", nargs="+", default=[*planted.CATALOGUES, *REAL_NOISE])
+    parser.add_argument("--methods", nargs="+", choices=methods, default=methods)
     parser.add_argument("--out", type=Path)
     options = parser.parse_args()
-    bench_of = cache(lambda name: real_bench(name, options.data, options.store))
-    rows = []
-    for name in options.sets:
-        if name in REAL_NOISE:
-            path = options.data / "noisy_labels" / f"{name}.csv"
-            rows.append({"dataset": name, "noise": "real", **real(path, options.store)})
-            continue
-        rows += [
-            {"dataset": name, "noise": noise, **simulated(bench_of(name), noise, rate)}
-            for rate in options.rates
-            for noise in NOISES
-        ]
+    rows = [row for name in options.sets for row in compare(name, options.data, options.methods)]
     table = pd.DataFrame(rows).round(3)
     print(table.to_string(index=False))
     if options.out:

@@ -40,6 +40,15 @@ def shops(rows):
         yield shop
     broad = rows.sample(5000, random_state=SEED, ignore_index=True)
     yield planted.plant(broad.assign(category=broad["parent"], parent=""), SEED)
+    for number in range(4):
+        whole = rows.assign(category=rows["parent"], parent="") if number < 2 else rows
+        ranked = random.permutation(sorted(set(whole["category"])))
+        sizes = [int(3000 / rank**1.5) if number < 2 else 3000 // rank for rank in range(1, 200)]
+        parts = [
+            whole[whole["category"] == category].sample(frac=1, random_state=SEED).head(size // 2)
+            for category, size in zip(ranked, sizes, strict=False)
+        ]
+        yield planted.plant(pd.concat(parts, ignore_index=True), SEED, by_size=True)
     for number in range(SMALL_SHOPS):
         aisles = random.choice(sorted(set(rows["category"])), random.integers(3, 25), replace=False)
         sizes = np.ceil(random.lognormal(2, 1.1, len(aisles))).astype(int)
@@ -47,7 +56,9 @@ def shops(rows):
             rows[rows["category"] == aisle].sort_values("brand").head(size)
             for aisle, size in zip(aisles, sizes, strict=True)
         ]
-        yield planted.plant(pd.concat(parts, ignore_index=True).assign(parent=""), number)
+        yield planted.plant(
+            pd.concat(parts, ignore_index=True).assign(parent=""), number, number % 2
+        )
 
 
 def evidence_of(shop, embed, with_brands):

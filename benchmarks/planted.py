@@ -63,11 +63,15 @@ def invent_brands(rows):
     return brands
 
 
-def plant(rows, seed):
-    """Move rows to a sister category. `mistake` names the kind, and `truth` keeps the category."""
+def plant(rows, seed, by_size=False):
+    """Move rows to a sister category: any alike, or a large one more often.
+
+    `mistake` names the kind, and `truth` keeps the category.
+    """
     random = np.random.default_rng(seed)
     rows = rows.assign(truth=rows["category"], mistake="")
     family = rows.groupby("parent")["truth"].unique()
+    sizes = rows["truth"].value_counts()
     split = rows["title"].map(words)
     together = {
         "range": rows["brand"].str.lower(),
@@ -84,7 +88,8 @@ def plant(rows, seed):
             first = rows.iloc[members[0]]
             sisters = sorted(set(family[first["parent"]]) - {first["truth"]})
             if sisters and not rows["mistake"].iloc[members].any():
-                rows.loc[members, ["category", "mistake"]] = random.choice(sisters), kind
+                pull = sizes[sisters] / sizes[sisters].sum() if by_size else None
+                rows.loc[members, ["category", "mistake"]] = random.choice(sisters, p=pull), kind
                 room -= len(members)
     return rows
 

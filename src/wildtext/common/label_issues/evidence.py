@@ -80,8 +80,14 @@ def gather_evidence(
 
     def contest(found: ClassProbabilities, known: Floats) -> dict[str, Floats]:
         logs = found.logs()
+        # A class whose other examples are doubted too is just hard to learn.
+        shares = logs[own] / sizes
+        usual = (np.bincount(labels, shares)[labels] - shares) / np.bincount(labels, 1 / sizes)[
+            labels
+        ]
         return {
             "label": logs[own],
+            "label_usual": usual,
             "rival": logs[examples, rival],
             # A model doubts a class that it has hardly seen, which says nothing about the label.
             "label_unknown": logs[own] / (1 + known),
@@ -132,5 +138,7 @@ def confusion(
     others_agreeing = agreeing[labels] - weights * predictions.of(labels)
     return {
         "reverse": np.log(look_up(taken_for, rivals, labels) / (sizes[rivals] + 5) + 0.005),
+        # A model takes what it does not know for a large class, and mistakes also drift to those.
+        "size_ratio": np.log((sizes[labels] + 1) / (sizes[rivals] + 1)),
         "label_agreement": (others_agreeing + 1) / (sizes[labels] - weights + 2),
     }

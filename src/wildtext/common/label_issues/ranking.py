@@ -15,15 +15,17 @@ FLAG_ABOVE = 0.5
 
 # Fitted by benchmarks/audit_weights.py to mistakes planted in Instacart's catalogue.
 WEIGHTS = {
-    "label": -0.71,
-    "rival": 0.84,
-    "label_unknown": 0.17,
+    "label": -0.76,
+    "label_usual": 0.13,
+    "rival": 0.81,
+    "label_unknown": 0.44,
     "support": 1.0,
-    "range": 0.41,
-    "range_size": 0.34,
-    "reverse": -0.67,
-    "label_agreement": 0.43,
-    "constant": -2.02,
+    "range": 0.97,
+    "range_size": 0.3,
+    "reverse": -0.42,
+    "size_ratio": 0.32,
+    "label_agreement": 1.04,
+    "constant": -1.39,
     "destination": 1.0,
 }
 

@@ -23,11 +23,11 @@ from wildtext.products.taxonomy import Taxonomy
 
 # Fitted by benchmarks/audit_weights.py, together with those of `label_issues`.
 LIKENESS = {
-    "names_rival": 1.5,
-    "label_neighbours": -4.1,
-    "rival_neighbours": 2.13,
-    "label_name": -3.88,
-    "rival_name": 1.36,
+    "names_rival": 0.33,
+    "label_neighbours": -3.51,
+    "rival_neighbours": 3.17,
+    "label_name": -3.28,
+    "rival_name": 0.8,
 }
 
 _CONTENDERS = 12

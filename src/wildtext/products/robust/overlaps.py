@@ -15,9 +15,9 @@ _FEWEST_PRODUCTS = 4
 # Each holds this share of products that look like the other's.
 _OVERLAP = 0.1
 # The same, if this share of one looks as much like the other and hardly any is clearly its own.
-_MOSTLY, _HARDLY = 0.6, 0.15
+_MOSTLY, _HARDLY = 0.75, 0.15
 _CLEAR_ODDS = 4
-_SMALLEST_CATCH_ALL = 8
+_SMALLEST_CATCH_ALL, _CLEARLY_ELSEWHERE = 8, 0.6
 _FEWEST_FOR_FAMILIES = 20
 
 
@@ -93,5 +93,5 @@ def find_catch_alls(
     clear = (best != labels) & (predictions.of(best) > 0.5)
     elsewhere = count_pairs(labels, best, weights * clear, classes)
     total, commonest = elsewhere @ np.ones(classes), elsewhere.max(axis=1).toarray().ravel()
-    spread = (total >= _MOSTLY * sizes) & (commonest <= total / 2)
+    spread = (total >= _CLEARLY_ELSEWHERE * sizes) & (commonest <= total / 2)
     return spread & (sizes >= _SMALLEST_CATCH_ALL) & (agreeing <= _HARDLY * sizes)

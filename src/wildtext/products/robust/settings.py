@@ -19,7 +19,7 @@ class RobustSettings(Parameters):
     # Over 1, a title is taken to have one class, so mixed labels on like titles count as noise.
     sharpness: PositiveFloat = 1.25
     # In self-training: the weight of a title's likeness to a class's name, and of the last round.
-    name_likeness: NonNegativeFloat = 0.3
+    name_likeness: NonNegativeFloat = 0.7
     self_trust: NonNegativeFloat = 0.5
     # How far predictions lean towards rare classes: 0 not at all, 1 as if all were equal.
     balance: NonNegativeFloat = 0.25

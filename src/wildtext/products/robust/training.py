@@ -30,6 +30,8 @@ from wildtext.products.taxonomy import Taxonomy
 
 # Over all rounds. A large catalogue has enough right labels to learn from in fewer.
 _MOST_EXAMPLE_ROUNDS = 250_000
+# The final model learns the posterior to this power, and so mostly its likeliest class.
+_DECISIVENESS = 4
 
 
 def train_robust(
@@ -102,7 +104,9 @@ class RobustTraining:
         weights = belonging * self.examples.weights[:, None]
         sizes = np.bincount(fits.candidates.ravel(), weights.ravel(), fits.classes)
         bias = -settings.balance * np.log(sizes / sizes.sum() + 1e-3)
-        return RobustModel(fits.views, fits.profiles, fits.linears(belonging**2, self._mix), bias)
+        return RobustModel(
+            fits.views, fits.profiles, fits.linears(belonging**_DECISIVENESS, self._mix), bias
+        )
 
     def suggest(
         self, titles: Sequence[str], details: Sequence[Details], embed: Embed | None

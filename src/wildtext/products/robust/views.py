@@ -11,7 +11,7 @@ from sklearn.preprocessing import normalize
 from wildtext.common.errors import WildtextError
 from wildtext.products.arrays import Floats
 from wildtext.products.embeddings import Embed
-from wildtext.products.features import Ngrams
+from wildtext.products.features import BUCKETS, Ngrams
 from wildtext.products.robust.details import Details, DetailWords
 from wildtext.products.robust.neighbours import TitleVectors
 
@@ -19,6 +19,8 @@ DIMENSIONS = 128
 
 # A constant feature, through which a model learns how common each class is.
 _CONSTANT = 0.3
+# So many titles show most spellings of a word. Character n-grams would be five times the work.
+_ENOUGH_FOR_WORDS = 150_000
 
 # Products by features, for each view that a model has: "ngrams", "embedding", "details".
 Features = dict[str, sparse.csr_matrix]
@@ -37,6 +39,10 @@ class Views:
     ) -> tuple[Self, Features]:
         # An n-gram of one title cannot speak for any other, so only a small set keeps those.
         ngrams, matrix = Ngrams.fit(texts, min_titles=2 if len(texts) > 50_000 else 1)
+        if len(texts) > _ENOUGH_FOR_WORDS:
+            count = np.searchsorted(ngrams.buckets, BUCKETS)
+            ngrams = Ngrams(ngrams.buckets[:count], ngrams.idf[:count])
+            matrix = normalize(matrix[:, :count], copy=False)
         features, projection, detail_words = {"ngrams": matrix}, None, None
         if embed:
             embeddings = embed(texts)
