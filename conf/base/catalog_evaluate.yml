@@ -7,6 +7,8 @@
 "{model}_predictions":
   type: wildtext.datasets.Parquet
   filepath: data/07_model_output/${globals:env}/{model}_predictions
+  # Reports go into `evaluate`, so kedro viz would take any earlier layer out of it for a cycle.
+  metadata: {kedro-viz: {layer: reporting}}
 
 results:
   type: wildtext.datasets.File
@@ -17,11 +19,13 @@ metrics:
   type: wildtext.datasets.Report
   filepath: data/08_reporting/${globals:env}/metrics.csv
   dataset: pandas.CSVDataset
+  metadata: {kedro-viz: {preview_args: {nrows: 200}}}
 
 comparison:
   type: wildtext.datasets.Report
   filepath: data/08_reporting/${globals:env}/comparison.csv
   dataset: pandas.CSVDataset
+  metadata: {kedro-viz: {preview_args: {nrows: 200}}}
 
 summary:
   type: wildtext.datasets.Report

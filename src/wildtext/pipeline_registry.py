@@ -39,10 +39,11 @@ def _owners_pipelines() -> list[str]:
 
     Kedro's `find_pipelines` looks only inside the installed package.
     """
-    roots = pkgutil.extend_path([], "wildtext")
-    places = dict.fromkeys([*folders.__path__, *(str(Path(root, "pipelines")) for root in roots)])
-    folders.__path__[:] = places
-    names = (module.name for module in pkgutil.iter_modules(places) if module.ispkg)
+    # A folder with an __init__.py would be another copy of wildtext itself.
+    roots = map(Path, pkgutil.extend_path([], "wildtext"))
+    added = [str(root / "pipelines") for root in roots if not (root / "__init__.py").exists()]
+    folders.__path__[1:] = added
+    names = (module.name for module in pkgutil.iter_modules(folders.__path__) if module.ispkg)
     return sorted(set(names) - {*LOTINSTS, *OTHERS})
 
 

@@ -24,8 +24,9 @@ logging.getLogger("kedro.validation.parameter_validator").addFilter(lambda _: Fa
 logging.getLogger("kedro.io.data_catalog").addFilter(lambda line: "Replacing" not in line.msg)
 
 _tracking = TrackingHook()
+_provenance = ProvenanceHook(current_run=lambda: _tracking.origin)
 # Of the processes that torchrun starts, one speaks and tracks for all. Kedro calls the last first.
-HOOKS = [*([ProgressHook(), _tracking] * is_writer()), ProvenanceHook(lambda: _tracking.origin)]
+HOOKS = [ProgressHook(), _tracking, _provenance] if is_writer() else [_provenance]
 CONFIG_LOADER_CLASS = ConfigLoader
 CONTEXT_CLASS = Context
 SESSION_CLASS = Session

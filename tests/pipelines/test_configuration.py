@@ -1,5 +1,6 @@
 """The real conf/ against the real graph, without running a node."""
 
+import tarfile
 from pathlib import Path
 from typing import get_type_hints
 
@@ -55,6 +56,16 @@ def test_every_node_can_run_alone_on_outputs_kept_apart_by_environment(graph, co
         ("data", context.config_loader["globals"]["env"])
     }
     assert len(set(paths)) == len(paths)
+
+
+@pytest.mark.parametrize("env", ["sample", "public", "real", "paper"])
+def test_the_first_releases_conf_serves_every_node_of_today(graph, tmp_path, env):
+    with tarfile.open(CONF.with_name("tests") / "released/eb557e4.tar.xz") as archive:
+        copied = [member for member in archive if "conf" in Path(member.name).parts]
+        archive.extractall(tmp_path, copied, filter="data")
+    assert (tmp_path / "conf/base/catalog.yml").exists()
+    catalog = settings.SESSION_CLASS.create(tmp_path, env=env).load_context().catalog
+    assert {name for name in graph.datasets() if name not in catalog} == set()
 
 
 def test_no_catalog_entry_is_unused(graph, context):

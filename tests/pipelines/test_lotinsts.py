@@ -5,6 +5,7 @@ One run serves every test. It is killed during training, and then brought up to 
 
 import contextlib
 import io
+import os
 import re
 import shutil
 import signal
@@ -13,16 +14,25 @@ import sys
 import time
 from pathlib import Path
 
+import mlflow
 import nbformat
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 import yaml
 from kedro.framework.project import configure_project
-from mlflow import MlflowClient
+from kedro_viz.data_access import DataAccessManager
+from kedro_viz.integrations.kedro.data_loader import load_data
+from kedro_viz.models.flowchart.node_metadata import DataNodeMetadata
+from kedro_viz.server import populate_data
 from nbclient import NotebookClient
 
 from wildtext.cli import cli, pipelines
 from wildtext.common.errors import WildtextError
+from wildtext.registry.labelled import LABELLED
+from wildtext.registry.public_corpus import CORPUS_FILE
+from wildtext.workflow.tracking.store import Store
 
 TINY = {
     "sample": {"institutions": 80, "largest_class": 120},
@@ -35,6 +45,16 @@ TINY = {
 }
 MODELS = {"naive_bayes", "char_bert", "char_bert_contrastive", "matcher_strings", "matcher"}
 KEDRO_RUN = [sys.executable, "-m", "kedro", "run", "--pipeline=lotinsts"]
+OWN_PIPELINE = """
+import mlflow
+from kedro.pipeline import Node, Pipeline
+
+def count(partition):
+    mlflow.log_metric("strings", partition.count_rows())
+
+def create_pipeline():
+    return Pipeline([Node(count, "partition", None, name="count")])
+"""
 
 
 def printed(command, **options):
@@ -55,7 +75,8 @@ def kill_during_training(folder):
 @pytest.fixture(scope="module")
 def finished(tmp_path_factory):
     """The project's folder, and what `wildtext stale --run` printed after the kill."""
-    folder = tmp_path_factory.mktemp("project")
+    folder = tmp_path_factory.mktemp("project") / "p[1] my%20data?"
+    folder.mkdir()
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
         patch.delenv("MLFLOW_TRACKING_URI", raising=False)
@@ -69,10 +90,20 @@ def finished(tmp_path_factory):
 def project(finished, tmp_path, monkeypatch):
     """A copy to change."""
     folder = tmp_path / "project"
-    shutil.copytree(finished[0], folder, ignore=shutil.ignore_patterns("mlartifacts"))
+    shutil.copytree(finished[0], folder)
     monkeypatch.chdir(folder)
     monkeypatch.delenv("MLFLOW_TRACKING_URI", raising=False)
+    # Kedro adds the project's src/ to both.
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.setenv("PYTHONPATH", os.environ.get("PYTHONPATH", ""))
     return folder
+
+
+def runs_in(project, condition):
+    client = Store(project).client
+    return client.search_runs(
+        [client.get_experiment_by_name("wildtext-sample").experiment_id], condition
+    )
 
 
 def test_a_killed_run_goes_on_from_its_checkpoint(finished, project):
@@ -80,14 +111,12 @@ def test_a_killed_run_goes_on_from_its_checkpoint(finished, project):
     assert re.search(r"finetune\.fit_char_bert +never run", output)
     assert "pretrain." not in output
 
-    client = MlflowClient(f"sqlite:///{folder / 'mlflow.db'}")
-    experiment = client.get_experiment_by_name("wildtext-sample").experiment_id
-    named = "attributes.run_name = 'finetune.fit_char_bert'"
-    resumed, killed = client.search_runs([experiment], named)
+    resumed, killed = runs_in(folder, "attributes.run_name = 'finetune.fit_char_bert'")
     assert (killed.info.status, resumed.info.status) == ("KILLED", "FINISHED")
-    assert client.get_metric_history(resumed.info.run_id, "loss")
+    assert "loss" in resumed.data.metrics
     assert printed(pipelines.stale) == ""
     assert not list(folder.glob("data/**/checkpoint*"))
+    assert list(folder.parent.iterdir()) == [folder]
 
 
 def test_the_results_keep_their_contract(finished):
@@ -111,6 +140,80 @@ def test_the_results_keep_their_contract(finished):
     assert "Synthetic" in (reports / "report.html").read_text(encoding="utf-8")
 
 
+def test_the_run_has_every_score_its_parameters_and_a_report_that_names_it(finished):
+    folder, _ = finished
+    (run,) = runs_in(folder, "attributes.run_name = 'lotinsts' and attributes.status = 'FINISHED'")
+    metrics = pd.read_csv(folder / "data/08_reporting/sample/metrics.csv")
+    scores = {".".join(row[:4]): row[4] for row in metrics.itertuples(index=False)}
+    assert run.data.metrics == pytest.approx(scores, abs=1e-6)
+    assert run.data.params["cleaning.max_words"] == "63"
+    assert "partition" in {used.dataset.name for used in run.inputs.dataset_inputs}
+    report = Store(folder).client.download_artifacts(run.info.run_id, "report.html")
+    assert f"Run {run.info.run_id[:8]} (lotinsts, environment sample" in Path(report).read_text(
+        "utf-8"
+    )
+
+
+def test_every_model_answers_raw_strings_from_mlflow_even_in_a_moved_project(project):
+    (predictions,) = project.glob("data/07_*/sample/char_bert_predictions/*/*/")
+    clean = pd.read_parquet(predictions).head(5)
+    raw = pd.DataFrame({"text": "<b>" + clean["text"].str.upper() + "</b>"})
+    with Store(project).as_default("0"):
+        models = {
+            name: mlflow.pyfunc.load_model(f"models:/wildtext-sample-{name}/latest")
+            for name in (*MODELS, "everyday_matcher")
+        }
+    answers = {name: model.predict(raw) for name, model in models.items()}
+    assert {tuple(table.columns) for table in answers.values()} == {("id", "confidence")}
+    assert answers["char_bert"]["id"].tolist() == clean["prediction"].tolist()
+    logged = [file for file in project.glob("mlartifacts/*/models/**/*") if file.is_file()]
+    assert max(file.stat().st_size for file in logged) < 2000
+    assert all(project.as_uri() in file.read_text() for file in logged if file.suffix == ".json")
+
+
+def test_a_sweep_of_finetuning_runs_no_corpus_stage_and_its_points_compare(project):
+    earlier = {run.info.run_id for run in runs_in(project, "")}
+    table = printed(pipelines.sweep, pipeline="lotinsts", grid=["contrastive.neighbours=1,9"])
+    names = {run.info.run_name for run in runs_in(project, "") if run.info.run_id not in earlier}
+    assert {name.partition(".")[0] for name in names} == {
+        "lotinsts contrastive",
+        "finetune",
+        "evaluate",
+    }
+    assert "finetune.fit_char_bert" not in names
+    assert printed(pipelines.stale) == ""
+
+    first, second = (line.split()[0] for line in table.splitlines()[:2])
+    compared = printed(pipelines.compare, first=first, second=second)
+    assert re.search(r"^contrastive\.neighbours +1 +9$", compared, re.MULTILINE)
+    rows = re.findall(r"^\w+\.(\w+)\.\S+ .* (\S+) +\[(\S+), (\S+)\]", compared, re.MULTILINE)
+    assert {model for model, *_ in rows} == {"char_bert_contrastive"}
+    assert all(float(low) <= float(change) <= float(high) for _, change, low, high in rows)
+
+
+def test_the_owners_pipeline_runs_and_shows_in_mlflow_and_kedro_viz(project):
+    subprocess.run([*KEDRO_RUN[:3], "pipeline", "create", "mine"], check=True, capture_output=True)
+    (project / "src/wildtext/pipelines/mine/pipeline.py").write_text(OWN_PIPELINE)
+    pipelines.run("mine")
+    (run,) = runs_in(project, "attributes.run_name = 'mine.count'")
+    assert run.data.metrics["strings"] > 100
+
+    viz = DataAccessManager()
+    populate_data(viz, *load_data(project))
+    drawn = {node.name: node for node in viz.get_nodes_for_registered_pipeline()}
+    assert "count" in drawn
+    viz.create_modular_pipelines_tree_for_registered_pipeline()
+    assert viz.get_sorted_layers_for_registered_pipeline()[::7] == ["raw", "reporting"]
+    previews = {
+        name: DataNodeMetadata(data_node=drawn[name])
+        for name in ("partition", "metrics", "char_bert_scores", "summary", "figure3")
+    }
+    assert all(shown.preview for shown in previews.values())
+    assert [shown.preview_type for shown in previews.values()] == ["TablePreview"] * 4 + [
+        "ImagePreview"
+    ]
+
+
 def test_changing_a_rule_reports_its_effect_and_guards_the_models(project):
     rule = "cleaning.max_words=8"
     assert re.match(
@@ -119,6 +222,7 @@ def test_changing_a_rule_reports_its_effect_and_guards_the_models(project):
 
     output = printed(pipelines.stale, pipeline="partition", params=rule, rerun=True)
     assert re.search(r"0 gained, [1-9]\d* lost, 0 relabelled", output)
+    assert re.search(r"from the run \w{8} \(lotinsts, environment sample", output)
     examples = re.findall(r"^  lost +'(.*)'  \[", output, flags=re.MULTILINE)
     assert examples
     assert all(len(example.split()) > 8 for example in examples)
@@ -172,9 +276,24 @@ def test_kedro_prints_nothing_but_the_cause(project):
     assert run.stderr == "Error: unknown parameter sed; did you mean seed?\n"
 
 
-def test_init_overwrites_nothing(project):
+def test_the_public_environment_reads_what_fetch_corpus_leaves(project, monkeypatch):
+    monkeypatch.delenv("WILDTEXT_DATA", raising=False)
+    rows = [{"text": f"Alder Univ {n}", "ids": ["01an7q238"], "count": 1} for n in range(3)]
+    pq.write_table(pa.Table.from_pylist(rows, LABELLED), project / "data/01_raw" / CORPUS_FILE)
+    pipelines.run("mag_ingest", env="public")
+    (mentions,) = project.glob("data/02_intermediate/public/mentions/*/*/")
+    assert len(pd.read_parquet(mentions)) == 3
+
+
+def test_init_overwrites_nothing_and_hides_what_is_private_from_git(project):
     with pytest.raises(WildtextError, match="already has conf"):
         pipelines.init()
+    subprocess.run(["git", "init", "--quiet"], check=True)
+    listed = subprocess.check_output(
+        ["git", "ls-files", "--others", "--exclude-standard"], text=True
+    )
+    assert "conf/base/catalog.yml" in listed
+    assert not re.search("^(conf/local|data|mlflow|mlartifacts)", listed, re.MULTILINE)
 
 
 def test_the_notebook_runs(finished):

@@ -104,8 +104,11 @@ def prune(
     for name, (versions, size) in old.items():
         typer.echo(f"{name:{max(map(len, old))}}  {versions:4}  {size / 1e6:9,.1f} MB")
     versions, size = (sum(counts[place] for counts in old.values()) for place in (0, 1))
-    total = f"{versions:,} old version{'s' * (versions != 1)}, {size / 1e6:,.1f} MB"
-    say(f"Deleted {total}." if delete else f"{total}.{' --delete removes them.' * bool(old)}")
+    total = f"{versions:,} old {'version' if versions == 1 else 'versions'}, {size / 1e6:,.1f} MB"
+    if not old:
+        say("Nothing is old enough to go.")
+    else:
+        say(f"Deleted {total}." if delete else f"{total}. Add --delete to remove them.")
 
 
 @app.command()

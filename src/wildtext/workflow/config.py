@@ -156,8 +156,9 @@ def _complete(
         entry["of"] = dict(catalog.get(entry["of"], {}))
     elif found := _DATA_LAYER.search(entry.get("filepath", "")):
         layer = None if entry.get("type") == "wildtext.datasets.Workspace" else found[1]
-    if layer and str(entry.get("type")).startswith("wildtext."):
-        entry["metadata"] = {"kedro-viz": {"layer": layer}, **entry.get("metadata", {})}
+    if layer:
+        about = entry.get("metadata") or {}
+        entry["metadata"] = {**about, "kedro-viz": {"layer": layer, **about.get("kedro-viz", {})}}
     return entry
 
 

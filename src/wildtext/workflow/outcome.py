@@ -19,10 +19,10 @@ from wildtext.workflow.staleness import why_stale
 
 
 class Outcome:
-    """Made before the run, which saves under `version`, and asked after it."""
+    """Made before the run, and asked once it has succeeded."""
 
-    def __init__(self, pipeline: Pipeline, catalog: CatalogProtocol, version: str) -> None:
-        self._pipeline, self._catalog, self._version = pipeline, catalog, version
+    def __init__(self, pipeline: Pipeline, catalog: CatalogProtocol) -> None:
+        self._pipeline, self._catalog = pipeline, catalog
         self._family = family(pipeline)
         self._is_stale: dict[Node, bool] = {}
         self.parameters = {
@@ -78,9 +78,9 @@ class Outcome:
 
     def _holds(self, name: str) -> bool:
         """Whether this run made the dataset, or would have made the same."""
-        if not (dataset := stored([name], self._catalog).get(name)):
+        if not stored([name], self._catalog):
             return False
-        return dataset.version == self._version or not any(map(self._stale, ancestry(name)))
+        return name in self._pipeline.all_outputs() or not any(map(self._stale, ancestry(name)))
 
     def _stale(self, node: Node) -> bool:
         if node not in self._is_stale:

@@ -103,7 +103,8 @@ def sweeps_folder(project: Path, env: str) -> Path:
 
 def describe_commit(project: Path) -> tuple[str, bool]:
     """The project's commit, or else wildtext's, and whether any file differs from it."""
-    for folder in (project, *[_PACKAGE] * (PACKAGED_CONF.parent != _PACKAGE)):
+    is_checkout = PACKAGED_CONF.parent != _PACKAGE
+    for folder in (project, _PACKAGE) if is_checkout else (project,):
         if commit := _git(folder, "rev-parse", "--verify", "--quiet", "HEAD"):
             return commit, bool(_git(folder, "status", "--porcelain"))
     origin = json.loads(metadata.distribution("wildtext").read_text("direct_url.json") or "{}")

@@ -33,7 +33,7 @@ logger = logging.getLogger(__name__)
 
 
 class ProvenanceHook(NodeEndHook):
-    def __init__(self, current_run: Callable[[], Origin | None] = lambda: None) -> None:
+    def __init__(self, current_run: Callable[[], Origin | None]) -> None:
         super().__init__()
         self._current_run = current_run
         self._planned: dict[str, tuple[Provenance, float]] = {}
@@ -55,7 +55,8 @@ class ProvenanceHook(NodeEndHook):
     def before_node_run(self, node: Node, catalog: CatalogProtocol) -> dict[str, Any]:
         if mismatch := find_mismatch(node, catalog):
             env = self.context.config_loader.environment
-            remedy = f"wildtext stale {node.namespace}{f' --env {env}' * (env != SAMPLE)} --run"
+            option = "" if env == SAMPLE else f" --env {env}"
+            remedy = f"wildtext stale {node.namespace}{option} --run"
             raise WildtextError(f"{mismatch}; `{remedy}` brings them up to date")
         replaced: dict[str, Any] = dict.fromkeys(outdated_options(node, catalog))
         if replaced:

@@ -42,7 +42,7 @@ class TrackingHook(NodeEndHook):
         from wildtext.workflow.tracking.store import Store
 
         self._close("KILLED")
-        self._outcome = Outcome(pipeline, catalog, run_params["run_id"])
+        self._outcome = Outcome(pipeline, catalog)
         project, env = self.context.project_path, self.context.config_loader.environment
         # A last pipeline that is the default is there only to supply the nodes upstream.
         first, *others = run_params["pipeline_names"] or [DEFAULT]

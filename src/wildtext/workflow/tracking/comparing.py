@@ -70,7 +70,7 @@ def _heading(letter: str, run: Run) -> str:
         commit=tags.get("mlflow.source.git.commit", ""),
         edited=tags.get("mlflow.source.git.dirty") == "True",
     )
-    return f"{letter}: {origin}{f', {status.lower()}' * (status != 'FINISHED')}"
+    return f"{letter}: {origin}" + ("" if status == "FINISHED" else f", {status.lower()}")
 
 
 def _side_by_side(a: dict, b: dict) -> pd.DataFrame:
@@ -110,7 +110,7 @@ def _differences(scores: pd.DataFrame, paired: dict[str, Difference]) -> list[st
     table = pd.DataFrame([cells(*row) for row in scores.itertuples()], scores.index, columns)
     if not paired:
         return [_text(table[columns[:3]])]
-    note = "* The interval leaves out zero. It covers the choice of test rows, not of the seed."
+    note = "Intervals cover the choice of test rows, not of the seed. * marks one without zero."
     return [_text(table), note]
 
 

@@ -19,6 +19,7 @@ from wildtext.common.storage import replacing_file
 from wildtext.workflow.tracking.serving import move_pointers
 
 _ARTIFACTS = "mlartifacts"
+_FOR_TRAINING = {"mlflow.experimentKind": "custom_model_development"}
 _PLACES = {
     "experiments": "artifact_location",
     "runs": "artifact_uri",
@@ -29,11 +30,12 @@ _PLACES = {
 
 class Store:
     def __init__(self, project: Path) -> None:
-        logging.getLogger("mlflow").setLevel(logging.ERROR)
-        logging.getLogger("urllib3").setLevel(logging.ERROR)
+        for library in ("mlflow", "sqlalchemy", "urllib3"):  # each would repeat a failure's cause
+            logging.getLogger(library).setLevel(logging.CRITICAL)
         # MLflow's own seven retries wait four minutes for a server that is down.
         os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "2")
         os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")
+        os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
         self._project, self._elsewhere = project, os.environ.get("MLFLOW_TRACKING_URI")
         self._uri = self._elsewhere or _own_database(project)
         self.client = mlflow.MlflowClient(
@@ -46,7 +48,7 @@ class Store:
         own_folder = None if self._elsewhere else (self._project / _ARTIFACTS / name).as_uri()
         found = self.client.get_experiment_by_name(name)
         if found is None:
-            return self.client.create_experiment(name, own_folder)
+            return self.client.create_experiment(name, own_folder, _FOR_TRAINING)
         if found.lifecycle_stage == "deleted":
             self.client.restore_experiment(found.experiment_id)
         for run in self.client.search_runs([found.experiment_id], "attributes.status = 'RUNNING'"):
