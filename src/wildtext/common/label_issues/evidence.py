@@ -117,7 +117,8 @@ def fit_sharpness(predictions: ClassProbabilities, own: np.ndarray, destinations
         # A few examples that are all told apart would drive the power up without end.
         return float(guess[0] ** 2 / 2 - np.log(chances + 1e-12).sum(dtype=np.float64))
 
-    bounds = [(-1.5, 1.5), (-6, 0)]
+    # A flat enough model would explain any labels, and leave none looking wrong.
+    bounds = [(-0.25, 1.5), (-6, 0)]
     found = minimize(loss, [0.2, -3], method="Nelder-Mead", bounds=bounds, tol=0.02)
     return float(np.exp(found.x[0]))
 
