@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from wildtext.common.errors import WildtextError
 from wildtext.products import audit
 from wildtext.products.auditing import audit_products, train_on
 from wildtext.products.catalogue import Catalogue
@@ -101,3 +102,34 @@ def test_an_archived_product_does_not_crowd_out_a_live_one(rows):
     found = audit_products(catalogue, train_on(catalogue, None, True, 0), None)
     assert found.flagged[:2].tolist() == [False, True]
     assert found.suspicion[0] > 0.4
+
+
+def test_one_name_under_two_parents_is_neither_a_fault_nor_a_mistake(rows):
+    titles, labels = rows
+    found = audit(
+        titles, [f"{'MW'[row % 2]} > {one}" for row, one in enumerate(labels)], encoder=None
+    )
+    assert not found.faults
+    assert found.flagged.sum() <= 5
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_any_small_catalogue_is_audited_or_refused_with_a_reason(seed):
+    random = np.random.default_rng(seed)
+    size = random.integers(3, 30)
+
+    def column(*values):
+        return random.choice(random.choice(values, random.integers(2, 9)), size).tolist()
+
+    titles = column("", "1", "red kettle", "Red kettle XL", "tent", "Tesk dome tent", "茶", "a b c")
+    labels = column(
+        "", "-", "A", "A > B", "A > B, Sale", "Other", "Tesk", "a b c", "C, A", "7", ">"
+    )
+    brand, group = column("", "Tesk", "n/a"), column("", "", "", "", "p", "q")
+    try:
+        found = audit(titles, labels, brand=brand, also=[labels], group=group, encoder=None)
+    except WildtextError:
+        return
+    assert ((found.suspicion >= 0) & (found.suspicion <= 1)).all()
+    assert found.wrong_share_range[0] <= found.wrong_share <= found.wrong_share_range[1]
+    assert all(one for one, title in zip(found.suggested_labels, titles, strict=True) if title)

@@ -183,6 +183,8 @@ def _faults(catalogue: Catalogue, training: RobustTraining) -> list[Fault]:
             names[one.second],
         )
         for one in found.overlaps
+        # Men > Tees and Women > Tees differ in something that titles need not say.
+        if levels(names[one.first])[-1] != levels(names[one.second])[-1]
     ]
     members, spell = members_of(catalogue.products), catalogue.spell
     faults = [

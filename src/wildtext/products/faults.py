@@ -82,9 +82,12 @@ def _is_brand(category: str, members: list[Product]) -> bool:
 
 
 def _is_product_name(category: str, members: list[Product]) -> bool:
-    """A shop may have cut the name short."""
+    """A shop may have cut the name short, or added a colour to it."""
     name = label_key(category).rstrip(".…")
-    return len(name.split()) > 2 and all(label_key(one.title).startswith(name) for one in members)
+    titles = (label_key(one.title) for one in members)
+    return len(name.split()) > 2 and all(
+        title.startswith(name) or (" " in title and name.startswith(title)) for title in titles
+    )
 
 
 def _collections(products: Sequence[Product], members: dict[str, list[Product]]) -> list[str]:

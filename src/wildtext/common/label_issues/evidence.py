@@ -140,6 +140,6 @@ def confusion(
     return {
         "reverse": np.log(look_up(taken_for, rivals, labels) / (sizes[rivals] + 5) + 0.005),
         # A model takes what it does not know for a large class, and mistakes also drift to those.
-        "size_ratio": np.log((sizes[labels] + 1) / (sizes[rivals] + 1)),
+        "size_ratio": np.log((sizes[labels] + 1) / (sizes[rivals] + 1)).clip(max=1),
         "label_agreement": (others_agreeing + 1) / (sizes[labels] - weights + 2),
     }

@@ -31,7 +31,8 @@ WEIGHTS = {
 
 # A small set is taken to be like most: 1 wrong label in 20.
 _PRIOR_WRONG, _PRIOR_EXAMPLES = 1, 20
-_LOW, _HIGH = 0.7, 1.37
+# On planted mistakes, the share is too high by up to this part of it, and too low by as much.
+_OVERSTATED, _TOP_TO_BOTTOM = 0.3, 1.95
 
 
 @dataclass(frozen=True)
@@ -52,11 +53,13 @@ class LabelIssues:
         weights: dict[str, float] = WEIGHTS,
     ) -> Self:
         """`other_evidence` is the log of any further Bayes factor against each label."""
-        suspicion = calibrate(log_bayes_factors(evidence, weights) + other_evidence)
+        suspicion = evident = calibrate(log_bayes_factors(evidence, weights) + other_evidence)
         if evidence.borderline:
-            suspicion += (1 - suspicion) * evidence.borderline.chances(other_evidence)
+            suspicion = evident + (1 - evident) * evidence.borderline.chances(other_evidence)
         share = float(np.average(suspicion, weights=counts))
-        return cls(suspicion, evidence.rivals, share, share_range(share, suspicion))
+        # A model hides some of the borderline mistakes by learning them, so their count is a floor.
+        low = share - _OVERSTATED * float(np.average(evident, weights=counts))
+        return cls(suspicion, evidence.rivals, share, _widened(low, share, suspicion))
 
     @property
     def flagged(self) -> np.ndarray:
@@ -98,8 +101,7 @@ def calibrate(factors: Floats) -> Floats:
     return expit(factors + logit(share))
 
 
-def share_range(share: float, suspicion: Floats) -> tuple[float, float]:
-    """The estimate's usual error on planted mistakes or, in a small set, that of chance."""
+def _widened(low: float, share: float, suspicion: Floats) -> tuple[float, float]:
+    """The range from `low`, or in a small set the one that chance allows."""
     chance = 2 * math.sqrt(suspicion @ (1 - suspicion) + 0.25) / len(suspicion)
-    low, high = min(_LOW * share, share - chance), max(_HIGH * share, share + chance)
-    return max(low, 0), min(high, 1)
+    return max(min(low, share - chance), 0), min(max(_TOP_TO_BOTTOM * low, share + chance), 1)

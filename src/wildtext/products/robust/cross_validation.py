@@ -22,8 +22,7 @@ _MOST_EPOCHS = 20
 _SMALL_CATALOGUE, _MANY_FOLDS = 1000, 12
 # The embedding's share of a title's score, the rest being the n-grams'.
 _EMBEDDING_SHARES = (0.3, 0.5, 0.7)
-# Low, since a column that merely follows the label would otherwise vouch for every wrong one.
-_DETAIL_WEIGHTS = (0.0, 0.2, 0.4)
+_DETAIL_WEIGHTS = (0.0, 0.2, 0.4, 0.7, 1.0)
 
 # Each view's weight in the score.
 Mix = dict[str, float]
@@ -65,7 +64,9 @@ class CrossValidation:
         nowhere = np.full(len(self.examples), EVERY_FOLD)
         return {view: self._fit(view, likelihoods, nowhere, 1).times(mix[view]) for view in mix}
 
-    def best_mix(self, scores: dict[str, Floats], likelihoods: Floats) -> Mix:
+    def best_mix(
+        self, scores: dict[str, Floats], likelihoods: Floats, most_for_details: float
+    ) -> Mix:
         def fit(mix: Mix) -> float:
             chances = (softmax(mixed(scores, mix), axis=1) * likelihoods).sum(axis=1)
             return float(np.log(chances + 1e-30) @ self.examples.weights)
@@ -74,7 +75,8 @@ class CrossValidation:
         if "embedding" in scores:
             mix = max(({"ngrams": 1 - x, "embedding": x} for x in _EMBEDDING_SHARES), key=fit)
         if "details" in scores:
-            mix = max((mix | {"details": weight} for weight in _DETAIL_WEIGHTS), key=fit)
+            weights = [weight for weight in _DETAIL_WEIGHTS if weight <= most_for_details]
+            mix = max((mix | {"details": weight} for weight in weights), key=fit)
         return mix
 
     def _fit(self, view: str, likelihoods: Floats, held_out: Integers, folds: int) -> Linear:

@@ -30,6 +30,8 @@ from wildtext.products.taxonomy import Taxonomy
 
 # Over all rounds. A large catalogue has enough right labels to learn from in fewer.
 _MOST_EXAMPLE_ROUNDS = 250_000
+# Low, since a column that merely follows the label would otherwise vouch for every wrong one.
+_DETAILS_IN_AUDIT = 0.4
 # The final model learns the posterior to this power, and so mostly its likeliest class.
 _DECISIVENESS = 4
 
@@ -93,7 +95,7 @@ class RobustTraining:
         for _ in progress(range(self._affordable(settings.rounds) - 1), "Learning", unit="round"):
             trusted = self._expected_noise(scores) * softmax(settings.self_trust * scores, axis=1)
             trusted /= trusted.max(axis=1, keepdims=True) + 1e-30
-            scores = self._held_out_scores(trusted, self._variants) + names
+            scores = self._held_out_scores(trusted, self._variants, most_for_details=1) + names
         belonging = posterior(softmax(scores, axis=1), self._expected_noise(scores))
         # No flagged mistake is learnt, whatever the rounds made of it.
         flagged = issues.flagged & (
@@ -124,9 +126,11 @@ class RobustTraining:
     def _affordable(self, rounds: int) -> int:
         return min(rounds, max(1, _MOST_EXAMPLE_ROUNDS // len(self.examples)))
 
-    def _held_out_scores(self, likelihoods: Floats, folds: Folds) -> Floats:
+    def _held_out_scores(
+        self, likelihoods: Floats, folds: Folds, most_for_details: float = _DETAILS_IN_AUDIT
+    ) -> Floats:
         scores = self._fits.scores(likelihoods, folds)
-        self._mix = self._fits.best_mix(scores, likelihoods)
+        self._mix = self._fits.best_mix(scores, likelihoods, most_for_details)
         return self._fits.settings.sharpness * mixed(scores, self._mix)
 
     def _expected_noise(self, scores: Floats) -> Floats:
