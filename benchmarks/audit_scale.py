@@ -73,7 +73,7 @@ def main():
             LinearSVC().fit(Ngrams.fit(titles)[1], categories)
             print(f"{cpu / (time.process_time() - started):.1f} times the CPU of one linear SVM")
         else:
-            found = pd.read_csv(out)
+            found = pd.read_csv(out, usecols=["category", "truth", "suspicion"])
             wrong = found["category"] != found["truth"]
             precision = average_precision(wrong, found["suspicion"])
             print(f"synthetic: {wrong.mean():.1%} wrong, average precision {precision:.3f}")
