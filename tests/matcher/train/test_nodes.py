@@ -3,7 +3,9 @@
 import pyarrow as pa
 import pyarrow.dataset as ds
 import pyarrow.parquet as pq
+import pytest
 
+from wildtext import WildtextError
 from wildtext.corpus.engines.local import LocalEngine
 from wildtext.corpus.voting import Auditing, Voting, drop_suspects
 from wildtext.matcher.choose.settings import MatcherSettings
@@ -26,6 +28,13 @@ def test_a_tiny_corpus_gives_a_model():
     assert model.predict(["yale college", "harvard college"]).labels == ["Y", "H"]
     near, far = model.distances(["brown univ"] * 2, ["brown university", "rice college"])
     assert near < far
+
+
+def test_a_corpus_too_small_to_learn_from_is_refused_in_a_line():
+    partition = dataset(text=list(TINY), label=list(TINY.values()), split=["train"] * 2)
+    registry = ds.dataset(registry_table(new_record(id, id) for id in TINY.values()))
+    with pytest.raises(WildtextError, match="no class has two strings"):
+        fit_matcher(partition, SETTINGS, 0, registry)
 
 
 def test_the_runs_matcher_is_trained_on_all_strings_but_the_suspects():

@@ -19,7 +19,7 @@ from wildtext.matcher.compiled.arrays import (
     records,
 )
 from wildtext.matcher.train.terms import KINDS, TERM, Strings, read_strings, take_lists
-from wildtext.matcher.train.weights import weigh_terms
+from wildtext.matcher.train.weights import Holders, weigh_terms
 
 # These bound the work for one string, however many examples there are.
 _MOST_POSTINGS = 200
@@ -64,17 +64,18 @@ def read_texts(written: Sequence[str]) -> Texts:
     return Texts(strings, vocabulary, kinds)
 
 
-def learn_weights(texts: Texts, names: Ragged, examples: Ragged) -> Rows:
-    in_name, counts = _held(texts, names)[1].sign(), _held(texts, examples)[1]
-    return weigh_terms(counts, np.diff(examples.offsets), in_name, texts.kinds)
-
-
-def build_likeness(texts: Texts, names: Ragged, examples: Ragged, weights: Rows) -> Likeness:
-    """`names` and `examples` list each class's strings."""
+def build_likeness(
+    texts: Texts, names: Ragged, examples: Ragged, spare: Ragged | None = None
+) -> Likeness:
+    """Each lists each class's strings. `spare` ones only help to weigh the terms."""
     kinds, classes, width = texts.kinds, len(names.offsets) - 1, len(texts.kinds)
     name_class, example_class = groups_of(names.offsets), groups_of(examples.offsets)
     (name_rows, in_name), (example_rows, counts) = _held(texts, names), _held(texts, examples)
     sizes = np.diff(examples.offsets)
+    indexed = wider = Holders(counts, sizes)
+    if spare is not None:
+        wider = Holders(counts + _held(texts, spare)[1], sizes + np.diff(spare.offsets))
+    weights = weigh_terms(indexed, wider, in_name.sign(), kinds)
 
     cells = counts.tocoo()
     share = (cells.data / sizes[cells.row]).astype(np.float32)

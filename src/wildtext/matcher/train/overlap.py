@@ -7,8 +7,19 @@ from wildtext.matcher.compiled.arrays import Floats, Indices, Ragged
 from wildtext.matcher.train.terms import KINDS
 
 # For each kind of term. "Missing" terms are the other's alone, and "extra" ones the string's.
-OVERLAP = ("found", "covered", "missing", "most_missing", "extra", "most_extra", "most_telling")
-_FOUND, _COVERED, _MISSING, _MOST_MISSING, _EXTRA, _MOST_EXTRA, _MOST_TELLING = range(len(OVERLAP))
+OVERLAP = (
+    "found",
+    "covered",
+    "missing",
+    "most_missing",
+    "extra",
+    "most_extra",
+    "telling",
+    "most_telling",
+)
+_FOUND, _COVERED, _MISSING, _MOST_MISSING, _EXTRA, _MOST_EXTRA, _TELLING, _MOST_TELLING = range(
+    len(OVERLAP)
+)
 _MEASURES = len(OVERLAP)
 
 
@@ -81,6 +92,7 @@ def overlap(
                 shared[term] = pair
                 row[kind, _FOUND] += weight
                 telling = entry.share * size[pair] / (weights[term, 1] + 1)
+                row[kind, _TELLING] += telling
                 row[kind, _MOST_TELLING] = max(row[kind, _MOST_TELLING], telling)
             else:
                 surprise = weights[term, 2] * entry.share**2

@@ -73,7 +73,7 @@ def fit_ranker(
         _finalists(*parts, lesson.look_closer)
         for *parts, lesson in zip(candidates, log_odds, lessons, strict=True)
     ]
-    options = {"trees": settings.second_trees, "learning_rate": 0.06, "feature_fraction": 0.15}
+    options = {"trees": settings.second_trees, "learning_rate": 0.08, "feature_fraction": 0.15}
     options |= {"extra_trees": True, "seed": seed}  # random thresholds resist wrong labels
     second, log_odds = _fit_pass(lessons, finalists, settings.folds, options)
     truth = [lesson.is_right(own) for lesson, own in zip(lessons, finalists, strict=True)]
@@ -118,7 +118,7 @@ def _finalists(
         "first": log_odds,
         "rival": rival_log_odds,
         "first_margin": log_odds - rival_log_odds,
-        GUESS: 0.7 * np.log(share / (1 - share)).astype(np.float32),
+        GUESS: (0.2 * np.log(share / (1 - share)) + 0.4 * log_odds).astype(np.float32),
     }
     return finalists.adding(margins | standing)
 

@@ -13,6 +13,7 @@ from scipy import sparse
 
 from wildtext.common.label_issues import FLAG_ABOVE, ClassProbabilities, Context, find_label_issues
 from wildtext.common.progress import progress
+from wildtext.matcher.index.schema import Index
 from wildtext.matcher.search.batches import in_parallel
 from wildtext.matcher.text.tokens import MAX_CHARACTERS
 from wildtext.matcher.train.evidence import find_candidates, look_closer
@@ -99,13 +100,15 @@ def cross_predict(trainer: Trainer, texts: list[str]) -> dict[str, Shortlist]:
     found: dict[str, Shortlist] = {}
     for fold in progress(range(FOLDS), "judging", unit=" folds"):
         own = [texts[at] for at in np.flatnonzero(folds == fold)]
-        answer = partial(_shortlists, trainer, trainer.data.index(fold), ranker)
+        examples = trainer.data.examples(fold)
+        indexes = trainer.data.index(examples), trainer.shipped_index(examples)
+        answer = partial(_shortlists, trainer, *indexes, ranker)
         found.update(zip(own, chain.from_iterable(in_parallel(answer, own)), strict=True))
     return found
 
 
 def _shortlists(
-    trainer: Trainer, index: Likeness, ranker: Ranker, texts: list[str]
+    trainer: Trainer, index: Likeness, shipped: Index, ranker: Ranker, texts: list[str]
 ) -> list[Shortlist]:
     """Each holds the string's own labels, however unlikely they are."""
     votes, shape = trainer.labelled.votes, (len(texts), len(index.sizes))
@@ -113,7 +116,7 @@ def _shortlists(
     cells = tuple(np.array(claims, np.int64).reshape(-1, 2).T)
     hints = sparse.csr_array((np.full(len(claims), 1e-9), cells), shape)  # too faint to count
     queries = read_strings(texts, index.texts.vocabulary)[0]
-    candidates = find_candidates(index, queries, trainer.opinions(texts) + hints)
+    candidates = find_candidates(index, queries, trainer.opinions(shipped, texts) + hints)
     is_claimed = np.isin(
         np.ravel_multi_index((candidates.string, candidates.record), shape),
         np.ravel_multi_index(cells, shape),

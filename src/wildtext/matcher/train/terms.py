@@ -2,8 +2,10 @@
 
 import html
 import re
+import unicodedata
 from collections.abc import Sequence
 from enum import IntEnum
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +30,7 @@ class Kind(IntEnum):
     PHRASE = 3  # two words joined, so that "power shot" holds the word "powershot"
     INITIALS = 4
     TRIGRAM = 5
+    SEGMENT = 6  # all that stands between two commas or brackets
 
 
 KINDS = len(Kind)
@@ -36,8 +39,10 @@ TERM = np.dtype([("term", "i4"), ("share", "f4"), ("kind", "u1")])
 WORD = np.dtype([("term", "i4"), ("start", "i4"), ("end", "i4")])
 
 _TAG = re.compile(r"</?[A-Za-z][^<>]{0,200}>")
+_SYLLABLE = re.compile("[\u3400-\u9fff\uac00-\ud7af]")  # Han and Hangul: each counts as a word
 # Letters and digits part, so that "GN 1066" and "gn1066" have the same words.
 _WORD = re.compile(r"[a-z]+|\d+(?:\.\d+)?|[+#&%$@!]")
+_BREAK = re.compile(r"[,;:|()\[\]]| - ")
 _DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d\d?(?!\d))")
 _BASIS, _PRIME = np.uint64(0xCBF29CE484222325), np.uint64(0x100000001B3)  # of the FNV hash
 _SHORT = 3  # initials often skip words of up to this many letters
@@ -59,9 +64,17 @@ def take_lists(lists: Ragged, numbers: Indices) -> Ragged:
     return Ragged(offsets_of(sizes), lists.rows[ranges(lists.offsets[numbers], sizes)])
 
 
+def segments_of(text: str) -> list[list[str]]:
+    """The words of each segment."""
+    plain = _TAG.sub(" ", html.unescape(text))
+    if not plain.isascii():
+        plain = anyascii(_SYLLABLE.sub(r" \g<0> ", unicodedata.normalize("NFKC", plain)))
+    segments = _BREAK.split(_DECIMAL_COMMA.sub(".", plain.lower()))
+    return list(filter(None, map(_WORD.findall, segments)))
+
+
 def words_of(text: str) -> list[str]:
-    plain = anyascii(_TAG.sub(" ", html.unescape(text))).lower()
-    return _WORD.findall(_DECIMAL_COMMA.sub(".", plain))
+    return list(chain.from_iterable(segments_of(text)))
 
 
 def read_strings(
@@ -71,11 +84,14 @@ def read_strings(
 
     The terms that a given vocabulary lacks are numbered after it, with one number for each kind.
     """
-    split = [words_of(text) for text in texts]
+    segmented = [segments_of(text) for text in texts]
+    split = [list(chain.from_iterable(segments)) for segments in segmented]
     letters = np.frombuffer(bytearray("".join(map("".join, split)), "ascii"), np.uint8)
     word_offsets = offsets_of([len(words) for words in split])
     bounds = offsets_of([len(word) for words in split for word in words])
-    offsets, hashes, kinds, word_hashes = _hash_terms(letters, bounds, word_offsets)
+    ends_segment = np.zeros(len(bounds), bool)
+    ends_segment[offsets_of([len(words) for segments in segmented for words in segments])] = True
+    offsets, hashes, kinds, word_hashes = _hash_terms(letters, bounds, ends_segment, word_offsets)
     if vocabulary is None:
         vocabulary = np.unique(hashes)
 
@@ -97,11 +113,11 @@ def read_strings(
 
 @kernel
 def _hash_terms(
-    letters: Rows, bounds: Indices, word_offsets: Indices
+    letters: Rows, bounds: Indices, ends_segment: Rows, word_offsets: Indices
 ) -> tuple[Indices, Rows, Rows, Rows]:
     """Each string's distinct terms, as offsets, hashes and kinds; and each word's hash."""
     offsets = np.zeros(len(word_offsets), np.int64)
-    hashes = np.zeros(len(letters) + 2 * len(bounds) + 3 * len(offsets), np.uint64)
+    hashes = np.zeros(len(letters) + 3 * len(bounds) + 3 * len(offsets), np.uint64)
     kinds, word_hashes = np.zeros(len(hashes), np.uint8), np.zeros(len(bounds) - 1, np.uint64)
     for string in range(len(offsets) - 1):
         first, last = word_offsets[string], word_offsets[string + 1]
@@ -124,6 +140,11 @@ def _hash_terms(
             word_hashes[word] = _hash(letters[bounds[word] : bounds[word + 1]], _BASIS)
             is_number = letters[bounds[word]] < 97
             found[word_hashes[word]] = Kind.NUMBER.value if is_number else Kind.WORD.value
+        start = bounds[first]
+        for end in range(first + 1, last + 1):
+            if ends_segment[end]:
+                found[_hash(letters[start : bounds[end]], ~_BASIS)] = Kind.SEGMENT.value
+                start = bounds[end]
         del found[_BASIS]
         end = offsets[string]
         for each, kind in found.items():

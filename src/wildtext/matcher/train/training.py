@@ -15,6 +15,9 @@ from wildtext.common.progress import progress
 from wildtext.matcher.choose.ranking import rank
 from wildtext.matcher.choose.settings import MatcherSettings
 from wildtext.matcher.choose.shipped import load_trees
+from wildtext.matcher.compiled.arrays import Ragged, groups_of
+from wildtext.matcher.index.build import build_index
+from wildtext.matcher.index.schema import Index
 from wildtext.matcher.model.building import build_parts
 from wildtext.matcher.model.stored import Parts
 from wildtext.matcher.search.batches import in_parallel
@@ -35,7 +38,7 @@ from wildtext.matcher.train.reading import Row
 from wildtext.matcher.train.trials import FOLDS, TrainingSet, Trial
 from wildtext.matcher.train.verifier import Comparison, fit_verifier
 
-SETTINGS = MatcherSettings(first_trees=60, second_trees=200, verifier_trees=100)
+SETTINGS = MatcherSettings(first_trees=60, second_trees=250, verifier_trees=100)
 HELD_OUT = ("fold", "text", "label", "prediction", "confidence", "is_known")
 
 _UNKNOWN_ACCEPTED = 0.08
@@ -69,8 +72,8 @@ class Trainer:
         data = TrainingSet.of(labelled, seed)
         if not (data.has_names or labelled.has_registry or np.bincount(data.labels.rows).max() > 1):
             raise WildtextError(
-                "no class has two strings, and the labels do not resemble the strings, "
-                "so there is nothing to learn from; is --ids the column of labels?"
+                "no class has two strings to train on, and the labels do not resemble the "
+                "strings; add rows, or check which column holds the labels"
             )
         untrained = build_parts(labelled.registry, None, load_trees())
         return cls(labelled, untrained, data, settings, seed)
@@ -84,8 +87,9 @@ class Trainer:
         threshold = choose_threshold(self._held_out(tests))
         for fold in progress(range(len(tests), tested_folds), "testing", unit=" folds"):
             tests.append(self.test(ranker, self.trial(fold)))
+        examples = self.data.examples()
         learned = Learned(
-            self.data.index(),
+            self.data.index(examples),
             ranker,
             verifier,
             self._labels(),
@@ -94,7 +98,9 @@ class Trainer:
             self.labelled.is_exclusive,
         )
         summary = self.untrained.summary | {"examples": len(self.labelled.answers)}
-        return replace(self.untrained, summary=summary, learned=learned)
+        return replace(
+            self.untrained, index=self.shipped_index(examples), summary=summary, learned=learned
+        )
 
     def trials(self) -> list[Trial]:
         """As many as give the trees enough strings to learn from."""
@@ -125,7 +131,11 @@ class Trainer:
 
     def trial(self, fold: int) -> Trial:
         most = self.settings.trials * self.settings.held_out_strings
-        return self.data.trial(fold, most, self.opinions)
+        return self.data.trial(
+            fold,
+            most,
+            lambda examples, strings: self.opinions(self.shipped_index(examples), strings),
+        )
 
     def test(self, ranker: Ranker, trial: Trial) -> Test:
         ranking = rank_queries(trial.likeness, ranker, trial.queries, trial.untrained)
@@ -139,9 +149,18 @@ class Trainer:
             self.data.groups[trial.asked],
         )
 
-    def opinions(self, strings: Sequence[str]) -> sparse.csr_array:
-        index, chooser = self.untrained.index, self.untrained.trees.chooser
-        classes = len(self.labelled.registry)
+    def shipped_index(self, examples: Ragged) -> Index:
+        """What the shipped trees search: the classes' names or, failing those, the examples."""
+        if self.data.has_names:
+            return self.untrained.index
+        texts = [self.data.strings[at] for at in examples.rows]
+        pairs = pd.DataFrame(
+            {"text": pd.array(texts, "str"), "record": groups_of(examples.offsets)}
+        )
+        return build_index(self.labelled.registry, pairs)
+
+    def opinions(self, index: Index, strings: Sequence[str]) -> sparse.csr_array:
+        chooser, classes = self.untrained.trees.chooser, len(self.labelled.registry)
         batches = in_parallel(
             lambda batch: opinions_of(rank(index, chooser, batch), len(batch), classes), strings
         )

@@ -29,7 +29,6 @@ from wildtext.matcher.train.likeness import (
     Likeness,
     Texts,
     build_likeness,
-    learn_weights,
     read_texts,
 )
 from wildtext.matcher.train.passes import Mask
@@ -40,7 +39,7 @@ _UNKNOWN_SHARE = 0.3  # of the strings of a class that is left out, which are th
 _MOST_STRANGERS = 12  # of one class
 _NAMED_SHARE = 0.1  # of strings that share a word with their label, where labels are names
 
-Opinions = Callable[[Sequence[str]], sparse.csr_array]
+Opinions = Callable[[Ragged, Sequence[str]], sparse.csr_array]  # from examples, on strings
 
 
 @dataclass(frozen=True)
@@ -98,11 +97,13 @@ class TrainingSet:
         groups[groups_of(self.labels.offsets)] = self.labels.rows
         return groups
 
-    def index(self, without_fold: int = -1) -> Likeness:
+    def examples(self, without_fold: int = -1) -> Ragged:
+        """Each class's strings."""
         folds = _fold(self.string_draws[groups_of(self.labels.offsets), 0])
-        examples = self._examples(folds != without_fold)
-        weights = learn_weights(self.texts, self.names, examples)
-        return build_likeness(self.texts, self.names, examples, weights)
+        return self._examples(folds != without_fold)
+
+    def index(self, examples: Ragged) -> Likeness:
+        return build_likeness(self.texts, self.names, examples)
 
     def trial(self, fold: int, most: int, opinions: Opinions) -> Trial:
         """Ask the fold's strings, and some of those of the fold's classes: `most` in all."""
@@ -115,18 +116,18 @@ class TrainingSet:
         kept = ~is_asked[string] & seen[record]
         owner = groups_of(self.names.offsets)
         names = ragged(owner[seen[owner]], self.names.rows[seen[owner]], len(seen))
-        weights = learn_weights(self.texts, names, self._examples(kept))
         # Every class goes a string short, or the trees would learn that the short ones are asked.
         is_whole = np.bincount(record, is_asked[string], len(seen)) == 0
         place = ranks(record, np.random.default_rng(fold).random(len(record)))
-        kept &= ~(is_whole[record] & (place == 0))
-        likeness = build_likeness(self.texts, names, self._examples(kept), weights)
+        spare = kept & is_whole[record] & (place == 0)
+        examples = self._examples(kept & ~spare)
+        likeness = build_likeness(self.texts, names, examples, self._examples(spare))
 
         asked, is_findable = np.flatnonzero(is_asked), likeness.sizes + np.diff(names.offsets) > 0
         true = is_asked[string] & is_findable[record]
         number = asked.searchsorted(string[true])
         untrained = sparse.csr_array(
-            opinions([self.strings[at] for at in asked]).multiply(is_findable)
+            opinions(examples, [self.strings[at] for at in asked]).multiply(is_findable)
         )
         untrained.eliminate_zeros()
         return Trial(
