@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from wildtext.common.errors import WildtextError
-from wildtext.products.decisions import DECISIONS_NAME, Decision, keep_decision
+from wildtext.products.decisions import DECISIONS_NAME, Decision, as_typed, keep_decision
 from wildtext.products.listings import AUDIT_COLUMNS
 from wildtext.products.study.sample import generate_products
 
@@ -199,3 +199,19 @@ def test_classify_finds_the_columns_that_train_was_given(wildtext):
     new = "Made By,title\nSudsy,model x\nGrainy,model x\n"
     rows = rows_of(wildtext("products", "classify", "-", "--model", "m", stdin=new).out)
     assert [row["predicted_label"] for row in rows] == ["Soap", "Rice"]
+
+
+@pytest.mark.parametrize("name", ["shopify.csv", "woocommerce.csv", "magento.csv", "merchant.tsv"])
+def test_once_its_suggestions_are_applied_the_shop_is_right(wildtext, name):
+    for row in audited(wildtext, EXPORTS / name):
+        if row["suggested_label"] != row["judged_label"]:
+            product = row["product_key"], row["product_title"], row["judged_label"]
+            made = Decision(*product, "accept", row["suggested_label"], as_typed(row["read_with"]))
+            keep_decision(Path("made.csv"), made)
+    wildtext("products", "apply", str(EXPORTS / name), "--decisions", "made.csv", "--out", name)
+    rows = audited(wildtext, name)
+    expected = rows_of((EXPORTS / "expected.csv").read_text(encoding="utf-8"))
+    assert not flagged(rows)
+    assert {row["product_title"].split(" - ")[0]: row["judged_label"] for row in rows} == {
+        row["title"]: row["right_category"] for row in expected
+    }

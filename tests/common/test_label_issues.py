@@ -57,3 +57,21 @@ def test_a_class_that_the_model_never_saw_is_not_doubted():
     found = find_label_issues(labels, predictions, Context(support=support))
     assert not found.flagged[labels == 3].any()
     assert found.flagged[(labels != 3) & (labels != true)].mean() > 0.75
+
+
+def test_mistakes_on_borderline_examples_count_where_the_model_has_read_enough():
+    random = np.random.default_rng(0)
+    margins = random.normal(0, 2.5, 4000)
+    probabilities = softmax(np.outer(margins, [0, 1]), axis=1)
+    labels = (random.random(4000) < probabilities[:, 1]).astype(int)
+    wrong = labels != (margins > 0)
+    predictions = ClassProbabilities(np.tile([0, 1], (4000, 1)), probabilities)
+    without = find_label_issues(labels, predictions)
+    found = find_label_issues(labels, predictions, Context(saturation=np.full(2, 0.6)))
+    assert found.flagged[wrong].mean() > without.flagged[wrong].mean() + 0.1
+    assert wrong[found.flagged].mean() > 0.8
+
+
+def test_a_model_that_knows_nothing_flags_nothing():
+    predictions = ClassProbabilities(np.tile([0, 1], (400, 1)), np.full((400, 2), 0.5))
+    assert find_label_issues(np.arange(400) % 2, predictions).suspicion.max() < 0.2

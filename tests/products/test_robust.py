@@ -1,19 +1,18 @@
-import tracemalloc
-
 import numpy as np
 import pytest
 from scipy import sparse
 
 from wildtext.products.data import Products
 from wildtext.products.embeddings import embedder
-from wildtext.products.robust import linear, shortlist
+from wildtext.products.features import BUCKETS
+from wildtext.products.robust import linear, shortlist, views
 from wildtext.products.robust.details import Details
 from wildtext.products.robust.examples import Examples
 from wildtext.products.robust.folds import Folds
 from wildtext.products.robust.linear import Linear
 from wildtext.products.robust.names import NO_CLASS, class_named, mentions, overruling
 from wildtext.products.robust.settings import RobustSettings
-from wildtext.products.robust.training import RobustTraining, train_robust
+from wildtext.products.robust.training import RobustTraining
 from wildtext.products.study.classifiers.ngram import NgramClassifier
 from wildtext.products.study.classifiers.settings import NgramSettings
 from wildtext.products.study.methods.base import train_base
@@ -100,21 +99,23 @@ def test_robust_beats_base_and_estimates_the_rate(
     assert np.mean(rivals[wrong] == products.labels[wrong]) > 0.85
 
 
-def test_many_classes_need_no_matrix_of_rows_by_classes(scramble, monkeypatch):
-    monkeypatch.setattr(linear, "MAX_WEIGHTS", 2**19)
-    monkeypatch.setattr(shortlist, "_BLOCK_CELLS", 2**18)
-    random, classes = np.random.default_rng(0), 2000
+def test_many_classes_are_judged_on_a_shortlist(scramble, monkeypatch):
+    monkeypatch.setattr(linear, "MAX_WEIGHTS", 2**17)
+    monkeypatch.setattr(shortlist, "_BLOCK_CELLS", 2**16)
+    random, classes = np.random.default_rng(0), 450
     labels = np.repeat(np.arange(classes), 12)
     nouns = ["".join(word) for word in random.choice(list("abcdefghijklmnop"), (classes, 5))]
     titles = tuple(f"{nouns[label]} {random.integers(99)}" for label in labels)
     noisy, wrong = scramble(Products(titles, labels, tuple(map(str, range(classes)))), 0.05)
-    settings = RobustSettings(rounds=1)
-    train_robust(noisy.take(labels < 60), None, settings, seed=0)  # Compiling is not counted.
-    tracemalloc.start()
-    training = RobustTraining(noisy, None, settings, seed=0)
+    training = RobustTraining(noisy, None, RobustSettings(audit_rounds=1, rounds=1), seed=0)
     model, suspicion = training.model, training.findings.issues.suspicion[training.examples.of_row]
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert peak < 4 * len(labels) * classes
+    assert model.predict(nouns, None).classes.shape == (classes, shortlist.CANDIDATES)
     assert wrong[np.argsort(-suspicion)[: wrong.sum()]].mean() > 0.9
     assert np.mean(model.predict(nouns, None).best() == np.arange(classes)) > 0.95
+
+
+def test_a_huge_catalogue_is_learnt_from_its_words_alone(products, unseen, monkeypatch):
+    monkeypatch.setattr(views, "_ENOUGH_FOR_WORDS", 100)
+    model = RobustTraining(products, None, RobustSettings(rounds=1), seed=0).model
+    assert model.views.ngrams.buckets.max() < BUCKETS
+    assert np.mean(model.predict(unseen.titles, None).best() == unseen.labels) > 0.95

@@ -96,7 +96,7 @@ def audit(
     from wildtext.products.summary import write_summary
 
     decisions = decisions or decisions_beside(out)
-    inputs = [source, *filter(None, [categories, decisions])]
+    inputs = [source, *map(str, filter(None, [categories, decisions]))]
     check_output(out, inputs=inputs)
     summary = _summary_path(summary, out, inputs)
     decided = confirmed(read_decisions(decisions)) if decisions.exists() else set()
@@ -255,7 +255,7 @@ def _choose_encoder(fast: bool, named: str | None, needed: bool) -> str | None:
     return named or DEFAULT_ENCODER
 
 
-def _summary_path(named: Path | None, out: Path | None, inputs: list[Any]) -> Path | None:
+def _summary_path(named: Path | None, out: Path | None, inputs: list[str]) -> Path | None:
     from wildtext.products.summary import summary_beside
 
     path = named

@@ -142,7 +142,7 @@ def audit_products(
     asked = [products[place] for place in homeless]
     titles = [_with_former_category(product, catalogue) for product in asked]
     homes = training.suggest(titles, [product.details for product in asked], embed)
-    for place, label, nearest in zip(homeless, *homes, strict=True):
+    for place, (label, nearest) in zip(homeless, homes, strict=True):
         suggested[place] = judged[place] if is_settled(place, judged[place]) else classes[label]
         similar[place] = shown(nearest)
 

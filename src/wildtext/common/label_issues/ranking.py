@@ -53,7 +53,8 @@ class LabelIssues:
         weights: dict[str, float] = WEIGHTS,
     ) -> Self:
         """`other_evidence` is the log of any further Bayes factor against each label."""
-        suspicion = evident = calibrate(log_bayes_factors(evidence, weights) + other_evidence)
+        factors = log_bayes_factors(evidence, weights) + other_evidence
+        suspicion = evident = calibrate(factors, most=largest_share(evidence))
         if evidence.borderline:
             suspicion = evident + (1 - evident) * evidence.borderline.chances(other_evidence)
         share = float(np.average(suspicion, weights=counts))
@@ -90,14 +91,21 @@ def weighted(terms: dict[str, Floats], weights: dict[str, float]) -> Floats:
     )
 
 
-def calibrate(factors: Floats) -> Floats:
+def largest_share(evidence: Evidence) -> float:
+    """Faint doubt about every label must not add up to a majority of wrong ones."""
+    margins = [terms["rival"] - terms["label"] for terms in (evidence.alone, evidence.together)]
+    contradicted = np.mean(np.maximum(*margins) > 1)
+    return min(float(contradicted) + _PRIOR_WRONG / _PRIOR_EXAMPLES, 0.5)
+
+
+def calibrate(factors: Floats, most: float = 0.5) -> Floats:
     """Each label's chance of being wrong, under the share of wrong ones that fits all best."""
 
     def surplus(share: float) -> float:
         wrong = expit(factors + logit(share)).sum()
         return float((wrong + _PRIOR_WRONG) / (len(factors) + _PRIOR_EXAMPLES) - share)
 
-    share = 0.5 if surplus(0.5) > 0 else brentq(surplus, 1e-9, 0.5)
+    share = most if surplus(most) > 0 else brentq(surplus, 1e-9, most)
     return expit(factors + logit(share))
 
 

@@ -20,7 +20,7 @@ from wildtext.products.robust.linear import Linear
 from wildtext.products.robust.shortlist import shortlist
 from wildtext.products.robust.views import Features, Views
 
-_BLOCK = 20_000
+BLOCK = 20_000
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class RobustModel:
         if not len(titles):
             return self.predict([""], embed).take(np.arange(0))
         details = details or [Details()] * len(titles)
-        blocks = [slice(start, start + _BLOCK) for start in range(0, len(titles), _BLOCK)]
+        blocks = [slice(start, start + BLOCK) for start in range(0, len(titles), BLOCK)]
         found = [self.score(self.views.transform(titles[at], details[at], embed)) for at in blocks]
         return ClassProbabilities(
             np.concatenate([block.classes for block in found]),

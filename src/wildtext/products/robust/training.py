@@ -6,7 +6,7 @@ A classifier goes on with rounds that also trust the last predictions and the cl
 wears down mistakes that were made for a whole kind of product.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -22,7 +22,7 @@ from wildtext.products.robust.details import Details
 from wildtext.products.robust.examples import Examples
 from wildtext.products.robust.findings import HeldOut, judge
 from wildtext.products.robust.folds import Folds
-from wildtext.products.robust.model import RobustModel
+from wildtext.products.robust.model import BLOCK, RobustModel
 from wildtext.products.robust.neighbours import nearest_in_class
 from wildtext.products.robust.settings import RobustSettings
 from wildtext.products.robust.views import title_vectors
@@ -64,17 +64,17 @@ class RobustTraining:
 
         self._hints = examples.hints(fits.candidates)
         self._noise = NoiseMatrix(fits.candidates, examples.labels, examples.weights)
-        self._likelihoods = self._noise.assume(settings.first_rate) * self._hints
+        likelihoods = self._noise.assume(settings.first_rate) * self._hints
         self._variants, rounds = variants, self._affordable(settings.audit_rounds)
 
         with progress(None, "Judging", rounds + 1, "rounds") as bar:
             # Before any mistake is expected: later rounds may take a small class for noise.
-            by_range = self._held_out_scores(self._likelihoods, ranges)
+            by_range = self._held_out_scores(likelihoods, ranges)
             by_variant = np.zeros_like(by_range)
             for _ in range(rounds):
                 bar.update()
-                scores = self._held_out_scores(self._likelihoods, variants)
-                self._likelihoods = self._expected_noise(scores)
+                scores = self._held_out_scores(likelihoods, variants)
+                likelihoods = self._expected_noise(scores)
                 # Each round deals new folds, so their mean is steadier than the last.
                 by_variant += scores / rounds
             bar.update()
@@ -98,9 +98,8 @@ class RobustTraining:
             scores = self._held_out_scores(trusted, self._variants, most_for_details=1) + names
         belonging = posterior(softmax(scores, axis=1), self._expected_noise(scores))
         # No flagged mistake is learnt, whatever the rounds made of it.
-        flagged = issues.flagged & (
-            belonging[fits.candidates == self.examples.labels[:, None]] > 0.1
-        )
+        own = belonging[fits.candidates == self.examples.labels[:, None]]
+        flagged = issues.flagged & (own > 0.1)
         belonging[flagged] = (fits.candidates == issues.rivals[:, None])[flagged]
 
         weights = belonging * self.examples.weights[:, None]
@@ -112,16 +111,18 @@ class RobustTraining:
 
     def suggest(
         self, titles: Sequence[str], details: Sequence[Details], embed: Embed | None
-    ) -> tuple[Integers, Integers]:
-        """For products without a label: the likeliest kind, and its examples most like them."""
-        if not titles:
-            return np.arange(0), np.arange(0)
-        features = self.model.views.transform(titles, details, embed)
-        found = self.model.score(features)
-        of_kinds = found.probabilities * self.findings.is_kind[found.classes]
-        best = ClassProbabilities(found.classes, of_kinds).best()
-        asking = title_vectors(features)
-        return best, nearest_in_class(self.vectors, self.examples.labels, asking, best).examples
+    ) -> Iterator[tuple[int, Integers]]:
+        """For each product without a label: the likeliest kind, and its examples most like it."""
+        for start in range(0, len(titles), BLOCK):
+            block = slice(start, start + BLOCK)
+            features = self.model.views.transform(titles[block], details[block], embed)
+            found = self.model.score(features)
+            of_kinds = found.probabilities * self.findings.is_kind[found.classes]
+            best = ClassProbabilities(found.classes, of_kinds).best()
+            near = nearest_in_class(
+                self.vectors, self.examples.labels, title_vectors(features), best
+            )
+            yield from zip(best.tolist(), near.examples, strict=True)
 
     def _affordable(self, rounds: int) -> int:
         return min(rounds, max(1, _MOST_EXAMPLE_ROUNDS // len(self.examples)))
