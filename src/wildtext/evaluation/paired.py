@@ -48,9 +48,11 @@ def _difference(first: Measured, second: Measured, resamples: int, seed: int) ->
 
     low, high = bootstrap_interval(shifted, in_first, in_second, resamples=resamples, seed=seed)
     shared = int(np.sum((in_first >= 0) & (in_second >= 0)))
-    return Difference(2 * low - 1, 2 * high - 1, shared, len(places))
+    # The continuity correction. Without it, one changed row can pass for a sure difference.
+    one_row = 1 / min(len(first.rows), len(second.rows))
+    return Difference(2 * low - 1 - one_row, 2 * high - 1 + one_row, shared, len(places))
 
 
 def _places(scored: Measured) -> pd.DataFrame:
-    rows = scored.rows[["text", "other"]].fillna("").reset_index(drop=True)
+    rows = scored.rows[["text", "other"]].astype("str").fillna("").reset_index(drop=True)
     return rows.assign(copy=rows.groupby(["text", "other"]).cumcount()).reset_index()

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 import shutil
 import subprocess
 from collections.abc import Iterator
@@ -15,6 +16,7 @@ _PACKAGE = Path(__file__).parents[1]
 # A wheel holds a copy; an editable install reads the checkout's own.
 PACKAGED_CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parents[1] / "conf"
 
+_OUR_PACKAGE = re.compile(rb"""package_name\s*=\s*["']wildtext["']""")
 _PYPROJECT = """\
 [tool.kedro]
 package_name = "wildtext"
@@ -69,10 +71,9 @@ def create_project(folder: Path) -> None:
 
 
 def find_project(start: Path) -> Path | None:
-    """The wildtext project that holds this folder, if any does."""
+    """The project that holds this folder: one for Kedro, or just a copy of conf/."""
     for folder in (start, *start.parents):
-        settings = folder / "pyproject.toml"
-        if settings.is_file() and b'package_name = "wildtext"' in settings.read_bytes():
+        if _is_for_kedro(folder) or (folder / "conf/base/catalog_evaluate.yml").is_file():
             return folder
     return None
 
@@ -90,7 +91,7 @@ def configure_kedro(start: Path) -> tuple[Path, Path]:
 
     configure_logging(yaml.safe_load(logs.read_text(encoding="utf-8")))
     logging.disable(logging.NOTSET)
-    if project:
+    if project and _is_for_kedro(project):
         bootstrap_project(project)
     else:
         configure_project("wildtext")
@@ -125,6 +126,11 @@ def only_run(project: Path, env: str) -> Iterator[None]:
         ) from error
     with held:
         yield
+
+
+def _is_for_kedro(folder: Path) -> bool:
+    settings = folder / "pyproject.toml"
+    return settings.is_file() and bool(_OUR_PACKAGE.search(settings.read_bytes()))
 
 
 def _git(folder: Path, *arguments: str) -> str:

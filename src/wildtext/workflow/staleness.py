@@ -79,8 +79,8 @@ def stale_nodes(pipeline: Pipeline, catalog: CatalogProtocol) -> dict[str, list[
         after = sorted(parent.name for parent in parents[node] if parent.name in found)
         if reasons := why_stale(node, catalog) or [f"follows {name}" for name in after[:1]]:
             found[node.name] = reasons
-    stages = list(dict.fromkeys(name.rpartition(".")[0] for name in found))
-    return dict(sorted(found.items(), key=lambda item: stages.index(item[0].rpartition(".")[0])))
+    ends = {name.rpartition(".")[0]: place for place, name in enumerate(found)}
+    return dict(sorted(found.items(), key=lambda item: ends[item[0].rpartition(".")[0]]))
 
 
 def _differences(then: Recipe, now: Recipe) -> list[str]:

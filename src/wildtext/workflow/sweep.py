@@ -97,8 +97,9 @@ def sweep(
         for number, (point, values) in enumerate(zip(points, overrides, strict=True), 1):
             label = ", ".join(f"{key}={value}" for key, value in without_secrets(point).items())
             logger.info("Point %d of %d: %s", number, len(points), label)
+            session = start(values)
             try:
-                with start(values) as session, one_line_failures():
+                with session, one_line_failures():
                     result = _run_point(name, label, session)
             except WildtextError as error:
                 logger.error("        %s", error)

@@ -23,7 +23,8 @@ def find_run(client: MlflowClient, wanted: str) -> Run:
     runs = every(client.search_runs, ids, "tags.version != ''")
     finished = [run for run in runs if run.info.status == "FINISHED"]
     if wanted in _BY_AGE:
-        found = finished[_BY_AGE.index(wanted) :][:1]
+        alike = [run for run in finished if _kind(run) == _kind(finished[0])]
+        found = alike[_BY_AGE.index(wanted) :][:1]
     else:
         found = [run for run in finished if run.info.run_name == wanted][:1] or [
             run
@@ -59,6 +60,11 @@ def compare_runs(client: MlflowClient, a: Run, b: Run) -> str:
 def format_score(value: float) -> str:
     """A count in full, and a share to three places."""
     return f"{value:,.0f}" if abs(value) > 1 and value % 1 == 0 else f"{value:.3f}"
+
+
+def _kind(run: Run) -> tuple[str, str]:
+    """`previous` is the run before the last one in its environment and of its pipeline."""
+    return run.info.experiment_id, run.info.run_name.partition(" ")[0]
 
 
 def _heading(letter: str, run: Run) -> str:
@@ -102,7 +108,7 @@ def _differences(scores: pd.DataFrame, paired: dict[str, Difference]) -> list[st
         row = [format_score(a), format_score(b), f"{b - a:+,.{0 if is_count else 3}f}"]
         if not (found := paired.get(key)):
             return [*row, "", "", ""]
-        mark = "*" if found.low > 0 or found.high < 0 else ""
+        mark = "*" if round(found.low, 3) > 0 or round(found.high, 3) < 0 else ""
         rows = f"{found.shared:,} of {found.rows:,}"
         return [*row, f"[{found.low:+.3f}, {found.high:+.3f}]", rows, mark]
 

@@ -65,7 +65,7 @@ class Store:
         try:
             yield
         finally:
-            mlflow.set_tracking_uri(None)
+            mlflow.set_tracking_uri(None)  # type: ignore[arg-type]
             os.environ.pop("MLFLOW_EXPERIMENT_ID")
             if self._elsewhere:
                 os.environ["MLFLOW_TRACKING_URI"] = self._elsewhere
