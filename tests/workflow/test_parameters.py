@@ -1,3 +1,6 @@
+import runpy
+import sys
+
 import pytest
 from kedro.runner import ParallelRunner
 
@@ -72,3 +75,12 @@ def test_real_data_needs_its_variable(toy, monkeypatch):
 def test_a_run_that_cannot_start_says_why(toy, options, message):
     with pytest.raises(WildtextError, match=message):
         toy.run(**options)
+
+
+def test_the_package_runs_as_a_module_with_kedros_options(toy, tmp_path, monkeypatch):
+    (tmp_path / "packaged").mkdir()
+    (tmp_path / "packaged/logging.yml").write_text("{version: 1, disable_existing_loggers: false}")
+    monkeypatch.setattr(sys, "argv", ["wildtext", "--nodes", "clean"])
+    with pytest.raises(SystemExit, match=r"^0$"):
+        runpy.run_module("wildtext", run_name="__main__")
+    assert toy.ran == ["clean"]
