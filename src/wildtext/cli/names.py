@@ -42,15 +42,12 @@ def train(
     delimiter: Delimiter = None,
 ) -> None:
     """Learn a matcher from your own labelled names: employers, schools, products or any others."""
-    from wildtext.matcher.matcher import Matcher
     from wildtext.matcher.train import commands
 
     layout = {"header": header, "sheet": sheet, "encoding": encoding, "delimiter": delimiter}
     training = commands.train(
         labelled, out, column=column, ids=ids, registry=registry, report=report, **layout
     )
-    # The first use on a machine compiles the search code; better here than in `match`.
-    Matcher.load(out).match(["a"])
     for line in training.lines():
         say(line)
     if len(training.conflicts):

@@ -1,6 +1,8 @@
 """The classes that each string may name, and the features that the trees judge them by."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -33,6 +35,9 @@ class Candidates:
 
     def adding(self, features: Features) -> Self:
         return replace(self, features=self.features | features)
+
+
+LookCloser = Callable[[Candidates], Candidates]
 
 
 def find_candidates(
@@ -82,17 +87,22 @@ def find_candidates(
     return Candidates(string, record, chosen["name"], chosen["example"], features)
 
 
-def look_closer(likeness: Likeness, queries: Strings, candidates: Candidates) -> Candidates:
-    """Add the alignments, which cost too much to make for every candidate."""
+def closer_look(likeness: Likeness, queries: Strings) -> LookCloser:
+    """It keeps little of the index alive."""
+    return partial(_with_alignments, likeness.texts.strings, likeness.weights, queries)
+
+
+def _with_alignments(
+    indexed: Strings, by_term: Rows, queries: Strings, candidates: Candidates
+) -> Candidates:
+    """Alignments cost too much to make for every candidate."""
     features = dict(candidates.features)
-    weights = {
-        field: likeness.weights[field].copy() for field in likeness.weights.dtype.names or ()
-    }
+    weights = {name: by_term[name].copy() for name in ("weight", "omitted", "added", "unshared")}
     for source, other, missing, extra in (
         ("name", candidates.name, "omitted", "added"),
         ("example", candidates.example, "unshared", "unshared"),
     ):
-        own, theirs = (queries, candidates.string), (likeness.texts.strings, other)
+        own, theirs = (queries, candidates.string), (indexed, other)
         for way, table in (
             (f"{source}_in_string", align(*theirs, *own, weights["weight"], weights[missing])),
             (f"string_in_{source}", align(*own, *theirs, weights["weight"], weights[extra])),

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -18,7 +18,7 @@ from wildtext.matcher.index.directory import Directory
 from wildtext.matcher.index.files import load_arrays, save_arrays
 from wildtext.matcher.results import Result
 from wildtext.matcher.text.inputs import correction_key
-from wildtext.matcher.train.evidence import find_candidates, look_closer
+from wildtext.matcher.train.evidence import closer_look, find_candidates
 from wildtext.matcher.train.likeness import Likeness
 from wildtext.matcher.train.passes import Pass
 from wildtext.matcher.train.ranker import Chances, Ranker
@@ -119,7 +119,7 @@ def rank_queries(
     likeness: Likeness, ranker: Ranker, queries: Strings, untrained: sparse.csr_array
 ) -> Chances:
     candidates = find_candidates(likeness, queries, untrained)
-    return ranker.rank(candidates, partial(look_closer, likeness, queries))
+    return ranker.rank(candidates, closer_look(likeness, queries))
 
 
 def shortlists(

@@ -61,7 +61,7 @@ class Training:
             tied = self.conflicts[self.conflicts["outcome"] == "no_majority"]["text"].nunique()
             lines.append(
                 f"{self.conflicts['text'].nunique():,} string(s) have conflicting labels; "
-                f"the {tied:,} without a majority were left out."
+                f"{tied:,} of them have no majority, and were left out."
             )
         if "accuracy" in scores:
             lines.append(

@@ -1,6 +1,6 @@
 """Two passes of trees: every candidate by its terms, then the best few beside their rivals."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -9,7 +9,7 @@ import numpy as np
 from wildtext.matcher.choose.settings import MatcherSettings
 from wildtext.matcher.choose.trees import sigmoid
 from wildtext.matcher.compiled.arrays import Floats, Indices, ranks
-from wildtext.matcher.train.evidence import Candidates, best_rival
+from wildtext.matcher.train.evidence import Candidates, LookCloser, best_rival
 from wildtext.matcher.train.passes import GUESS, Mask, Pass, TrainingRows
 
 # The first guess at the log-odds.
@@ -24,8 +24,6 @@ _PRIOR = {
 _PRIOR_CONSTANT = -5
 _FINALISTS, _PLAUSIBLE = 6, 0.005
 _PLAIN_SHARE = 0.2
-
-LookCloser = Callable[[Candidates], Candidates]
 
 
 class Chances(NamedTuple):
@@ -58,8 +56,12 @@ class Lesson:
 
     candidates: Candidates
     look_closer: LookCloser
-    is_right: Callable[[Candidates], Mask]
+    truth: Indices  # `string * classes + record`, for the right pairs
+    classes: int
     group: Indices  # for each string; a class's strings share one
+
+    def is_right(self, candidates: Candidates) -> Mask:
+        return np.isin(candidates.string * self.classes + candidates.record, self.truth)
 
 
 def fit_ranker(

@@ -16,7 +16,7 @@ from wildtext.common.progress import progress
 from wildtext.matcher.index.schema import Index
 from wildtext.matcher.search.batches import in_parallel
 from wildtext.matcher.text.tokens import MAX_CHARACTERS
-from wildtext.matcher.train.evidence import find_candidates, look_closer
+from wildtext.matcher.train.evidence import closer_look, find_candidates
 from wildtext.matcher.train.labels import (
     Answer,
     Classes,
@@ -36,7 +36,7 @@ from wildtext.matcher.train.trials import FOLDS, folds_of
 
 # Most classes have too few strings to show how they are confused. A sure rival says much more than
 # a doubted label, which may just be a spelling that the class has not had yet.
-_WEIGHTS = {"constant": 0.5, "rival": 3.0, "label": -0.7, "support": 1.0, "destination": 1.0}
+_WEIGHTS = {"constant": 1.0, "rival": 3.0, "label": -0.7, "support": 1.0, "destination": 1.0}
 _RIVALS = 6
 _NAME_WORTH = 3  # strings
 _NO_CLASS = 0.15  # how far doubt about every class counts as a rival
@@ -96,7 +96,7 @@ def find_suspects(rows: Sequence[Row], seed: int = 0) -> Suspects:
 
 def cross_predict(trainer: Trainer, texts: list[str]) -> dict[str, Shortlist]:
     """Answer each string from an index that has every class, and lacks the string."""
-    ranker, folds = trainer.fit_ranker(trainer.trials())[0], folds_of(texts, trainer.seed)
+    ranker, folds = trainer.fit().ranker, folds_of(texts, trainer.seed)
     found: dict[str, Shortlist] = {}
     for fold in progress(range(FOLDS), "judging", unit=" folds"):
         own = [texts[at] for at in np.flatnonzero(folds == fold)]
@@ -121,7 +121,7 @@ def _shortlists(
         np.ravel_multi_index((candidates.string, candidates.record), shape),
         np.ravel_multi_index(cells, shape),
     )
-    ranking = ranker.rank(candidates, partial(look_closer, index, queries), is_claimed)
+    ranking = ranker.rank(candidates, closer_look(index, queries), is_claimed)
     return shortlists(*ranking, len(texts), trainer.labelled.is_exclusive)
 
 
@@ -164,12 +164,12 @@ def judge(
 def _chances(
     shortlist: Shortlist, votes: Counter[Answer], answer: Answer, record: int, nothing: int
 ) -> dict[int, float]:
-    """The label's chance and then its rivals'. Where copies of a string disagree, they vote."""
+    """The label's chance and then its rivals'. Where copies disagree, the other rows vote."""
     chances = dict(shortlist)
     doubt = max(1 - sum(chances.values()), 1e-3)
     chances[nothing] = doubt if record == nothing else _NO_CLASS * doubt
     for other, count in votes.items() if len(votes) > 1 else ():
         for each in other or (nothing,):
-            chances[each] = chances.get(each, 0) + count / votes.total()
+            chances[each] = chances.get(each, 0) + (count - (other == answer)) / (votes.total() - 1)
     rivals = sorted(chances.keys() - {record, *answer}, key=lambda each: (-chances[each], each))
     return {each: chances[each] for each in (record, *rivals[:_RIVALS])}

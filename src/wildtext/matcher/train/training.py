@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,14 +14,14 @@ from wildtext.common.progress import progress
 from wildtext.matcher.choose.ranking import rank
 from wildtext.matcher.choose.settings import MatcherSettings
 from wildtext.matcher.choose.shipped import load_trees
-from wildtext.matcher.compiled.arrays import Ragged, groups_of
+from wildtext.matcher.compiled.arrays import Indices, Ragged, groups_of
 from wildtext.matcher.index.build import build_index
 from wildtext.matcher.index.schema import Index
 from wildtext.matcher.model.building import build_parts
 from wildtext.matcher.model.stored import Parts
 from wildtext.matcher.search.batches import in_parallel
 from wildtext.matcher.text.inputs import correction_key
-from wildtext.matcher.train.evidence import find_candidates, look_closer
+from wildtext.matcher.train.evidence import closer_look, find_candidates
 from wildtext.matcher.train.labels import Classes, Labelled, settle, tidy
 from wildtext.matcher.train.learned import (
     LABELS,
@@ -32,8 +31,8 @@ from wildtext.matcher.train.learned import (
     rank_queries,
     shortlists,
 )
-from wildtext.matcher.train.passes import Pass
-from wildtext.matcher.train.ranker import Lesson, Ranker, fit_ranker
+from wildtext.matcher.train.passes import Features, Mask, Pass
+from wildtext.matcher.train.ranker import Chances, Lesson, Ranker, fit_ranker
 from wildtext.matcher.train.reading import Row
 from wildtext.matcher.train.trials import FOLDS, TrainingSet, Trial
 from wildtext.matcher.train.verifier import Comparison, fit_verifier
@@ -41,22 +40,24 @@ from wildtext.matcher.train.verifier import Comparison, fit_verifier
 SETTINGS = MatcherSettings(first_trees=60, second_trees=250, verifier_trees=100)
 HELD_OUT = ("fold", "text", "label", "prediction", "confidence", "is_known")
 
-_UNKNOWN_ACCEPTED = 0.08
+_UNKNOWN_ACCEPTED = 0.11
 _LOWEST_THRESHOLD, _HIGHEST_THRESHOLD = 0.5, 0.95
 _FEWEST_UNKNOWN = 30
-_MOST_COMPARED = 6000  # strings that the verifier learns from
+_MOST_COMPARED = 1000  # strings of each trial that the verifier learns from
 
 
 class Test(NamedTuple):
     """The answers in one trial."""
 
-    asked: list[int]
-    is_known: list[bool]
+    asked: Indices
+    is_known: Mask
     shortlists: list[Shortlist]
 
-    @classmethod
-    def of(cls, trial: Trial, shortlists: list[Shortlist]) -> "Test":
-        return cls(trial.asked.tolist(), trial.is_known.tolist(), shortlists)
+
+class Fitted(NamedTuple):
+    ranker: Ranker
+    verifier: Pass
+    tests: list[Test]  # cross-validated, for each trial that the trees learnt from
 
 
 @dataclass(frozen=True)
@@ -80,10 +81,7 @@ class Trainer:
 
     def train(self, tested_folds: int = 0) -> Parts:
         """The first `tested_folds` are tested, whether or not the trees need so many strings."""
-        trials = self.trials()
-        ranker, tests = self.fit_ranker(trials)
-        verifier = self.fit_verifier(trials)
-        del trials
+        ranker, verifier, tests = self.fit()
         threshold = choose_threshold(self._held_out(tests))
         for fold in progress(range(len(tests), tested_folds), "testing", unit=" folds"):
             tests.append(self.test(ranker, self.trial(fold)))
@@ -102,52 +100,49 @@ class Trainer:
             self.untrained, index=self.shipped_index(examples), summary=summary, learned=learned
         )
 
-    def trials(self) -> list[Trial]:
-        """As many as give the trees enough strings to learn from."""
+    def fit(self) -> Fitted:
+        """Learn from as many trials as give the trees enough strings."""
         enough = self.settings.trials * self.settings.held_out_strings
-        trials: list[Trial] = []
+        asked: list[tuple[Indices, Mask]] = []
+        lessons, pairs = [], []
         for fold in progress(range(FOLDS), "holding out strings", unit=" folds"):
-            if sum(len(trial.asked) for trial in trials) < enough:
-                trials.append(self.trial(fold))
-        return trials
-
-    def fit_ranker(self, trials: Sequence[Trial]) -> tuple[Ranker, list[Test]]:
-        """The trees, and their cross-validated answers in each trial."""
-        lessons = [self._lesson(trial) for trial in progress(trials, "searching", unit=" folds")]
+            if sum(len(strings) for strings, _ in asked) < enough:
+                trial = self.trial(fold)
+                asked.append((trial.asked, trial.is_known))
+                lessons.append(self._lesson(trial))
+                pairs.append(self._pairs(trial))
         ranker, rankings = fit_ranker(lessons, self.settings, self.seed)
-        return ranker, [
-            Test.of(trial, shortlists(*ranking, len(trial.asked), self.labelled.is_exclusive))
-            for trial, ranking in zip(trials, rankings, strict=True)
-        ]
-
-    def fit_verifier(self, trials: Sequence[Trial]) -> Pass:
-        random, groups, lessons = np.random.default_rng(self.seed), self.data.groups, []
-        for trial in trials:
-            strangers = trial.strangers[np.argsort(groups[trial.strangers], kind="stable")]
-            strangers = strangers[: _MOST_COMPARED // len(trials)]
-            compared = Comparison.of(trial.likeness, [self.data.strings[at] for at in strangers])
-            lessons.append(compared.lesson(groups[strangers], random))
-        return fit_verifier(lessons, self.settings.verifier_trees, self.seed)
+        tests = [self._test(*own, ranking) for own, ranking in zip(asked, rankings, strict=True)]
+        return Fitted(ranker, fit_verifier(pairs, self.settings.verifier_trees, self.seed), tests)
 
     def trial(self, fold: int) -> Trial:
         most = self.settings.trials * self.settings.held_out_strings
         return self.data.trial(
-            fold,
-            most,
-            lambda examples, strings: self.opinions(self.shipped_index(examples), strings),
+            fold, most, lambda examples, asked: self.opinions(self.shipped_index(examples), asked)
         )
 
     def test(self, ranker: Ranker, trial: Trial) -> Test:
         ranking = rank_queries(trial.likeness, ranker, trial.queries, trial.untrained)
-        return Test.of(trial, shortlists(*ranking, len(trial.asked), self.labelled.is_exclusive))
+        return self._test(trial.asked, trial.is_known, ranking)
+
+    def _test(self, asked: Indices, is_known: Mask, ranking: Chances) -> Test:
+        return Test(asked, is_known, shortlists(*ranking, len(asked), self.labelled.is_exclusive))
 
     def _lesson(self, trial: Trial) -> Lesson:
         return Lesson(
             find_candidates(trial.likeness, trial.queries, trial.untrained),
-            partial(look_closer, trial.likeness, trial.queries),
-            trial.is_right,
+            closer_look(trial.likeness, trial.queries),
+            trial.truth,
+            len(self.labelled.registry),
             self.data.groups[trial.asked],
         )
+
+    def _pairs(self, trial: Trial) -> tuple[Features, Mask]:
+        groups = self.data.groups
+        strangers = trial.strangers[np.argsort(groups[trial.strangers], kind="stable")]
+        strangers = strangers[:_MOST_COMPARED]
+        compared = Comparison.of(trial.likeness, [self.data.strings[at] for at in strangers])
+        return compared.lesson(groups[strangers], np.random.default_rng(self.seed))
 
     def shipped_index(self, examples: Ragged) -> Index:
         """What the shipped trees search: the classes' names or, failing those, the examples."""

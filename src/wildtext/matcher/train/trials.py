@@ -23,7 +23,6 @@ from wildtext.matcher.compiled.arrays import (
     ranks,
 )
 from wildtext.matcher.text.inputs import correction_key
-from wildtext.matcher.train.evidence import Candidates
 from wildtext.matcher.train.labels import Labelled
 from wildtext.matcher.train.likeness import (
     Likeness,
@@ -48,12 +47,9 @@ class Trial:
     asked: Indices  # among the labelled strings
     queries: Strings
     untrained: sparse.csr_array  # the shipped trees' confidences, strings by classes
-    truth: Indices  # cells of that matrix
+    truth: Indices  # the right cells of that matrix, counted row by row
     is_known: Mask  # whether the index has a name or an example of the string's class
     strangers: Indices  # labelled strings of the classes that were left out, a few of each
-
-    def is_right(self, candidates: Candidates) -> Mask:
-        return np.isin(candidates.string * self.untrained.shape[1] + candidates.record, self.truth)
 
 
 @dataclass(frozen=True)
