@@ -91,7 +91,7 @@ def gather_evidence(
             "rival": logs[examples, rival],
             # A model doubts a class that it has hardly seen, which says nothing about the label.
             "label_unknown": logs[own] / (1 + known),
-            "support": np.log((known + 1e-4) / (known + 1)),
+            "support": np.log((known + 1e-9) / (known + 1)),
         }
 
     of_range = contest(pooled, range_support)

@@ -15,24 +15,24 @@ FLAG_ABOVE = 0.5
 
 # Fitted by benchmarks/audit_weights.py to mistakes planted in Instacart's catalogue.
 WEIGHTS = {
-    "label": -0.76,
-    "label_usual": 0.13,
-    "rival": 0.81,
-    "label_unknown": 0.44,
+    "label": -0.62,
+    "label_usual": 0.05,
+    "rival": 0.83,
+    "label_unknown": -0.08,
     "support": 1.0,
-    "range": 0.97,
-    "range_size": 0.3,
-    "reverse": -0.42,
-    "size_ratio": 0.32,
-    "label_agreement": 1.04,
-    "constant": -1.39,
+    "range": 0.86,
+    "range_size": 0.35,
+    "reverse": -0.39,
+    "size_ratio": 0.28,
+    "label_agreement": 1.61,
+    "constant": -1.46,
     "destination": 1.0,
 }
 
 # A small set is taken to be like most: 1 wrong label in 20.
 _PRIOR_WRONG, _PRIOR_EXAMPLES = 1, 20
-# On planted mistakes, the share is too high by up to this part of it, and too low by as much.
-_OVERSTATED, _TOP_TO_BOTTOM = 0.3, 1.95
+# On planted mistakes, the share is too high by up to this part of it.
+_OVERSTATED, _TOP_TO_BOTTOM = 0.35, 1.95
 
 
 @dataclass(frozen=True)

@@ -23,11 +23,11 @@ from wildtext.products.taxonomy import Taxonomy
 
 # Fitted by benchmarks/audit_weights.py, together with those of `label_issues`.
 LIKENESS = {
-    "names_rival": 0.33,
-    "label_neighbours": -3.51,
-    "rival_neighbours": 3.17,
-    "label_name": -3.28,
-    "rival_name": 0.8,
+    "names_rival": 0.17,
+    "label_neighbours": -3.25,
+    "rival_neighbours": 2.55,
+    "label_name": -2.91,
+    "rival_name": 0.65,
 }
 
 _CONTENDERS = 12
