@@ -113,6 +113,11 @@ def test_a_few_rows_of_short_names_give_a_model_and_no_score():
     assert training.scores == {} and "too few for a score" in str(training)
 
 
+def test_short_labels_count_as_names():
+    matcher = wildtext.train(table(("HP Inc", "HP"), ("3M Co", "3M"), ("BP plc", "BP"))).matcher
+    assert answers(matcher, ["HP Inc.", "BP Ltd"]) == [["HP"], ["BP"]]
+
+
 def test_one_row_for_each_class_is_enough(phones):
     training = wildtext.train(phones(each=1))
     new = phones(each=1, seed=3)

@@ -22,6 +22,7 @@ ALIGNMENT = (
 )
 _MEASURES = len(ALIGNMENT)
 _FOUND_ABOVE = 0.7
+_MOST_WORDS = 64
 _LONGEST = 200  # letters of a string that are searched; alignment takes their square
 
 
@@ -74,7 +75,7 @@ def _spelling(strings: Strings, number: int) -> tuple[Rows, Rows]:
     letters, words = strings.letters, strings.words
     return (
         letters.rows[letters.offsets[number] : letters.offsets[number + 1]],
-        words.rows[words.offsets[number] : words.offsets[number + 1]],
+        words.rows[words.offsets[number] : words.offsets[number + 1]][:_MOST_WORDS],
     )
 
 

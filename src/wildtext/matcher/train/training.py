@@ -40,7 +40,7 @@ from wildtext.matcher.train.verifier import Comparison, fit_verifier
 SETTINGS = MatcherSettings(first_trees=60, second_trees=250, verifier_trees=100)
 HELD_OUT = ("fold", "text", "label", "prediction", "confidence", "is_known")
 
-_UNKNOWN_ACCEPTED = 0.11
+_UNKNOWN_ACCEPTED = 0.09
 _LOWEST_THRESHOLD, _HIGHEST_THRESHOLD = 0.5, 0.95
 _FEWEST_UNKNOWN = 30
 _MOST_COMPARED = 1000  # strings of each trial that the verifier learns from

@@ -156,8 +156,15 @@ def _labels_are_names(labelled: Labelled) -> bool:
     names = labelled.registry["name"].to_pylist()
     pairs = [(text, names[answer[0]]) for text, answer in labelled.answers.items() if answer]
     sample = pairs[:: len(pairs) // 2000 + 1]
-    shared = (set(words_of(text)) & set(words_of(name)) for text, name in sample)
-    return sum(any(len(word) > 2 for word in own) for own in shared) >= _NAMED_SHARE * len(sample)
+    return sum(_resembles(*pair) for pair in sample) >= _NAMED_SHARE * len(sample)
+
+
+def _resembles(text: str, name: str) -> bool:
+    """The string has a long word of the name, or the whole of a short name such as "3M"."""
+    words = set(words_of(name))
+    shared = words.intersection(words_of(text))
+    is_whole = shared == words and any(map(str.isalpha, words))
+    return is_whole or any(len(word) > 2 for word in shared)
 
 
 def folds_of(strings: Sequence[str], seed: int) -> Indices:
