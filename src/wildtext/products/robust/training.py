@@ -32,6 +32,9 @@ from wildtext.products.taxonomy import Taxonomy
 _MOST_EXAMPLE_ROUNDS = 250_000
 # Low, since a column that merely follows the label would otherwise vouch for every wrong one.
 _DETAILS_IN_AUDIT = 0.4
+# Under this wrong share, self-training would cost rare products more than it mends.
+_NOISY = 0.03
+_WELL_KNOWN = 30
 # The final model learns the posterior to this power, and so mostly its likeliest class.
 _DECISIVENESS = 4
 
@@ -90,16 +93,17 @@ class RobustTraining:
     @cached_property
     def model(self) -> RobustModel:
         fits, settings, issues = self._fits, self._fits.settings, self.findings.issues
-        names = settings.name_likeness * self._name_likeness()
-        scores = self._scores + names
-        for _ in progress(range(self._affordable(settings.rounds) - 1), "Learning", unit="round"):
-            trusted = self._expected_noise(scores) * softmax(settings.self_trust * scores, axis=1)
-            trusted /= trusted.max(axis=1, keepdims=True) + 1e-30
-            scores = self._held_out_scores(trusted, self._variants, most_for_details=1) + names
-        belonging = posterior(softmax(scores, axis=1), self._expected_noise(scores))
+        given = fits.candidates == self.examples.labels[:, None]
+        belonging = given.astype(np.float32)
+        if issues.wrong_share > _NOISY:
+            # Held-out models know too little of a small class to overrule its labels.
+            known = self._variants.support[:, None] >= _WELL_KNOWN
+            belonging = np.where(known, self._self_trained(), belonging)
+        elif "details" in self._mix:
+            scores = fits.scores(belonging, self._variants)
+            self._mix = fits.best_mix(scores, self._expected_noise(self._scores), 1)
         # No flagged mistake is learnt, whatever the rounds made of it.
-        own = belonging[fits.candidates == self.examples.labels[:, None]]
-        flagged = issues.flagged & (own > 0.1)
+        flagged = issues.flagged & (belonging[given] > 0.1)
         belonging[flagged] = (fits.candidates == issues.rivals[:, None])[flagged]
 
         weights = belonging * self.examples.weights[:, None]
@@ -123,6 +127,17 @@ class RobustTraining:
                 self.vectors, self.examples.labels, title_vectors(features), best
             )
             yield from zip(best.tolist(), near.examples, strict=True)
+
+    def _self_trained(self) -> Floats:
+        """Each example's posterior class, after rounds that trust their own predictions."""
+        settings = self._fits.settings
+        names = settings.name_likeness * self._name_likeness()
+        scores = self._scores + names
+        for _ in progress(range(self._affordable(settings.rounds) - 1), "Learning", unit="round"):
+            trusted = self._expected_noise(scores) * softmax(settings.self_trust * scores, axis=1)
+            trusted /= trusted.max(axis=1, keepdims=True) + 1e-30
+            scores = self._held_out_scores(trusted, self._variants, most_for_details=1) + names
+        return posterior(softmax(scores, axis=1), self._expected_noise(scores))
 
     def _affordable(self, rounds: int) -> int:
         return min(rounds, max(1, _MOST_EXAMPLE_ROUNDS // len(self.examples)))
