@@ -22,7 +22,7 @@ KINDS = {
     "wrongly decoded": ("Technische UniversitÃ¤t HÃ¶henwald", "hoehe"),
     "translated": ("Technical University of Hoehenwald, Munich, Germany", "hoehe"),
     "scanned": ("Universily of Quillonbnry, Leeds, England", "quillon"),
-    "debris": ("3Kirano#N#\tUniversity, Osaka2", "kirano"),
+    "debris": ("3Kirano#N#\tUniversity2", "kirano"),
     "identifiers": ("Kirano University. ORCID 0000-0002-1111-2222, a@plexomatic.example", "kirano"),
     "namesake by country": ("Farside University, Harbin 150001, China", "farside-cn"),
     "namesake by state": ("Farside University, Boston, MA 02115", "farside-us"),

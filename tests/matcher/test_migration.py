@@ -19,9 +19,7 @@ def old(tmp_path, monkeypatch):
 
 
 def answers(folder):
-    return [
-        result.matches[0].id for result in Matcher.load(folder).match(TEXTS, min_confidence=0.4)
-    ]
+    return [result.matches[0].id for result in Matcher.load(folder).match(TEXTS)]
 
 
 def files(folder):

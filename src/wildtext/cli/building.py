@@ -114,7 +114,7 @@ def _build(registries: list[Path], examples: Path | None, trees: Path | None, ou
     matcher = Matcher.build(registries, examples, trees)
     matcher.save(out.resolve())
     # The first use on a machine compiles the search code; better here than in `match`.
-    Matcher.load(out).match(["a"])
+    Matcher.load(out).match(matcher.registry["name"][:20])
     counts = [f"{n:,} {what.replace('_', ' ')}" for what, n in matcher.summary.items() if n]
     release = f" (ROR {matcher.ror_release})" if matcher.ror_release else ""
     say(f"Saved the matcher in {out}{release}: {', '.join(counts)}")

@@ -11,7 +11,7 @@ import pyarrow as pa
 from wildtext.common.errors import WildtextError
 from wildtext.matcher.choose.answers import Policy, answers, corrected
 from wildtext.matcher.choose.ranking import rank
-from wildtext.matcher.choose.shipped import SHIPPED, load_trees
+from wildtext.matcher.choose.shipped import load_own_trees, load_trees
 from wildtext.matcher.index.directory import Directory
 from wildtext.matcher.model import stored
 from wildtext.matcher.model.location import default_model_folder
@@ -56,7 +56,7 @@ class Matcher:
         """
         from wildtext.matcher.model.building import build_parts
 
-        loaded = load_trees(Path(trees or SHIPPED))
+        loaded = load_own_trees(Path(trees)) if trees else load_trees()
         return cls(build_parts(registry, examples, loaded, with_doubts=True))
 
     def save(self, folder: Path | str) -> None:

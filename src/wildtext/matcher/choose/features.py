@@ -64,6 +64,9 @@ def describe(index: Index, queries: Queries, candidates: Candidates) -> Features
         | _columns(by_examples)
     )
     shortlists = _shortlists(index, queries, candidates, homes, columns)
+    is_in_town = np.maximum(columns["closeness"], columns["closeness_inside"]) == 1
+    columns["alone_in_town"] = is_in_town / homes["neighbours"]
+    columns["promise"] = candidates.promise
     columns |= _standing(shortlists, columns)
     values = np.empty((len(columns), len(candidates)), np.float32)
     for row, column in zip(values, columns.values(), strict=True):
@@ -134,6 +137,8 @@ def _other_mentions(index: Index, candidates: Candidates) -> Columns:
         is_apart = (mention["last"] < main["first"]) | (mention["first"] > main["last"])
         columns[f"{slot}_score"], columns[f"{slot}_weight"] = mention["score"], mention["near"]
         columns[f"{slot}_apart"] = mention["score"] * is_apart
+    for field in ("missing_proper", "missing_place", "missing_general", "far", "far_place"):
+        columns[f"named_{field}"] = candidates.named[field]
     for slot in ("named", "acronym", "learned"):
         name = _names_of(index, getattr(candidates, slot))
         columns[f"{slot}_purity"] = (name["labelled"] + 0.5) / (name["seen"] + 1)
@@ -166,21 +171,25 @@ def _shortlists(
 def _standing(shortlists: Shortlists, columns: Columns) -> Columns:
     """How each candidate compares with those that lay claim to the same words."""
     score = np.ascontiguousarray(columns["score"])
+    promise = 1 / (1 + np.exp(-columns["promise"] / 5))
     in_place = (
         np.maximum(columns["closeness"], columns["region_agrees"] / 2)
         + np.maximum(columns["country_agrees"], columns["country_of_city"] / 12)
+        + 0.4 * columns["nationality"]
         - columns["country_differs"]
     )
     merits = {
         "place": in_place,
         "placed_score": score + 0.15 * in_place + 0.02 * columns["record_renown"],
+        "promise": columns["promise"],
+        "plainness": -columns["departures"] - 0.3 * columns["name_kind"].clip(0, 5),
         "examples": np.log1p(columns["record_examples"]),
         **{name: columns[name] for name in ("profile_cosine", "example_cosine", "closeness")},
         **{name: columns[name] for name in ("record_renown", "name_at_home", "words_at_home")},
     }
-    ahead = leads(shortlists, score, np.column_stack(list(merits.values())).astype(np.float32))
+    ahead = leads(shortlists, promise, np.column_stack(list(merits.values())).astype(np.float32))
     return {
         "in_place": in_place,
-        **_columns(rivals(shortlists, score), "rival_"),
+        **_columns(rivals(shortlists, promise), "rival_"),
         **{f"{name}_lead": lead for name, lead in zip(merits, ahead.T, strict=True)},
     }

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from wildtext.matcher.choose.chooser import Chooser, LabelledCandidates
+from wildtext.matcher.choose.chooser import Chooser
 from wildtext.matcher.choose.features import describe
 from wildtext.matcher.compiled.arrays import Floats, Indices
 from wildtext.matcher.index.schema import Index
@@ -42,30 +41,3 @@ def rank(
     first = candidates.main["first"]
     start = np.where(first < 0, 0, queries.tokens.rows["start"][first])
     return Ranking(queries, candidates, confidence * (start < queries.lengths[candidates.string]))
-
-
-def label_candidates(
-    index: Index,
-    strings: Sequence[str],
-    named: Sequence[set[int]],
-    weight: Floats,
-    group: Indices,
-    allowed: Sequence[set[int]] | None = None,
-) -> LabelledCandidates:
-    """What the chooser can learn from strings and the records that each names.
-
-    `weight` and `group` have an entry for each string. Its `allowed` records teach nothing.
-    """
-    queries = read_queries(index, strings)
-    candidates = find_candidates(index, queries)
-    string = candidates.string
-
-    def among(records: Sequence[set[int]]) -> NDArray[np.bool_]:
-        pairs = zip(string.tolist(), candidates.record.tolist(), strict=True)
-        return np.array([record in records[number] for number, record in pairs], bool)
-
-    truth = among(named)
-    counts = truth | ~among(allowed or named)
-    return LabelledCandidates(
-        describe(index, queries, candidates), truth, weight[string] * counts, group[string]
-    )

@@ -35,6 +35,13 @@ def load_trees(path: Path = SHIPPED) -> Trees:
     return Trees(Chooser(first, second, names), verifier)
 
 
+def load_own_trees(path: Path) -> Trees:
+    trees = load_trees(path)
+    if np.setdiff1d(trees.chooser.feature_names, load_trees().chooser.feature_names).size:
+        raise WildtextError(f"{path} uses features that this release lacks; fit the trees again")
+    return trees
+
+
 def save_trees(trees: Trees, path: Path) -> None:
     forests = {
         "first": trees.chooser.first,

@@ -8,9 +8,10 @@ import pyarrow.compute as pc
 from wildtext.matcher.compiled.arrays import Indices, Ragged, Rows, ragged, records
 from wildtext.matcher.index import locations
 from wildtext.matcher.index.directory import reachable
+from wildtext.matcher.index.distinctions import learn_distinctions
 from wildtext.matcher.index.gazetteer import LOCATION, build_gazetteer
 from wildtext.matcher.index.identifiers import build_identifiers, read_identifiers
-from wildtext.matcher.index.names import build_names, post_names
+from wildtext.matcher.index.names import build_names, name_priors, post_names
 from wildtext.matcher.index.profiles import build_profiles
 from wildtext.matcher.index.schema import LINK, RECORD, STATUSES, TYPES, Index, Kind, Link
 from wildtext.matcher.index.sources import gather_sources
@@ -32,11 +33,15 @@ def build_index(registry: pa.Table, pairs: pd.DataFrame) -> Index:
 
     vocabulary, token_term = build_vocabulary(sources, described["country"])
     names, name_words = build_names(sources, token_term, vocabulary.weight)
+    vocabulary.distinction[:] = learn_distinctions(names, name_words, len(vocabulary.term))
+    name_words["distinction"] = vocabulary.distinction[name_words["term"]]
     given = names["record"][names["kind"] < Kind.LEARNED]
     examples = sources.record[sources.kind == Kind.LEARNED]
     described["examples"] = np.bincount(examples, minlength=len(registry))
     described["names"] = np.bincount(given, minlength=len(registry))
+    described["neighbours"] = _neighbours(described)
     described["renown"] = _renown(described)
+    names["prior"] = name_priors(names, described[names["record"]])
     return Index(
         vocabulary,
         gazetteer,
@@ -72,6 +77,13 @@ def _describe(registry: pa.Table, keys: list[dict[str, bool]]) -> Rows:
     # ROR gave this type to all records with such an id, but older dumps lack it.
     described["types"][described["funder_ids"] > 0] |= bits["funder"]
     return described
+
+
+def _neighbours(described: Rows) -> Indices:
+    kind = described["types"] & ~np.uint16(1 << TYPES.index("funder"))
+    place = described["city"].astype(np.int64) + described["country"]
+    _, which, counts = np.unique(place << 8 | kind, return_inverse=True, return_counts=True)
+    return counts[which]
 
 
 def _renown(described: Rows) -> Rows:

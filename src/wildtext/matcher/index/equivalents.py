@@ -45,7 +45,7 @@ def build_equivalents(
 def _parts(sources: Sources, token_word: Indices, words: list[str]) -> Iterator[Equivalent]:
     """Neighbouring words of a name, under their joined spelling: "Jiaotong" for "Jiao Tong"."""
     rows = sources.tokens.rows
-    usable = (sources.kind[groups_of(sources.tokens.offsets)] <= Kind.ALIAS) & ~rows["unspaced"]
+    usable = (sources.kind[groups_of(sources.tokens.offsets)] <= Kind.ACRONYM) & ~rows["unspaced"]
     seconds = np.flatnonzero(usable & (rows["gap"] < COMMA) & ~rows["linked"])
     seconds = seconds[usable[seconds - 1]]
     runs: set[tuple[int, ...]] = set(

@@ -26,10 +26,7 @@ def save_arrays(value: Any, stem: Path) -> None:
         for name, part in value._asdict().items():  # type: ignore[attr-defined]
             save_arrays(part, Path(f"{stem}.{name}"))
     else:
-        # The padding between a record's fields would otherwise hold stray memory.
-        cleared = np.zeros(value.shape, value.dtype)
-        cleared[...] = value
-        np.save(f"{stem}.npy", cleared, allow_pickle=False)
+        np.save(f"{stem}.npy", value, allow_pickle=False)
 
 
 def load_arrays(kind: Any, stem: Path) -> Any:

@@ -16,7 +16,7 @@ CITY, REGION, COUNTRY, DEMONYM = range(4)
 
 # Where something is. 0 stands for unknown in `country`, `region` and `city`, NaN in the others.
 LOCATION = [("country", "u4"), ("region", "u4"), ("city", "u4"), ("lat", "f4"), ("lng", "f4")]
-PLACE = np.dtype([*LOCATION, ("size", "f4"), ("kind", "u1"), ("is_code", "?")], align=True)
+PLACE = np.dtype([*LOCATION, ("size", "f4"), ("kind", "u1"), ("is_code", "?"), ("spare", "u2")])
 NAMED_PLACE = np.dtype([("first", "i4"), ("last", "i4"), ("alone", "?"), ("place", PLACE)], True)
 
 _LONGEST_NAME = 5
@@ -105,6 +105,7 @@ def _keyed(places: Sequence[Place]) -> tuple[Keys, Rows]:
     # Some towns are called "University" or "Center".
     proper = tokens.rows["string"][tokens.rows["role"] == Role.PROPER]
     usable = (np.bincount(proper, minlength=len(places)) > 0) | rows["is_code"] & (keys != 0)
+    usable |= rows["kind"] == DEMONYM
     keys, rows = keys[usable], rows[usable]
     where = np.nan_to_num(rows["lat"] * 10).astype(np.int64).astype(np.uint64)
     _, firsts = np.unique(

@@ -15,7 +15,7 @@ from wildtext.matcher.compiled.arrays import (
     ranks,
     records,
 )
-from wildtext.matcher.index.schema import NAME, NAME_POSTING, NAME_WORD, Kind
+from wildtext.matcher.index.schema import NAME, NAME_POSTING, NAME_WORD, OTHER_TERMS, Kind
 from wildtext.matcher.index.sources import Sources
 from wildtext.matcher.text.lexicon import Role
 from wildtext.matcher.text.phrases import find_phrases, phrase_keys
@@ -28,12 +28,12 @@ _MOST_LEARNED_IN_ALL = 400_000
 # The share of a name that a string must hold. A misspelt acronym is another acronym.
 _ENOUGH = {
     **dict.fromkeys(Kind, 0.8),
-    **dict.fromkeys((Kind.DISPLAY, Kind.LABEL, Kind.ALIAS), 0.45),
-    **dict.fromkeys((Kind.ACRONYM, Kind.ALL_INITIALS), 0.96),
+    **dict.fromkeys((Kind.DISPLAY, Kind.LABEL, Kind.ALIAS), 0.42),
+    **dict.fromkeys((Kind.ACRONYM, Kind.ALL_INITIALS), 0.94),
     Kind.LEARNED: 0.7,
 }
 # A shortened name that more records' names hold is no name. A country is usually written nearby.
-_MOST_HOLDERS, _MOST_HOLDERS_WITHOUT_COUNTRY = 25, 300
+_MOST_HOLDERS, _MOST_HOLDERS_WITHOUT_COUNTRY = 60, 300
 _CHUNK = 500_000  # tokens
 
 
@@ -52,7 +52,9 @@ def build_names(sources: Sources, token_term: Indices, weights: Floats) -> tuple
     spans = spans[
         (spans["kind"] < Kind.LEARNED) | is_derived & is_telling | _worth_learning(spans, sources)
     ]
-    spans = spans.sort_values(["record", "kind"], kind="stable")
+    # Names that one word leads to lie together in memory.
+    spans = spans.assign(rarest=_rarest_terms(spans, token_term, weights))
+    spans = spans.sort_values(["rarest", "record", "kind"], kind="stable")
 
     lengths = (spans["end"] - spans["start"]).to_numpy()
     tokens = ranges(spans["start"].to_numpy(), lengths)
@@ -64,6 +66,7 @@ def build_names(sources: Sources, token_term: Indices, weights: Floats) -> tuple
         spelling=rows["spelling"],
         weight=weights[term],
         role=rows["role"],
+        letter=np.array([word.encode()[0] for word in sources.words], np.uint8)[rows["word"]],
         linked=rows["linked"],
     )
     offsets = offsets_of(lengths)
@@ -91,6 +94,19 @@ def build_names(sources: Sources, token_term: Indices, weights: Floats) -> tuple
     return names, words
 
 
+def name_priors(names: Rows, homes: Rows) -> Rows:
+    """The part of a mention's promise that its name and its record decide."""
+    purity = (names["labelled"] + 0.5) / (names["seen"] + 1.5)
+    return np.asarray(
+        0.5 * np.maximum(homes["renown"], 1)
+        + 0.2 * np.log1p(homes["examples"])
+        - 0.7 * np.log1p(names["holders"])
+        - (names["kind"] == Kind.LEARNED) * (7 - 6 * purity)
+        - (names["kind"] > Kind.LEARNED) * 3.5
+        - 16.3
+    )
+
+
 def post_names(names: Rows, words: Rows, term_count: int) -> Ragged:
     """List each name under its rarest terms, of which a string with enough of it nearly always
     holds one. That keeps the lists of common terms short."""
@@ -103,17 +119,28 @@ def post_names(names: Rows, words: Rows, term_count: int) -> Ragged:
     is_full = names["kind"][name] < Kind.LEARNED
     posted = (heavier < np.where(is_full, 0.4, 0.22)) | (words["weight"] > 8) & is_full
 
-    place = np.arange(len(words)) - first
-    postings = records(NAME_POSTING, len(words), name=name, share=share)
-    for field, other in (("second", 1 * (place == 0)), ("third", 1 + (place < 2))):
-        row = first + np.minimum(other, length - 1)
-        postings[field], postings[f"{field}_share"] = (
-            words["term"][row],
-            share[row] * (other < length),
-        )
-    rest = 1 - share - postings["second_share"] - postings["third_share"]
-    postings["slack"] = rest - (names["enough"] / names["weight"])[name] + 1e-4
-    return ragged(words["term"][posted], postings[posted], term_count)
+    own = np.flatnonzero(posted)
+    name, first, length = name[own], first[own, None], length[own, None]
+    places = np.arange(OTHER_TERMS)
+    places = places + (places >= own[:, None] - first)
+    others, is_word = first + np.minimum(places, length - 1), places < length
+    shares = np.column_stack([share[others] * is_word, share[own]])
+    slack = 1 - shares.sum(axis=1) - (names["enough"] / names["weight"])[name]
+    postings = records(
+        NAME_POSTING,
+        len(own),
+        name=name,
+        terms=words["term"][others],
+        shares=np.ceil(255 * shares).clip(0, 255),
+        slack=np.ceil(255 * slack),
+    )
+    return ragged(words["term"][own], postings, term_count)
+
+
+def _rarest_terms(spans: pd.DataFrame, token_term: Indices, weights: Floats) -> Indices:
+    lengths = (spans["end"] - spans["start"]).to_numpy()
+    term, offsets = token_term[ranges(spans["start"].to_numpy(), lengths)], offsets_of(lengths)
+    return term[np.lexsort((-weights[term], groups_of(offsets)))[offsets[:-1]]]
 
 
 def _given_names(sources: Sources, token_term: Indices) -> pd.DataFrame:

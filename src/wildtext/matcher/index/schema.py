@@ -26,6 +26,8 @@ class Kind(IntEnum):
     PART = 9
     INITIALS = 10  # for the first words
     ALL_INITIALS = 11
+    REWORDED = 12
+    BY_CITY = 13  # the general words, and the city
 
 
 class Link(IntEnum):
@@ -41,6 +43,7 @@ class Link(IntEnum):
 TYPES = ("education", "healthcare", "company", "facility", "government", "nonprofit", "funder")
 STATUSES = ("active", "inactive", "withdrawn")
 
+# No record type has padding: it would come back from a file as another type, to be compiled for.
 RECORD = np.dtype(
     [
         *LOCATION,
@@ -52,13 +55,13 @@ RECORD = np.dtype(
         ("funder_ids", "f4"),  # a large funder has many
         ("external_ids", "f4"),  # their kinds, GRID's aside
         ("renown", "f4"),  # all these counts in one
-        ("types", "u1"),  # a bit for each of TYPES
+        ("neighbours", "f4"),  # records of its types in its city
+        ("types", "u2"),  # a bit for each of TYPES
         ("status", "u1"),
         ("in_wikipedia", "?"),
-    ],
-    align=True,
+    ]
 )
-LINK = np.dtype([("record", "i4"), ("link", "u1")], align=True)
+LINK = np.dtype([("record", "i4"), ("link", "i4")])
 NAME = np.dtype(
     [
         ("record", "i4"),
@@ -66,6 +69,7 @@ NAME = np.dtype(
         ("length", "i4"),
         ("weight", "f4"),
         ("enough", "f4"),  # the weight that a string must hold for the name to be aligned with it
+        ("prior", "f4"),  # log odds that a mention of it is meant, whatever its words
         ("proper_weight", "f4"),
         ("place_weight", "f4"),
         ("sharers", "f4"),  # records that the registry gives this name
@@ -77,19 +81,22 @@ NAME = np.dtype(
         ("sector", "u1"),
         ("has_head", "?"),
         ("has_unit", "?"),
-    ],
-    align=True,
+    ]
 )
 NAME_WORD = np.dtype(
-    [("term", "i4"), ("spelling", "u4"), ("weight", "f4"), ("role", "u1"), ("linked", "?")],
-    align=True,
+    [
+        *(("term", "i4"), ("spelling", "u4"), ("weight", "f4"), ("distinction", "f4")),
+        *(("role", "u1"), ("letter", "u2"), ("linked", "?")),  # its first letter
+    ]
 )
-# A name under one of its terms, with its two weightiest other terms and each one's share of its
-# weight. `slack` is the share of all the rest, less the share that is enough.
+# A name under one of its terms, with its weightiest other terms, so that most names are ruled out
+# without a visit to their own rows. Shares of its weight are in 255ths, and this term's is the
+# last. `slack` is the share of all the rest, less the share that is enough.
+OTHER_TERMS = 5
 NAME_POSTING = np.dtype(
     [
-        *((field, "i4") for field in ("name", "second", "third")),
-        *((field, "f4") for field in ("share", "second_share", "third_share", "slack")),
+        *(("name", "i4"), ("terms", "i4", OTHER_TERMS)),
+        *(("shares", "u1", OTHER_TERMS + 1), ("slack", "i2")),
     ]
 )
 # `share` of a record's examples hold the term; `value` is its entry in the record's unit vector.

@@ -1,7 +1,8 @@
 """The shorter forms in which people write a registry's names."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import permutations
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from wildtext.matcher.compiled.arrays import Indices, Ragged, Rows, groups_of, o
 from wildtext.matcher.index.gazetteer import COUNTRY
 from wildtext.matcher.index.schema import Kind
 from wildtext.matcher.text.lexicon import Role
-from wildtext.matcher.text.tokens import COMMA, Tokens
+from wildtext.matcher.text.tokens import COMMA, WEAK_BREAK, Tokens
 
 ShortName = tuple[int, Kind, str]  # the position of the full name, and what was made of it
 
@@ -19,6 +20,8 @@ _SYLLABLES = re.compile(
     r"\b([A-Z][a-z]{1,5}) ((?:D[aeiou]|An|L[ae]|Na|En|Zu)\b)|\b(D[aeiu]|An) ([A-Z][a-z]{1,5})\b"
 )
 _SYLLABIC = ("CN", "TW", "HK", "KR", "VN")
+_HOSPITAL_WORDS = ("Hospital", "Medical Center")
+_GENERAL = (Role.HEAD, Role.SUBJECT)
 _JOINTS = " ,-–:/"
 
 
@@ -34,6 +37,29 @@ def plain_forms(name: str, country: str, parents: Iterable[str]) -> Iterator[tup
             yield Kind.WITHOUT_PARENT, rest.strip(_JOINTS)
         elif name.endswith(" " + parent) and " " in (rest := name[: -len(parent)].strip(_JOINTS)):
             yield Kind.WITHOUT_PARENT, rest
+
+
+def reworded(name: str) -> Iterator[str]:
+    """A hospital's name with the other usual word for it."""
+    for one, other in permutations(_HOSPITAL_WORDS):
+        if one in (plain := name.replace("Centre", "Center")):
+            yield plain.replace(one, other)
+
+
+def by_city(tokens: Tokens, cities: Sequence[str]) -> Iterator[ShortName]:
+    """ "University Hospital Dresden", for one that is named after a person. `cities` has an entry
+    for each name, which is empty if it is not to be shortened."""
+    rows = tokens.rows
+    for name, city in enumerate(cities):
+        own = rows[tokens.offsets[name] : tokens.offsets[name + 1]] if city else ()
+        if len(own) < 3 or own["unspaced"].any():
+            continue
+        roles, words = own["role"].tolist(), own["word"].tolist()
+        general = [
+            tokens.words[word] for word, role in zip(words, roles, strict=True) if role in _GENERAL
+        ]
+        if Role.HEAD in roles and Role.PROPER in roles and len(general) <= 4:
+            yield name, Kind.BY_CITY, " ".join([*general, city])
 
 
 def short_names(tokens: Tokens, places: Ragged, is_school: Rows) -> Iterator[ShortName]:
@@ -64,19 +90,24 @@ def _cuts(tokens: Tokens, places: Ragged) -> Iterator[tuple[Kind, Indices, Indic
     is_comma = rows["gap"] == COMMA
     yield Kind.PART, start[is_comma], token[is_comma]
     yield Kind.PART, token[is_comma], end[is_comma]
+    # "Université de Pau | et des Pays de l'Adour"
+    is_joint = (rows["gap"] == WEAK_BREAK) & (np.roll(rows["role"], 1) == Role.PLACE)
+    is_joint &= is_spaced & (heads[token] > heads[start])
+    yield Kind.PART, start[is_joint], token[is_joint]
     # "Max Born Institute | for Nonlinear Optics"
     ends_title = rows["linked"] & (np.roll(rows["role"], 1) == Role.HEAD) & (token > start)
     ends_title &= (proper[token] > proper[start]) & (heads[token] == heads[start] + 1)
     yield Kind.PART, start[ends_title], token[ends_title]
     # "Lomonosov | Moscow State University" and "Institute of Biochemical Physics | Emanuel"
-    is_proper = rows["role"] == Role.PROPER
+    is_place = rows["role"] == Role.PLACE
+    is_proper, proper = (rows["role"] == Role.PROPER) | is_place, proper + offsets_of(is_place)
     after = (
         is_spaced & ~is_proper & (token > start) & (proper[token] - proper[start] == token - start)
     )
     after &= (end - token >= 3) & (heads[end] > heads[token])
     yield Kind.WITHOUT_PERSON, token[after], end[after]
     before = is_spaced & ~np.roll(is_proper, 1) & (proper[end] - proper[token] == end - token)
-    before &= (token - start >= 3) & (heads[token] > heads[start]) & (end - token >= 2)
+    before &= (token - start >= 3) & (heads[token] > heads[start]) & (proper[end] > proper[token])
     yield Kind.WITHOUT_PERSON, start[before], token[before]
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,7 @@ from wildtext.matcher.compiled.arrays import Indices, Ragged, Rows, groups_of, o
 from wildtext.matcher.index.gazetteer import Gazetteer, find_places
 from wildtext.matcher.index.locations import place_votes
 from wildtext.matcher.index.schema import Kind
-from wildtext.matcher.index.short_names import plain_forms, short_names
+from wildtext.matcher.index.short_names import by_city, plain_forms, reworded, short_names
 from wildtext.matcher.text.tokens import MAX_CHARACTERS, tokenize
 
 MOST_EXAMPLES = 1000  # of one record; more teach little
@@ -64,7 +65,11 @@ def gather_sources(
     pending = [part.assign(record=stand_ins[part["record"]]) for part in pending]
     pending = [part[part["record"] >= 0] for part in pending]
     chunks = [part[at : at + _CHUNK] for part in pending for at in range(0, len(part) or 1, _CHUNK)]
-    is_school = np.array(["education" in types for types in registry["types"].to_pylist()])
+    types = registry["types"].to_pylist()
+    is_school, is_hospital = (
+        np.array([kind in own for own in types], bool) for kind in ("education", "healthcare")
+    )
+    cities = np.where(is_school | is_hospital, registry["city"].to_numpy(), "")
 
     numbers: dict[str, int] = {}
     rows: list[Rows] = []
@@ -77,6 +82,7 @@ def gather_sources(
         votes.append(place_votes(places, record, kind))
         if (is_full := kind <= Kind.ALIAS).any():
             forms = short_names(tokens, places, is_school[record] & (kind <= Kind.LABEL))
+            forms = chain(forms, by_city(tokens, np.where(is_full, cities[record], "").tolist()))
             derived = [(record[name], int(how), text) for name, how, text in forms if is_full[name]]
             chunks.append(pd.DataFrame(derived, columns=names.columns))
         renumbered = [numbers.setdefault(word, len(numbers)) for word in tokens.words]
@@ -119,3 +125,5 @@ def _names(registry: pa.Table) -> Iterator[tuple[int, int, str]]:
                         yield record, Kind.ACRONYM, bracketed
                 for how, plain in plain_forms(bare, row["country"], parents):
                     yield record, how, plain
+                if "healthcare" in row["types"]:
+                    yield from ((record, Kind.REWORDED, other) for other in reworded(bare))

@@ -37,6 +37,7 @@ class Vocabulary(NamedTuple):
     term: NDArray[np.int32]
     users: NDArray[np.int32]  # how many records use the word
     weight: Floats  # of a term: rare ones weigh more
+    distinction: Floats  # of a term: how often it alone tells two records apart
     country: NDArray[np.uint32]  # where most of a word's users are
     country_share: Floats
     common: Indices  # the words that writers contract: "Mnstry"

@@ -53,6 +53,7 @@ def build_vocabulary(sources: Sources, countries: Rows) -> tuple[Vocabulary, Ind
         word_term,
         users,
         _weights(words, roles, term_use.sum(axis=0), len(countries)),
+        np.zeros(len(words), np.float32),  # known once there are names
         country,
         country_share,
         np.flatnonzero(spellable & (is_general | (users > _COMMON_ABOVE))),

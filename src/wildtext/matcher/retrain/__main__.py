@@ -8,18 +8,22 @@ import pandas as pd
 import typer
 
 from wildtext.common.tables import Column, read_columns
-from wildtext.matcher.choose.chooser import fit_chooser
+from wildtext.matcher.choose.chooser import Chooser
 from wildtext.matcher.choose.settings import MatcherSettings
-from wildtext.matcher.choose.shipped import Trees, save_trees
+from wildtext.matcher.choose.shipped import Trees, load_trees, save_trees
+from wildtext.matcher.choose.trees import Forest
 from wildtext.matcher.cluster.vectors import vectorize
 from wildtext.matcher.cluster.verifier import fit_verifier
-from wildtext.matcher.retrain.training_set import prepare_training_set
+from wildtext.matcher.retrain.fitting import fit_chooser
+from wildtext.matcher.retrain.training_set import TrainingSet, prepare_training_set
 from wildtext.matcher.retrain.validation import validation_table
 from wildtext.registry import read_registry
 from wildtext.registry.labelled import read_labelled
 
-SETTINGS = MatcherSettings(first_trees=200, second_trees=600, verifier_trees=300)
+SETTINGS = MatcherSettings(first_trees=150, second_trees=1100, verifier_trees=300)
 SEED = 0
+
+_FEWEST_STRANGERS = 100  # institutions; with fewer, the package's verifier is kept
 
 
 def retrain(
@@ -38,10 +42,16 @@ def retrain(
     is_typical = np.concatenate([run.is_typical for run in runs])
     lessons = [run.candidates for run in runs]
     chooser, confidences = fit_chooser(lessons, is_typical, SETTINGS, SEED)
-    vectors = vectorize(training.halved_index, chooser, training.strangers["text"].tolist())
-    classes = pd.factorize(training.strangers["id"])[0]
-    save_trees(Trees(chooser, fit_verifier(vectors, classes, SETTINGS.verifier_trees, SEED)), out)
+    save_trees(Trees(chooser, _verifier(training, chooser)), out)
     print(validation_table(runs, confidences).round(4).to_csv(index=False), end="")
+
+
+def _verifier(training: TrainingSet, chooser: Chooser) -> Forest:
+    classes, distinct = pd.factorize(training.strangers["id"])
+    if len(distinct) < _FEWEST_STRANGERS:
+        return load_trees().verifier
+    vectors = vectorize(training.halved_index, chooser, training.strangers["text"].tolist())
+    return fit_verifier(vectors, classes, SETTINGS.verifier_trees, SEED)
 
 
 if __name__ == "__main__":

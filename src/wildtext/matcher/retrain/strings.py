@@ -11,7 +11,7 @@ from wildtext.matcher.retrain.synthetic import StringGenerator
 
 MADE_UP, DAMAGED = "made up", "damaged"
 
-_MADE_UP_STRINGS, _DAMAGED_STRINGS = 3500, 1500
+_MADE_UP_STRINGS, _DAMAGED_STRINGS = 6000, 2000
 _LESSER_WEIGHT = 0.4
 
 
@@ -24,11 +24,15 @@ def labelled_strings(labelled: pd.DataFrame, seed: int) -> pd.DataFrame:
     )
 
 
-def invented_strings(labelled: pd.DataFrame, generator: StringGenerator, seed: int) -> pd.DataFrame:
+def invented_strings(
+    labelled: pd.DataFrame, generator: StringGenerator, share: float, seed: int
+) -> pd.DataFrame:
     """Damaged copies of labelled strings, and strings made up from the registry."""
-    copies = labelled.sample(min(_DAMAGED_STRINGS, len(labelled)), random_state=seed)
+    copies = labelled.sample(min(int(share * _DAMAGED_STRINGS), len(labelled)), random_state=seed)
     damaged = copies.assign(text=copies["text"].map(generator.damaged), source=DAMAGED)
-    made_up = pd.DataFrame(generator.strings(_MADE_UP_STRINGS), columns=["text", "ids"])
+    made_up = pd.DataFrame(
+        generator.strings(int(share * _MADE_UP_STRINGS)), columns=["text", "ids"]
+    )
     made_up = made_up.assign(
         allowed_ids=made_up["ids"].map(generator.kin), source=MADE_UP, group=range(len(made_up))
     )

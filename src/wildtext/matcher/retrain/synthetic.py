@@ -1,6 +1,8 @@
 """Strings of the kinds that the labelled ones lack, made from the registry and from those."""
 
 import re
+from bisect import bisect_left
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from random import Random
 from typing import Any
@@ -14,6 +16,8 @@ from wildtext.matcher.text.tokens import tokenize
 
 _IS_UNSPACED = re.compile(f"[{UNSPACED}]{{3}}")
 _LEGAL_FORMS = ("Inc.", "Inc", "Ltd", "Ltd.", "GmbH", "LLC", "Corp.", "Corporation", "Co., Ltd.")
+_COMPANY_WORDS = ("Research", "Technologies", "Technol", "Group", "Labs", "Systems", "R&D", "Int")
+_ACADEMIC = re.compile("(?i)univ|inst|school|college|cent|lab|hosp|med|found|acad")
 _STREETS = (
     "{number} {word} Street",
     "{number} {word} Road",
@@ -53,7 +57,33 @@ class StringGenerator:
         self._renown = np.cumsum([self._weight(record) for record in self._records]).tolist()
         self._fame = np.cumsum([self._weight(record) ** 3 for record in self._records]).tolist()
         self._companies = [record for record in self._records if "company" in record["types"]]
+        self._known_companies = [each for each in self._companies if each["in_wikipedia"]]
+        self._head_offices = [
+            each for each in self._known_companies if each["children"] and not each["parents"]
+        ]
+        self._namesakes = Counter(
+            name for each in self._records for name in {each["name"], *each["aliases"]}
+        )
+        self._shared = [
+            each["name"]
+            for each in self._records
+            if self._namesakes[each["name"]] > 3 and {"healthcare", "education"} & {*each["types"]}
+        ]
+        self._named_after_towns = [
+            each for each in self._records if each["city"] and each["city"] in each["name"]
+        ]
+        self._towns = defaultdict(list)
+        for country, city in sorted({(each["country"], each["city"]) for each in self._records}):
+            self._towns[country].append(city)
         universities = {each["id"]: each for each in self._records if "education" in each["types"]}
+        self._universities = [each for each in universities.values() if each["children"]]
+        self._unacademic = [
+            each
+            for each in self._records
+            if {"company", "nonprofit", "other"} & set(each["types"])
+            and each["name"].count(" ") > 2
+            and not _ACADEMIC.search(each["name"])
+        ]
         self._teaching = [
             (record, universities[id])
             for record in self._records
@@ -72,11 +102,18 @@ class StringGenerator:
         """Strings with the ids that they name."""
         kinds = {self._typed: 3, self._addressed: 3, self._company: 2, self._nothing: 1.5}
         kinds |= {self._pair: 0.8, self._familiar: 1.0, self._governed: 0.2, self._family: 0.6}
-        kinds[self._list] = 0.15
+        kinds |= {self._list: 0.15, self._borrowed: 0.7, self._moved: 0.7, self._subsidiary: 0.6}
+        kinds[self._abroad] = 0.3
         if self._unspaced:
             kinds[self._without_spaces] = 0.7
         for kind in self._random.choices(list(kinds), list(kinds.values()), k=count):
             yield kind()
+
+    def examples_of(self, name: str, id: str) -> Iterator[str]:
+        """A few strings that call a record by this name."""
+        for _ in range(self._random.choice((1, 1, 2, 4, 12)) * (id in self._by_id)):
+            unit = self._random.choice([self._random.choice(self._units), ""])
+            yield _joined(unit, name, self._address(self._by_id[id]))
 
     def kin(self, ids: list[str]) -> list[str]:
         """The records that a string made for these may name as well, or instead."""
@@ -85,12 +122,14 @@ class StringGenerator:
 
     def damaged(self, text: str) -> str:
         """The same string after careless typing, scanning or export."""
-        harm = self._random.choice([str.lower, str.upper, _unpunctuated, self._misread, self._cut])
-        return harm(text)
+        harms = [str.lower, str.upper, _unpunctuated, self._misread, self._cut, self._footnoted]
+        return self._random.choice(harms)(text)
 
     def _typed(self) -> tuple[str, list[str]]:
         record = self._record()
         text = self._name(record)
+        if self._namesakes[text] > 2 and "company" not in record["types"]:
+            return text, []
         if record["acronyms"] and self._random.random() < 0.15:
             text = f"{text} ({self._random.choice(record['acronyms'])})"
         return self.damaged(text) if self._random.random() < 0.5 else text, [record["id"]]
@@ -135,6 +174,45 @@ class StringGenerator:
             [other, one]
         ), ids + more_ids
 
+    def _borrowed(self) -> tuple[str, list[str]]:
+        """A business or a society that has only its proper name in common with a university."""
+        university = self._random.choice(self._universities or self._records)
+        other = self._random.choice(self._unacademic or self._records)
+        core = _words(university["name"], Role.PROPER, Role.PLACE)
+        tail = _words(other["name"], Role.SUBJECT, Role.HEAD, Role.COMPANY)
+        if not core or not tail:
+            return self._nothing()
+        legal_form = self._random.choice(_LEGAL_FORMS) * ("company" in other["types"])
+        address = self._address(university) * self._random.randrange(2)
+        return _joined(" ".join([*core, *tail, legal_form]).strip(), address), []
+
+    def _moved(self) -> tuple[str, list[str]]:
+        """A name with the next town of the alphabet in place of its own, which makes a stranger."""
+        record = self._random.choice(self._named_after_towns or self._records)
+        towns = self._towns[record["country"]]
+        place = bisect_left(towns, record["city"]) + self._random.choice((-2, -1, 1, 2))
+        town = towns[place % len(towns)]
+        name = record["name"].replace(record["city"], town)
+        if name in self._namesakes or town.split()[:1] == record["city"].split()[:1]:
+            return self._nothing()
+        return _joined(name, self._address(record | {"city": town}) * self._random.randrange(2)), []
+
+    def _subsidiary(self) -> tuple[str, list[str]]:
+        """A company with a general word more than it is registered with."""
+        record = self._random.choice(self._known_companies or self._records)
+        name = f"{_without_country(record['name'])} {self._random.choice(_COMPANY_WORDS)}"
+        name += f" {self._random.choice(_LEGAL_FORMS)}" * self._random.randrange(2)
+        return _joined(name, self._address(record) * self._random.randrange(2)), [record["id"]]
+
+    def _abroad(self) -> tuple[str, list[str]]:
+        """A company's office in a country where it has no record, which is the head office's."""
+        record, host = self._random.choice(self._head_offices or self._records), self._record()
+        branches = filter(None, map(self._by_id.get, record["children"]))
+        record = next((each for each in branches if each["country"] == host["country"]), record)
+        name = _without_country(record["name"])
+        name += f" {self._random.choice(_LEGAL_FORMS)}" * self._random.randrange(2)
+        return _joined(name, self._address(host)), [record["id"]]
+
     def _list(self) -> tuple[str, list[str]]:
         records = self._random.choices(
             self._records, cum_weights=self._fame, k=self._random.randint(3, 20)
@@ -163,7 +241,8 @@ class StringGenerator:
     def _nothing(self) -> tuple[str, list[str]]:
         unit, address = self._random.choice(self._units), self._address(self._record())
         field = f"{self._random.choice(_UNIT_WORDS)} of {self._random.choice(self._fields)}"
-        return self._random.choice([unit, field, address or unit]), []
+        shared = self._random.choice(self._shared or [unit])  # with nothing to tell which
+        return self._random.choice([unit, field, address or unit, shared]), []
 
     def _record(self) -> dict[str, Any]:
         return dict(self._random.choices(self._records, cum_weights=self._renown)[0])
@@ -191,6 +270,10 @@ class StringGenerator:
         for at in self._random.sample(risky, min(len(risky), 1 + len(text) // 25)):
             letters[at] = self._random.choice(_MISREADINGS[letters[at]])
         return "".join(letters)
+
+    def _footnoted(self, text: str) -> str:
+        before, after = (self._random.choice(("", "1", "2", "3", "12")) for _ in range(2))
+        return before + re.sub(r"(?<=[a-z]{4})(?=,|$)", after, text, count=1)
 
     def _cut(self, text: str) -> str:
         """General words cut short, as abstracting services write them."""
@@ -226,6 +309,12 @@ def _general_names(names: list[str]) -> list[str]:
     tokens = tokenize([_without_country(name) for name in names])
     telling = np.bincount(tokens.rows["string"], tokens.rows["role"] != Role.SUBJECT, len(names))
     return [tokens.texts[name] for name in np.flatnonzero(telling == 0)] or ["Physics"]
+
+
+def _words(name: str, *roles: Role) -> list[str]:
+    tokens = tokenize([_without_country(name)])
+    chosen = np.flatnonzero(np.isin(tokens.rows["role"], roles))
+    return list(dict.fromkeys(tokens.quotes(chosen, chosen)))
 
 
 def _without_country(name: str) -> str:

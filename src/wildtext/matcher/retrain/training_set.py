@@ -10,21 +10,21 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wildtext.matcher.choose.chooser import LabelledCandidates
-from wildtext.matcher.choose.ranking import label_candidates
 from wildtext.matcher.compiled.arrays import Rows, groups_of
 from wildtext.matcher.index.build import build_index
 from wildtext.matcher.index.schema import Index
 from wildtext.matcher.index.sources import example_pairs
+from wildtext.matcher.retrain.labelling import LabelledCandidates, label_candidates
 from wildtext.matcher.retrain.strings import DAMAGED, MADE_UP, invented_strings, labelled_strings
 from wildtext.matcher.retrain.synthetic import StringGenerator
 from wildtext.registry import registry_table
+from wildtext.registry.labelled import LABELLED
 from wildtext.registry.shapes import new_record
 
 WITH_EXAMPLES, ALONE, HALVED = "registry and examples", "registry alone", "half the registry"
 
 _MOST_STRANGERS = 25  # strings of one missing institution
-_SMALL_SIZES = (300, 300, 300, 300, 600, 600, 900, 900, 4000)
+_SMALL_SIZES = (300, 300, 500, 900, 900, 900, 4000)
 
 
 class Setting(NamedTuple):
@@ -72,13 +72,16 @@ def prepare_training_set(
     is_asked = pc.is_in(examples["text"], pa.array(labelled["text"], pa.string()))
     examples = examples.filter(pc.invert(is_asked))
     generator = StringGenerator(registry, examples["text"].to_pylist(), seed)
-    runs, indexes = [], {}
-    for number, setting in enumerate(settings(registry, examples, labelled, seed)):
+    runs = []
+    for number, setting in enumerate(settings(registry, examples, labelled, generator, seed)):
+        if not len(setting.registry):
+            continue
         index = build_index(setting.registry, example_pairs(setting.registry, setting.examples))
-        invented = invented_strings(labelled, generator, seed + number)
+        invented = invented_strings(labelled, generator, setting.weight, seed + number)
         runs.append(run_strings(setting, index, pd.concat([labelled, invented], ignore_index=True)))
-        indexes[setting.name == HALVED] = index
-    return TrainingSet(runs, indexes[True], _strangers(examples, labelled, seed))
+        if setting.name == HALVED:
+            halved_index = index
+    return TrainingSet(runs, halved_index, _strangers(examples, labelled, seed))
 
 
 def run_strings(setting: Setting, index: Index, strings: pd.DataFrame) -> Run:
@@ -100,7 +103,11 @@ def eighth(id: str) -> int:
 
 
 def settings(
-    registry: pa.Table, examples: pa.Table, labelled: pd.DataFrame, seed: int
+    registry: pa.Table,
+    examples: pa.Table,
+    labelled: pd.DataFrame,
+    generator: StringGenerator,
+    seed: int,
 ) -> Iterator[Setting]:
     random, no_examples = np.random.default_rng(seed), examples.slice(0, 0)
     few_examples = examples.filter(random.random(len(examples)) < 0.05)
@@ -114,10 +121,25 @@ def settings(
     named = registry.filter(is_named)
     for number, size in enumerate(_SMALL_SIZES):
         small = named.take(np.sort(random.permutation(len(named))[:size]))
-        own_examples = no_examples if number % 4 else examples
+        own_examples = no_examples if number % 2 else examples
         yield Setting("a small registry", small, own_examples, 0.5)
     for share in (0.1, 0.4):
         yield _bare_names(named.filter(random.random(len(named)) < share), labelled, random)
+    for share in (0.08, 0.3):
+        yield _taught_names(named.filter(random.random(len(named)) < share), generator)
+
+
+def _taught_names(records: pa.Table, generator: StringGenerator) -> Setting:
+    """The registry has one name of each record, and examples teach the others."""
+    kept, rows = [], []
+    for row in records.to_pylist():
+        *others, name = dict.fromkeys([row["name"], *row["labels"], *row["aliases"]])
+        place = {"name": row["city"], "country_code": row["country"]}
+        kept.append(new_record(row["id"], name, place=place, types=row["types"]))
+        texts = [text for other in others for text in generator.examples_of(other, row["id"])]
+        rows += [{"text": text, "ids": [row["id"]], "count": 1} for text in texts]
+    examples = pa.Table.from_pylist(rows, LABELLED)
+    return Setting("names taught by examples", registry_table(kept), examples, 0.5)
 
 
 def _bare_names(records: pa.Table, labelled: pd.DataFrame, random: np.random.Generator) -> Setting:
@@ -129,7 +151,8 @@ def _bare_names(records: pa.Table, labelled: pd.DataFrame, random: np.random.Gen
     )
     examples = labelled.loc[~labelled["ids"].map(nameless.isdisjoint), ["text", "ids"]]
     examples["ids"] = examples["ids"].map(lambda ids: [id for id in ids if id in nameless])
-    return Setting("a list of bare names", registry, pa.Table.from_pandas(examples), 0.25)
+    table = pa.Table.from_pandas(examples.assign(count=1), LABELLED)
+    return Setting("a list of bare names", registry, table, 0.25)
 
 
 def _strangers(examples: pa.Table, labelled: pd.DataFrame, seed: int) -> pd.DataFrame:

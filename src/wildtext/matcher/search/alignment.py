@@ -19,9 +19,11 @@ MEASURES = (
     "guessed",  # weight of the words found by a misspelling or a common stem
     "guessed_from",  # the least weight of a token so read: a well-known word is seldom a slip
     "guessed_places",  # tokens so read that are places as they stand
+    "initialled",  # weight of the words that stand as initials: "V. Fazzi"
     "kindred",  # weight of the words found as another kind of institution
     "rarest_exact",  # the weightiest word found as it is spelt
     "rarest_missing",
+    "missing_distinction",  # summed over the missing words
     "missing_proper",
     "missing_place",
     "missing_head",
@@ -31,6 +33,7 @@ MEASURES = (
     "missing_end",
     "respelt",  # words found in another spelling or language
     "inserted",  # weight of the string's own words between `first` and `last`
+    "inserted_distinction",
     "inversions",
     "relinked",  # words that follow "of" in only one of the name and the string
     "commas",
@@ -108,7 +111,12 @@ def _grow(
             hit = 0 if taken[word] else first_hit[words[word].term]
             while hit and hits[hit].token <= high + _LONGEST_GAP + 1:
                 token = hits[hit].token
-                gap = max(low - token - hits[hit].width, token - high - 1, 0)
+                position = tokens[token].position
+                gap = max(
+                    tokens[low].position - position - hits[hit].width,
+                    position - tokens[high].position - 1,
+                    0,
+                )
                 commas = max(
                     tokens[low].segment - tokens[token].segment,
                     tokens[token].segment - tokens[high].segment,
@@ -152,7 +160,7 @@ def measure(
     taken: NDArray[np.int32],
 ) -> None:
     """Fill in a mention, which must be zeroed, from the hits that `align` took."""
-    explained = 0.0
+    explained = distinction = 0.0
     low, high, previous, first_word, last_word = len(tokens), -1, -1, len(words), -1
     mention["guessed_from"] = 20
     for number in range(len(words)):
@@ -165,9 +173,14 @@ def measure(
             if hit.token != previous:
                 for token in range(hit.token, hit.token + hit.width):
                     explained += tokens[token].weight
+                    distinction -= tokens[token].distinction
             previous = hit.token
             low, high = min(low, hit.token), max(high, hit.token + hit.width - 1)
             first_word, last_word = min(first_word, number), number
+        elif _is_initialled(words, number, tokens, hits, taken):
+            mention["initialled"] += word.weight
+            mention["near"] += 0.7 * word.weight
+            mention["blurred"] += 0.3 * word.weight
         elif strength[word.term] > 0.7 and word.role != Role.HEAD:
             mention["far"] += word.weight * strength[word.term]
             mention["far_place"] += word.weight * (word.role == Role.PLACE)
@@ -176,7 +189,9 @@ def measure(
 
     inside, around = 0.0, tokens[low].segment_weight
     for token in range(low, high + 1):
-        inside += tokens[token].weight
+        distinction += tokens[token].distinction
+        is_postcode = token > low and tokens[token].position == tokens[token - 1].position
+        inside += tokens[token].weight * (not is_postcode)
         if token > low and tokens[token].segment != tokens[token - 1].segment:
             around += tokens[token].segment_weight
         if tokens[token].role == Role.PLACE or tokens[token].role == Role.NUMBER:
@@ -184,6 +199,7 @@ def measure(
     mention["first"], mention["last"] = low, high
     mention["missing_start"], mention["missing_end"] = first_word, len(words) - 1 - last_word
     mention["inserted"] = max(inside - explained - 0.01, 0.0)
+    mention["inserted_distinction"] = distinction * (mention["inserted"] > 0)
     mention["commas"] = tokens[high].segment - tokens[low].segment
     mention["filled"] = min(explained / around, 1.0)
     found = mention["near"] + mention["far"]
@@ -194,6 +210,16 @@ def measure(
         - 0.03 * (mention["inversions"] + mention["commas"])
         - 0.002 * (mention["respelt"] + mention["relinked"])
     )
+
+
+@step
+def _is_initialled(
+    words: Rows, number: int, tokens: Rows, hits: Rows, taken: NDArray[np.int32]
+) -> bool:
+    for later in range(number + 1, min(number + 3, len(words))):
+        if taken[later]:
+            return bool(tokens[hits[taken[later]].token].initial == words[number].letter)
+    return False
 
 
 @step
@@ -216,6 +242,7 @@ def _note_found(mention: Rows, word: Rows, hit: Rows, token: Rows) -> None:
 @step
 def _note_missing(mention: Rows, word: Rows) -> None:
     mention["missing_words"] += 1
+    mention["missing_distinction"] += word["distinction"]
     mention["rarest_missing"] = max(mention["rarest_missing"], word["weight"])
     if word["role"] == Role.PROPER or word["role"] == Role.NUMBER:
         mention["missing_proper"] += word["weight"]

@@ -9,17 +9,16 @@ from wildtext.common.kernels import kernel, step
 from wildtext.matcher.compiled.arrays import Floats, Indices, Ragged, Rows, groups_of
 from wildtext.matcher.index.schema import Index, Kind
 from wildtext.matcher.search.alignment import flaws
-from wildtext.matcher.search.geography import GEOGRAPHY, compare_places
 from wildtext.matcher.search.mentions import find_mentions
+from wildtext.matcher.search.promise import LOWEST_PROMISE, promises
 from wildtext.matcher.search.queries import Queries
 from wildtext.matcher.search.resemblance import nearest_profiles
 
-_MOST_IN_A_SEGMENT = 5
+_MOST_IN_A_SEGMENT = 9
 _MOST_WHOLE = 3  # that start at one token
 _MOST_BY_PROFILE = 3
 _MOST_BY_PROFILE_WITHOUT_NAMES = 12
-_LOWEST_PROMISE = 0.3
-_INSIDE_ANOTHER = 0.25  # what such a mention loses against its record's other mentions
+_INSIDE_ANOTHER = 5.0  # what such a mention loses against its record's other mentions
 _MAIN, _NAMED, _ACRONYM, _LEARNED, _SHORTENED = range(5)
 
 
@@ -30,6 +29,7 @@ class Candidates:
     offsets: Indices
     string: Indices
     record: Indices
+    promise: Floats  # of the main mention
     main: Rows  # the best mention of any kind
     named: Rows  # of a full name from the registry
     acronym: Rows
@@ -50,7 +50,7 @@ def find_candidates(index: Index, queries: Queries) -> Candidates:
         queries.strings, queries.readings, index.name_postings, index.names, index.name_words
     )
     in_capitals = tokens.rows["upper"] | tokens.caseless[tokens.rows["string"]]
-    promise = _promise(mentions.rows, index.names, index.records, queries.places, in_capitals)
+    promise = promises(mentions.rows, index.names, index.records, queries.places, in_capitals)
     nearest = nearest_profiles(
         queries.strings,
         queries.readings,
@@ -65,35 +65,7 @@ def find_candidates(index: Index, queries: Queries) -> Candidates:
     string = groups_of(offsets)
     chosen = np.take(mentions.rows, slots.T)
     chosen["string"] = string
-    return Candidates(offsets, string, record, *chosen)
-
-
-@kernel
-def _promise(
-    mentions: Rows, names: Rows, records: Rows, places: Ragged, in_capitals: NDArray[np.bool_]
-) -> Floats:
-    """A rough guess at each mention's worth, only to decide which reach the chooser."""
-    promise, found = np.zeros(len(mentions), np.float32), np.zeros(len(mentions), GEOGRAPHY)
-    for number in range(1, len(mentions)):
-        mention, where = mentions[number], found[number]
-        name = names[mention.name]
-        home, worth = records[name.record], mention.score
-        compare_places(where, places, mention.string, mention.first, mention.last, home)
-        if name.kind == Kind.ACRONYM or name.kind == Kind.ALL_INITIALS:
-            worth -= 0.1 if in_capitals[mention.first] else 0.35
-        if name.kind == Kind.LEARNED:
-            worth -= 0.45 - 0.3 * (name.labelled + 0.5) / (name.seen + 1.5)
-        elif name.kind > Kind.LEARNED:
-            worth -= 0.15
-        promise[number] = (
-            worth
-            + 0.12 * max(where.closeness, where.region_agrees / 2)
-            + 0.08 * (where.country_agrees > 0 or where.country_inside > 0)
-            + 0.02 * (where.country_of_city > 0)
-            - 0.2 * where.country_differs
-            + 0.012 * (home.renown + np.log1p(home.examples))
-        )
-    return promise
+    return Candidates(offsets, string, record, promise[slots[:, _MAIN]], *chosen)
 
 
 @kernel
@@ -115,7 +87,7 @@ def _shortlist(
         for number in start + np.argsort(-promise[start:end], kind="mergesort"):
             mention = rows[number]
             record, segment = names[mention.name].record, tokens[mention.first].segment
-            if seen[record] == string or promise[number] < _LOWEST_PROMISE:
+            if seen[record] == string or promise[number] < LOWEST_PROMISE:
                 continue
             # Rivals for one part of a string must not crowd out the institution in another, nor
             # near misses of a long phrase a short name that stands whole inside it.

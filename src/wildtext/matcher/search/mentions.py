@@ -4,15 +4,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wildtext.common.kernels import kernel, step
-from wildtext.matcher.compiled.arrays import Ragged, Rows
+from wildtext.matcher.compiled.arrays import Indices, Ragged, Rows
+from wildtext.matcher.index.schema import OTHER_TERMS
 from wildtext.matcher.index.vocabulary import SIMILARITY, Reading
 from wildtext.matcher.search.alignment import HIT, MENTION, align, measure
+from wildtext.matcher.search.promise import LOWEST_BY_WORDS, by_words
+from wildtext.matcher.text.lexicon import Role
 
 _REACHED = np.dtype([("name", "i4"), ("merit", "f4")])
 _MOST_REACHED = 50_000  # names for one string
-_PARTIAL_NAMES_A_TOKEN = 2
+_PARTIAL_NAMES_A_TOKEN = 1.5
 _LOWEST_SCORE = 0.2
-_JOINED = SIMILARITY[Reading.PART]
+_JOINED, _SURELY = SIMILARITY[Reading.PART], SIMILARITY[Reading.MISSPELLING]
+_MOST_GUESSED_POSTINGS = 300
 
 
 @kernel
@@ -24,8 +28,7 @@ def find_mentions(
     first_hit = np.zeros(len(postings.offsets), np.int32)
     strength = np.zeros(len(postings.offsets), np.float32)
     visited = np.zeros(len(names), np.int32)
-    longest = np.diff(strings.offsets).max() * (np.append(np.diff(readings.offsets), 0).max() + 1)
-    hits = np.zeros(longest + 1, HIT)
+    hits = np.zeros(_longest(strings.offsets) * (_longest(readings.offsets) + 1) + 1, HIT)
     trial, best = np.zeros(64, np.int32), np.zeros(64, np.int32)
     reached = np.zeros(_MOST_REACHED, _REACHED)
     mentions, count = np.zeros(32 * len(strings.offsets), MENTION), 1
@@ -39,9 +42,9 @@ def find_mentions(
             hits[:hit_count], strength, postings, names, name_words, visited, string + 1, reached
         )
         # Every name that is all but whole is aligned, and the best of the many that are not.
-        budget = 10 + _PARTIAL_NAMES_A_TOKEN * (end - start)
+        budget = 12 + int(_PARTIAL_NAMES_A_TOKEN * (end - start))
         merits = np.sort(reached["merit"][:size][reached["merit"][:size] < np.inf])
-        lowest = merits[-budget] if len(merits) > budget else 0
+        lowest = merits[-budget] if len(merits) > budget else -np.inf
         for candidate in reached[:size]:
             if candidate.merit < lowest:
                 continue
@@ -67,6 +70,14 @@ def find_mentions(
 
 
 @step
+def _longest(offsets: Indices) -> int:
+    longest = 0
+    for row in range(1, len(offsets)):
+        longest = max(longest, offsets[row] - offsets[row - 1])
+    return longest
+
+
+@step
 def _reach(
     hits: Rows,
     strength: NDArray[np.float32],
@@ -82,23 +93,45 @@ def _reach(
     for hit in hits[1:]:
         if hit.next:  # the term has been visited for another of its tokens
             continue
-        for entry in postings.rows[postings.offsets[hit.term] : postings.offsets[hit.term + 1]]:
-            # Most names fail on their weightiest words, without a visit to their own rows.
-            at_most = entry.slack + entry.share * strength[hit.term]
-            at_most += entry.second_share * strength[entry.second]
-            at_most += entry.third_share * strength[entry.third]
-            if at_most < 0 or visited[entry.name] == visit:
-                continue
-            visited[entry.name] = visit
-            name, covered = names[entry.name], 0.0
-            for word in name_words[name.first : name.first + name.length]:
-                covered += word.weight * strength[word.term]
-            if covered >= name.enough and count < len(reached):
-                coverage = covered / name.weight
-                reached[count].name = entry.name
-                reached[count].merit = np.inf if coverage > 0.88 else covered * coverage**2
+        entries = postings.rows[postings.offsets[hit.term] : postings.offsets[hit.term + 1]]
+        if strength[hit.term] < _SURELY and len(entries) > _MOST_GUESSED_POSTINGS:
+            continue
+        for entry in entries:
+            at_most = entry.slack + entry.shares[OTHER_TERMS] * strength[hit.term]
+            for other in range(OTHER_TERMS):
+                at_most += entry.shares[other] * strength[entry.terms[other]]
+            if at_most >= 0 and visited[entry.name] != visit and count < len(reached):
+                visited[entry.name], reached[count].name = visit, entry.name
                 count += 1
-    return count
+    # A loop without branches has the processor fetch many names' rows at once.
+    for each in reached[:count]:
+        each.merit = name_words[names[each.name].first].weight
+    kept = 0
+    for each in reached[:count]:
+        name = names[each.name]
+        merit = _merit(name, name_words[name.first : name.first + name.length], strength)
+        reached[kept].name, reached[kept].merit = each.name, merit
+        kept += merit >= LOWEST_BY_WORDS
+    return kept
+
+
+@step
+def _merit(name: Rows, words: Rows, strength: NDArray[np.float32]) -> float:
+    """About the most that a name can promise; infinite if the string holds all but all of it."""
+    covered = rarest = place = general = 0.0
+    head = False
+    for word in words:
+        covered += word.weight * strength[word.term]
+        if strength[word.term] >= _SURELY:
+            rarest = max(rarest, word.weight)
+        elif strength[word.term] == 0:
+            place += word.weight * (word.role == Role.PLACE)
+            general += word.weight * (word.role == Role.UNIT or word.role == Role.SUBJECT)
+            head |= word.role == Role.HEAD
+    if covered < name["enough"]:
+        return -np.inf
+    merit = by_words(name, covered, rarest, place, general, head)
+    return np.inf if covered > 0.88 * name["weight"] and merit >= LOWEST_BY_WORDS else merit
 
 
 @step

@@ -22,12 +22,15 @@ QUERY_TOKEN = np.dtype(
         ("joined", "i4"),  # the term that this token spells together with the next, or -1
         ("spelling", "u4"),
         ("weight", "f4"),
+        ("distinction", "f4"),
+        ("position", "i4"),  # among the tokens that are not postcodes
         ("segment", "i4"),
         ("segment_weight", "f4"),  # of its words that are not an address
         ("country", "u4"),  # where the records that use its word mostly are
         ("country_share", "f4"),
         ("role", "u1"),
         ("loosest", "u1"),  # the least sure kind of reading that it may have
+        ("initial", "u1"),
         ("linked", "?"),
     ],
     align=True,
@@ -66,6 +69,7 @@ def read_queries(
     unknown = np.where(rows["role"] == Role.NUMBER, _UNKNOWN_NUMBER, _UNKNOWN_WORD)
     weight = np.where(own >= 0, vocabulary.weight[own], unknown)
     weight[(own < 0) & rows["unspaced"]] /= 2
+    is_postcode = (rows["role"] == Role.NUMBER) & (rows["end"] - rows["start"] > 3)
     is_address = (rows["role"] == Role.NUMBER) | (rows["role"] == Role.PLACE)
     segment_weight = np.bincount(tokens.segments, weight * ~is_address)[tokens.segments]
     query_rows = records(
@@ -73,12 +77,14 @@ def read_queries(
         len(rows),
         joined=_joined_terms(vocabulary, tokens),
         weight=weight,
+        distinction=vocabulary.distinction[own] * (own >= 0),
+        position=np.cumsum(~is_postcode),
         segment=tokens.segments,
         segment_weight=segment_weight,
         country=vocabulary.country[known],
         country_share=vocabulary.country_share[known] * (known >= 0),
         loosest=_loosest_readings(places.rows, segment_weight == 0),
-        **{field: rows[field] for field in ("word", "spelling", "role", "linked")},
+        **{field: rows[field] for field in ("word", "spelling", "role", "initial", "linked")},
     )
     return Queries(tokens, Ragged(tokens.offsets, query_rows), letters, readings, places, lengths)
 

@@ -33,5 +33,5 @@ def suggest_records(index: Index, typed: str, limit: int) -> list[int]:
     found = index.names[names]
     homes = index.records[found["record"]]
     renown = homes["renown"] + np.log1p(homes["examples"])
-    order = np.argsort(found["length"] + homes["status"] - renown, kind="stable")
+    order = np.lexsort((found["record"], found["length"] + homes["status"] - renown))
     return list(dict.fromkeys(found["record"][order].tolist()))[:limit]

@@ -22,9 +22,11 @@ SURROUNDINGS = np.dtype(
         for field in (
             *("gap_before", "gap_after", "linked_before", "linked_after"),
             *("role_before", "role_after", "weight_before", "weight_after"),
+            *("role_first", "role_last", "sector_last", "hyphens", "splits_word", "after_initial"),
             *("tokens_before", "tokens_after", "segments_before", "mention_tokens", "letters"),
             *("capitals", "lower_case", "unspaced", "capitals_around"),
             *("rest_before", "rest_after"),  # weight in its phrase that is no address
+            *("distinction_before", "distinction_after"),  # of the next word in its phrase
             *("sector_before", "sector_after", "sector_inside", "sector_differs"),
             *("legal_form", "heads_later", "opens_with_unit"),
             "spelt_out",  # the share of an acronym's letters that begin the words next to it
@@ -74,9 +76,15 @@ def _note_edges(
 ) -> None:
     row["gap_before"], row["linked_before"] = written[first].gap, written[first].linked
     row["gap_after"], row["role_before"], row["role_after"] = NEW_STRING, -1, -1
+    row["role_first"], row["role_last"] = tokens[first].role, tokens[last].role
+    row["sector_last"], row["hyphens"] = written[last].sector, written[first].hyphen
+    row["after_initial"] = written[first].initial > 0
     if first > start:
+        row["splits_word"] = written[first - 1].start == written[first].start
         row["role_before"], row["weight_before"] = tokens[first - 1].role, tokens[first - 1].weight
     if last + 1 < end:
+        row["splits_word"] += written[last + 1].start == written[last].start
+        row["hyphens"] += 2 * written[last + 1].hyphen
         row["gap_after"], row["linked_after"] = written[last + 1].gap, written[last + 1].linked
         row["role_after"], row["weight_after"] = tokens[last + 1].role, tokens[last + 1].weight
         row["legal_form"] = tokens[last + 1].role == Role.COMPANY
@@ -93,7 +101,7 @@ def _note_side(
     row: Rows, weights: Floats, tokens: Rows, written: Rows, edge: int, limit: int, way: int
 ) -> None:
     """Walk away from the mention's token `edge`, as far as `limit`."""
-    gap, rest, sector = 0, 0.0, 0
+    gap, rest, sector, distinction = 0, 0.0, 0, 0.0
     for token in range(edge + way, limit + way, way):
         role, weight = tokens[token].role, tokens[token].weight
         gap = max(gap, written[max(token, token - way)].gap)
@@ -107,10 +115,12 @@ def _note_side(
             weights[(_AFTER if way > 0 else _BEFORE) * _ROLES + role] += weight
             rest += weight * (role != Role.NUMBER and role != Role.PLACE)
             sector = max(sector, written[token].sector)
+            distinction += tokens[token].distinction * (token == edge + way)
     if way > 0:
-        row["rest_after"], row["sector_after"] = rest, sector
+        row["rest_after"], row["sector_after"], row["distinction_after"] = rest, sector, distinction
     else:
         row["rest_before"], row["sector_before"] = rest, sector
+        row["distinction_before"] = distinction
 
 
 @step

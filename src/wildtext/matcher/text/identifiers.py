@@ -22,7 +22,9 @@ _PATTERNS = {
     r"|\b(?=501100\d{6}\b))(\d{9,12})\b",
 }
 _IDENTIFIERS = {kind: re.compile(pattern, re.I) for kind, pattern in _PATTERNS.items()}
-_MAY_HOLD_ONE = re.compile(r"@|0[0-9a-zA-Z]{6}\d\d|0000 |[Qq]\d|(?i:grid\.)|\d{9}")
+_MAY_HOLD_ONE = re.compile(  # it begins with a digit, which is quick to scan for
+    r"\d(?:\d{8}|(?<=0)(?:[0-9a-zA-Z]{6}\d\d|000 )|(?<=[Qq].)|(?<=(?i:grid)\..))"
+)
 _EMAIL = re.compile(r"@((?:[\w-]{1,63}\.){1,8}[a-z]{2,24})\b", re.I)
 _COMMERCIAL = ("co", "com", "ne", "net")
 

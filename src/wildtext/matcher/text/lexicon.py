@@ -74,8 +74,8 @@ UNSPACED_WORDS = sorted(
 )
 # Germanic and Finnic compounds end in the kind of institution: "Forschungs|zentrum".
 _COMPOUND = re.compile(
-    r"(.{4,}?)s?(universitat|universitet|institut|institutet|instituut|klinikum|klinik|krankenhaus"
-    r"|spital|zentrum|centrum|hochschule|ziekenhuis|sjukhuset|sjukhus|sykehus|sairaala|akademie"
+    r"(.{4,}?)s?(universitat|universiteit|universitet|institut|institutet|instituut|klinikum|klinik|krankenhaus"
+    r"|spital|hospitalet|kliniken|zentrum|centrum|hochschule|ziekenhuis|sjukhuset|sjukhus|sykehus|sairaala|akademie"
     r"|gesellschaft|gemeinschaft|stiftung|ministerium|stiftelsen|fonden|fonds|verband|anstalt)s?"
 )
 # Spaces lost around a long general word: "universityofotago".

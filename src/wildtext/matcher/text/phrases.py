@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from wildtext.common.kernels import kernel
+from wildtext.common.kernels import kernel, step
 from wildtext.matcher.compiled.arrays import Indices
 
 Keys = NDArray[np.uint64]
@@ -36,8 +36,18 @@ def find_phrases(
             if token > start and is_first[token]:
                 break
             key = (key + np.uint64(symbols[token] + 2)) * _MULTIPLIER
-            position = np.searchsorted(known, key)
+            position = _position(known, key)
             if position < len(known) and known[position] == key:
                 found[count, 0], found[count, 1], found[count, 2] = start, token + 1, position
                 count += 1
     return found[:count].copy()
+
+
+@step
+def _position(known: Keys, key: np.uint64) -> int:
+    """As `np.searchsorted`, which in a kernel makes every process import SciPy."""
+    low, high = 0, len(known)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if known[middle] < key else (low, middle)
+    return low

@@ -4,10 +4,13 @@ import html
 import re
 import unicodedata
 
-_SUSPECT = re.compile(r"[^ -~]|[&<#\\@{?`]|http|www\.|(?i:orcid)|\[")
-_LONG_ENTITY = re.compile(
-    r"&#(?:\d{9,}|[xX][0-9a-fA-F]{9,});?"
-)  # no character, and too long for int
+# What some rule looks for. A class of characters is scanned much faster than the rules are.
+_SUSPECT = re.compile(
+    r"[<#\\@{}?`\[\x00-\x08\x0e-\x1f\ud800-\udfff´¨ˆ˜¸ˇ\xad\ufffd\u200b-\u200d\ufeff]"
+)
+_SUSPECT_WORDS = ("http", "www.", "orcid")
+# No character has such a number, and `int` refuses one of thousands of digits.
+_LONG_ENTITY = re.compile(r"&#(?:\d{9,}|[xX][0-9a-fA-F]{9,});?")
 _AUTHOR = r"[^][,;\d]{1,40}, [^][,;\d]{1,40}"
 # A UTF-8 lead byte and its continuation, as Windows-1252 or Mac Roman shows them.
 _WRONGLY_DECODED = re.compile("[Â-ô][\x80-¿Œ-ƒˆ˜–-›€™]|[√¬][^\x00-\x7f]")
@@ -18,6 +21,7 @@ _RULES = [
         # Web of Science puts the authors before their address.
         (rf"\[{_AUTHOR}(?:; ?[^][;\d]{{1,80}})*\](?= ?\w)", ";"),
         (r"<(sup|label)>[^<>]{0,12}</\1>", " "),
+        (r"^\d{1,2}(?=[A-Z][a-z]{3})", ""),  # a footnote's number
         (r"</?[A-Za-z][^<>]{0,200}>", " "),
         (r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})+", ";"),
         (r"(?:https?://|www\.)[^\s,;]+", ";"),
@@ -33,17 +37,17 @@ _RULES = [
 
 
 def repair(text: str) -> str:
-    if not _SUSPECT.search(text):
-        return text
     text = unicodedata.normalize("NFC", text)
-    if ";" in text:
+    if "&" in text and ";" in text:
         text = _unescape(_unescape(text))  # exports often escape twice
-    if _WRONGLY_DECODED.search(text):
+    if not text.isascii() and _WRONGLY_DECODED.search(text):
         import ftfy  # slow to import, and most files never need it
 
         text = ftfy.fix_encoding(text)
-    for pattern, replacement in _RULES:
-        text = pattern.sub(replacement, text)
+    has_link = any(map(text.lower().__contains__, _SUSPECT_WORDS))
+    if has_link or text[:1].isdigit() or _SUSPECT.search(text):
+        for pattern, replacement in _RULES:
+            text = pattern.sub(replacement, text)
     return unicodedata.normalize("NFKC", text)
 
 

@@ -29,6 +29,8 @@ TOKEN = np.dtype(
         ("sector", "u1"),
         ("gap", "u1"),
         ("linked", "?"),  # follows "of" or the like
+        ("hyphen", "?"),  # follows one
+        ("initial", "u1"),  # the letter, if it follows a capital and a full stop
         ("upper", "?"),
         ("lower", "?"),
         ("unspaced", "?"),
@@ -40,10 +42,11 @@ _LETTER = rf"[^\W\d_{lexicon.UNSPACED}]"
 _MARK = "[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0981-\u0dff]"
 _WRITTEN_WORD = re.compile(
     r"((?:[A-Z]\. ?){1,8}[A-Z]\b(?![&'])"  # initials
+    r"|[Ss]\.[pr]\.[AaLlo]\b"  # legal forms
     r"|[A-Z]{1,2} ?& ?[A-Z]\b"
     rf"|{_LETTER}+(?:{_MARK}+{_LETTER}*)*(?:['’][sS]\b)?"
     r"|\d+(?:(?:st|nd|rd|th)\b)?"
-    rf"|{'|'.join(lexicon.UNSPACED_WORDS)}|[{lexicon.UNSPACED}])"
+    rf"|(?=[{lexicon.UNSPACED}])(?:{'|'.join(lexicon.UNSPACED_WORDS)}|.))"
 )
 _GAPS = (
     (SEMICOLON, re.compile(r"[;|؛•†‡*§]|&&")),
@@ -90,8 +93,8 @@ def tokenize_repaired(texts: list[str]) -> Tokens:
     ends = np.cumsum(np.fromiter(map(len, pieces), np.int64, len(pieces)))
     text_starts = offsets_of([len(text) + 1 for text in texts]) + 1
     distinct, which = factorize(pieces[1::2])
-    parts, stop, upper, lower = zip(*map(_describe, distinct), ((), 0, False, False), strict=True)
-    gaps = np.fromiter(map(_gap, pieces[::2]), np.uint8)
+    parts, stop, upper, lower, initial = zip(*map(_describe, [*distinct, ""]), strict=True)
+    marks, gaps = np.divmod(np.fromiter(map(_gap, pieces[::2]), np.uint8), _LEVELS)
 
     runs = np.zeros(len(which), TOKEN)
     runs["string"] = np.searchsorted(text_starts, ends[:-1:2], "right") - 1
@@ -104,6 +107,8 @@ def tokenize_repaired(texts: list[str]) -> Tokens:
     stops = np.where((gaps[1:] >= COMMA) & runs["upper"], 0, np.array(stop)[which])
     runs["gap"] = np.maximum(gaps[:-1], (stops == _JOINS) * WEAK_BREAK)
     runs["linked"] = stops == _LINKS
+    runs["hyphen"] = marks[:-1] == _HYPHEN
+    runs["initial"][1:] = (np.array(initial)[which] * (marks[1:] == _STOP))[:-1]
     kept = np.flatnonzero((stops == 0) & (sizes > 0))
     runs = _absorb_dropped(runs, kept)
 
@@ -112,30 +117,35 @@ def tokenize_repaired(texts: list[str]) -> Tokens:
     rows["word"] = word_ids[ranges(part_offsets[which[kept]], sizes[kept])]
     later_part = np.ones(len(rows), bool)
     later_part[offsets_of(sizes[kept])[:-1]] = False
-    rows["gap"][later_part] = NO_BREAK
+    rows["gap"][later_part], rows["initial"][later_part] = NO_BREAK, 0
     _mark_words(rows, words)
     return Tokens(texts, words, rows, np.searchsorted(rows["string"], np.arange(len(texts) + 1)))
 
 
 _LINKS, _JOINS = 1, 2
+_HYPHEN, _STOP, _LEVELS = 1, 2, 8
+_MARKS = {**dict.fromkeys("-‐‑", _HYPHEN), ".": _STOP}
 
 
 @lru_cache(maxsize=1 << 17)
-def _describe(written: str) -> tuple[tuple[str, ...], int, bool, bool]:
-    """A run of letters as (words, kind of stop word, in capitals, in lower case)."""
+def _describe(written: str) -> tuple[tuple[str, ...], int, bool, bool, int]:
+    """A run of letters as (words, kind of stop word, in capitals, in lower case, initial)."""
     words = lexicon.words_in(written)
     stop = 0
     if len(words) == 1 and written.isalpha():
         stop = _LINKS * (words[0] in lexicon.LINKING) or _JOINS * (words[0] in lexicon.JOINING)
     capitals = 2 * sum(map(str.isupper, written)) > max(2, sum(map(str.isalpha, written)))
-    return words, stop, capitals, written.islower()
+    is_initial = words and len(words[0]) <= 2 and written.isascii() and written[0].isupper()
+    return words, stop, capitals, written.islower(), ord(written[0].lower()) if is_initial else 0
 
 
 @lru_cache(maxsize=1 << 12)
 def _gap(between: str) -> int:
+    """The level of the break, plus _LEVELS times any of _MARKS."""
     if "\0" in between:
         return NEW_STRING
-    return next((level for level, marks in _GAPS if marks.search(between)), NO_BREAK)
+    level = next((level for level, marks in _GAPS if marks.search(between)), NO_BREAK)
+    return level + _LEVELS * _MARKS.get(between.rstrip(), 0) * (level < COMMA)
 
 
 def _absorb_dropped(runs: Rows, kept: NDArray[np.int64]) -> Rows:

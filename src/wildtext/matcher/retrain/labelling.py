@@ -1,0 +1,50 @@
+"""Candidates beside the truth about them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wildtext.matcher.choose.features import Features, describe
+from wildtext.matcher.compiled.arrays import Floats, Indices
+from wildtext.matcher.index.schema import Index
+from wildtext.matcher.search.candidates import find_candidates
+from wildtext.matcher.search.queries import read_queries
+
+
+@dataclass(frozen=True)
+class LabelledCandidates:
+    """Candidates with their truth, and how much each counts."""
+
+    features: Features
+    truth: NDArray[np.bool_]
+    weight: Floats
+    group: Indices  # versions of one string share a group, and so a fold
+
+
+def label_candidates(
+    index: Index,
+    strings: Sequence[str],
+    named: Sequence[set[int]],
+    weight: Floats,
+    group: Indices,
+    allowed: Sequence[set[int]],
+) -> LabelledCandidates:
+    """What the chooser can learn from strings and the records that each names.
+
+    `weight` and `group` have an entry for each string. Its `allowed` records teach nothing.
+    """
+    queries = read_queries(index, strings)
+    candidates = find_candidates(index, queries)
+    string = candidates.string
+
+    def among(records: Sequence[set[int]]) -> NDArray[np.bool_]:
+        pairs = zip(string.tolist(), candidates.record.tolist(), strict=True)
+        return np.array([record in records[number] for number, record in pairs], bool)
+
+    truth = among(named)
+    counts = truth | ~among(allowed)
+    return LabelledCandidates(
+        describe(index, queries, candidates), truth, weight[string] * counts, group[string]
+    )

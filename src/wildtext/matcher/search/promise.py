@@ -1,0 +1,74 @@
+"""A rough guess at each mention's worth, which decides the records that reach the chooser."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wildtext.common.kernels import kernel, step
+from wildtext.matcher.compiled.arrays import Floats, Ragged, Rows
+from wildtext.matcher.index.schema import Kind
+from wildtext.matcher.search.geography import GEOGRAPHY, compare_places
+
+LOWEST_PROMISE = -5.5
+_BEST_PLACE, _BEST_FILL = 1.5, 1.8
+LOWEST_BY_WORDS = LOWEST_PROMISE - _BEST_FILL
+
+
+@kernel
+def promises(
+    mentions: Rows, names: Rows, records: Rows, places: Ragged, in_capitals: NDArray[np.bool_]
+) -> Floats:
+    """Log odds. The weights are rounded from a logistic regression on labelled strings."""
+    promise, found = np.zeros(len(mentions), np.float32), np.zeros(len(mentions), GEOGRAPHY)
+    promise[0] = 2 * LOWEST_PROMISE
+    for number in range(1, len(mentions)):
+        mention, where = mentions[number], found[number]
+        name = names[mention.name]
+        is_acronym = name.kind == Kind.ACRONYM or name.kind == Kind.ALL_INITIALS
+        worth = _by_alignment(mention, name) - 1.2 * (is_acronym and not in_capitals[mention.first])
+        if worth + _BEST_PLACE >= LOWEST_PROMISE:
+            home = records[name.record]
+            compare_places(where, places, mention.string, mention.first, mention.last, home)
+            worth += _by_place(where)
+        promise[number] = worth
+    return promise
+
+
+@step
+def by_words(
+    name: Rows, found: float, rarest: float, place: float, general: float, head: bool
+) -> float:
+    """From the weight found, the weightiest word among that, and what is missing."""
+    return float(
+        name["prior"]
+        + 10.4 * found / name["weight"]
+        + 0.2 * min(found, 25.0)
+        + 0.37 * rarest
+        - 0.34 * min(place, 8.0)
+        - 0.27 * min(general, 12.0)
+        - 1.9 * head
+    )
+
+
+@step
+def _by_alignment(mention: Rows, name: Rows) -> float:
+    found = mention["near"] + 0.3 * mention["blurred"] + 0.6 * mention["far"]
+    missing = mention["missing_place"], mention["missing_general"], mention["missing_head"] > 0
+    return float(
+        by_words(name, found, mention["rarest_exact"], *missing)
+        + _BEST_FILL * mention["filled"]
+        + 0.2 * min(mention["guessed"], 10.0)
+        - 0.2 * min(mention["inserted"], 15.0)
+        - 1.6 * (min(mention["inversions"], 2.0) + mention["commas"])
+        - 1.9 * (mention["kindred"] > 0)
+    )
+
+
+@step
+def _by_place(where: Rows) -> float:
+    is_at_home = where["country_of_city"] > 0 or where["country_agrees"] > 0
+    return float(
+        _BEST_PLACE * max(where["closeness"], where["closeness_inside"], where["region_agrees"] / 3)
+        - 2.3 * where["country_differs"]
+        - 1.9 * (where["city_named"] > 0 and not is_at_home)
+        - 2.4 * (where["is_place"] > 0)
+    )
