@@ -39,4 +39,7 @@ def experiments(
     from wildtext.products.study.experiment import Experiment
 
     shared = classifiers, encoder, Cache(store), Path(glove) if glove else None
-    return {name: Experiment(*rows, *shared) for name, rows in read_splits(splits).items()}
+    return {
+        name: Experiment(products, test_rows, *shared)
+        for name, (products, test_rows) in read_splits(splits).items()
+    }
