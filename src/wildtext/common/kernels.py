@@ -60,7 +60,7 @@ def _ingredients(function: Any) -> Iterator[str]:
     for name in _names(function.__code__):
         value = function.__globals__.get(name)
         if hasattr(value, "py_func"):
-            yield from _ingredients(value.py_func)  # type: ignore[union-attr]
+            yield from _ingredients(value.py_func)
         elif isinstance(value, EnumMeta):
             yield repr(list(value))
         elif isinstance(value, np.ndarray | np.generic):

@@ -48,7 +48,7 @@ class Chooser(NamedTuple):
 
 def second_features(features: Features, chance: Floats) -> tuple[Indices, Floats]:
     open_rows = np.flatnonzero(chance > SECOND_LOOK_ABOVE)
-    standing = rivals(features.shortlists, chance).view(np.float32).reshape(-1, len(RIVALS))
+    standing = rivals(features.shortlists, chance).view(np.float32).reshape(-1, len(STANDING) - 1)
     return open_rows, np.column_stack(
         [features.values[open_rows], chance[open_rows], standing[open_rows]]
     )

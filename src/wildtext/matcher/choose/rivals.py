@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wildtext.common.kernels import kernel, step
-from wildtext.matcher.compiled.arrays import Floats, Indices, Ragged, Rows
+from wildtext.matcher.compiled.arrays import Floats, Indices, Ragged, Row, Rows
 from wildtext.matcher.index.schema import Link
 
 # Each is the best score among the other candidates of some kind. Two candidates overlap if their
@@ -123,13 +123,13 @@ def leads(shortlists: Shortlists, scores: Floats, merits: Floats) -> Floats:
 
 
 @step
-def _are_apart(one: Rows, other: Rows) -> bool:
+def _are_apart(one: Row, other: Row) -> bool:
     both = one["first"] >= 0 and other["first"] >= 0
     return bool(both and (other["last"] < one["first"] or other["first"] > one["last"]))
 
 
 @step
-def _note_link(row: Rows, link: int, apart: bool, score: float) -> None:
+def _note_link(row: Row, link: int, apart: bool, score: float) -> None:
     if link == Link.SUCCESSOR:
         row["successor"] = max(row["successor"], score)
     elif link == Link.PREDECESSOR:

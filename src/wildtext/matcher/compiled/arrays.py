@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from wildtext.common.kernels import kernel
 
 Rows = NDArray[Any]  # an array of records
+Row = Any  # one of them
 Indices = NDArray[np.int64]
 Floats = NDArray[np.float32]
 

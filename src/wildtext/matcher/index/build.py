@@ -104,7 +104,7 @@ def _stand_ins(status: Rows, links: Ragged) -> Indices:
     sound record in its line of successors, or else -1."""
     stand_ins = np.arange(len(status))
     is_withdrawn = status == STATUSES.index("withdrawn")
-    for record in np.flatnonzero(is_withdrawn):
+    for record in np.flatnonzero(is_withdrawn).tolist():
         line = reachable(links, record, Link.SUCCESSOR, is_withdrawn.__getitem__)
         stand_ins[record] = next((each for each in line if not is_withdrawn[each]), -1)
     return stand_ins

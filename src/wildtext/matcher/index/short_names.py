@@ -51,8 +51,8 @@ def by_city(tokens: Tokens, cities: Sequence[str]) -> Iterator[ShortName]:
     for each name, which is empty if it is not to be shortened."""
     rows = tokens.rows
     for name, city in enumerate(cities):
-        own = rows[tokens.offsets[name] : tokens.offsets[name + 1]] if city else ()
-        if len(own) < 3 or own["unspaced"].any():
+        own = rows[tokens.offsets[name] : tokens.offsets[name + 1]]
+        if not city or len(own) < 3 or own["unspaced"].any():
             continue
         roles, words = own["role"].tolist(), own["word"].tolist()
         general = [
@@ -82,7 +82,8 @@ def _cuts(tokens: Tokens, places: Ragged) -> Iterator[tuple[Kind, Indices, Indic
     is_country = named["place"]["kind"] >= COUNTRY
     for kind, chosen in ((Kind.WITHOUT_COUNTRY, is_country), (Kind.WITHOUT_PLACE, ~is_country)):
         for at_edge, span in ((last + 1 == end, (start, first)), (first == start, (last + 1, end))):
-            yield kind, *np.unique(np.array(span)[:, chosen & at_edge], axis=1)
+            starts, ends = np.unique(np.array(span)[:, chosen & at_edge], axis=1)
+            yield kind, starts, ends
 
     start, end = offsets[groups_of(offsets)], offsets[groups_of(offsets) + 1]
     token, is_spaced = np.arange(len(rows)), ~rows["unspaced"]

@@ -4,6 +4,7 @@ import re
 import zipfile
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TypeAlias
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -18,7 +19,7 @@ from wildtext.matcher.model.stored import DOUBTED, Parts
 from wildtext.registry import read_registry
 from wildtext.registry.labelled import LABELLED, read_labelled
 
-Source = pa.Table | Path | str
+Source: TypeAlias = pa.Table | Path | str
 
 _RELEASE = re.compile(r"(v\d+(?:\.\d+)+(?:-\d{4}-\d\d-\d\d)?).*ror-data")
 

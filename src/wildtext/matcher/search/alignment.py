@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wildtext.common.kernels import step
-from wildtext.matcher.compiled.arrays import Rows
+from wildtext.matcher.compiled.arrays import Row, Rows
 from wildtext.matcher.index.vocabulary import Reading
 from wildtext.matcher.text.lexicon import Role
 
@@ -151,7 +151,7 @@ def _is_used(hits: Rows, taken: NDArray[np.int32], size: int, hit: int) -> bool:
 
 @step
 def measure(
-    mention: Rows,
+    mention: Row,
     weight: float,
     words: Rows,
     tokens: Rows,
@@ -223,7 +223,7 @@ def _is_initialled(
 
 
 @step
-def _note_found(mention: Rows, word: Rows, hit: Rows, token: Rows) -> None:
+def _note_found(mention: Row, word: Row, hit: Row, token: Row) -> None:
     mention["near"] += word["weight"] * hit["similarity"]
     mention["blurred"] += word["weight"] * (1 - hit["similarity"])
     mention["respelt"] += token["spelling"] != word["spelling"]
@@ -240,7 +240,7 @@ def _note_found(mention: Rows, word: Rows, hit: Rows, token: Rows) -> None:
 
 
 @step
-def _note_missing(mention: Rows, word: Rows) -> None:
+def _note_missing(mention: Row, word: Row) -> None:
     mention["missing_words"] += 1
     mention["missing_distinction"] += word["distinction"]
     mention["rarest_missing"] = max(mention["rarest_missing"], word["weight"])
@@ -255,7 +255,7 @@ def _note_missing(mention: Rows, word: Rows) -> None:
 
 
 @step
-def flaws(mention: Rows) -> float:
+def flaws(mention: Row) -> float:
     """The number of ways in which a mention departs from its name, spelling aside."""
     scattered = (mention["far"] > 0) * 1.0 + (mention["inserted"] > 0) + (mention["kindred"] > 0)
     return float(mention["missing_words"] + mention["inversions"] + scattered)

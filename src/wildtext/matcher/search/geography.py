@@ -7,7 +7,7 @@ city are the better known, and the chooser must not learn that.
 import numpy as np
 
 from wildtext.common.kernels import kernel, step
-from wildtext.matcher.compiled.arrays import Ragged, Rows
+from wildtext.matcher.compiled.arrays import Ragged, Row, Rows
 from wildtext.matcher.index.gazetteer import CITY, COUNTRY, REGION
 
 # "Outside" means outside the words that name the candidate.
@@ -46,9 +46,7 @@ def geography(places: Ragged, mentions: Rows, homes: Rows) -> Rows:
 
 
 @step
-def compare_places(
-    row: Rows, places: Ragged, string: int, first: int, last: int, home: Rows
-) -> None:
+def compare_places(row: Row, places: Ragged, string: int, first: int, last: int, home: Row) -> None:
     """Fill in a zeroed row. `first` and `last` are -1 for a candidate without a mention."""
     row["city_tokens_away"] = 99
     next_country = next_city = np.inf
@@ -104,7 +102,7 @@ def _verdict(so_far: int, agrees: bool) -> int:
 
 
 @step
-def _note_city(row: Rows, named: Rows, agrees: bool, close: float) -> None:
+def _note_city(row: Row, named: Row, agrees: bool, close: float) -> None:
     size = named["place"]["size"] + 1
     row["closeness"] = max(row["closeness"], close)
     row["country_of_city"] = max(row["country_of_city"], agrees * size)
@@ -112,7 +110,7 @@ def _note_city(row: Rows, named: Rows, agrees: bool, close: float) -> None:
 
 
 @step
-def _note_region(row: Rows, named: Rows, agrees: bool, is_own: bool) -> None:
+def _note_region(row: Row, named: Row, agrees: bool, is_own: bool) -> None:
     sureness = 0.5 if named["place"]["is_code"] else 1.0
     if agrees:
         row["region_named"] = max(row["region_named"], sureness)
@@ -122,7 +120,7 @@ def _note_region(row: Rows, named: Rows, agrees: bool, is_own: bool) -> None:
 
 
 @step
-def _note_country(row: Rows, named: Rows, agrees: bool) -> None:
+def _note_country(row: Row, named: Row, agrees: bool) -> None:
     sureness = 0.5 if named["place"]["is_code"] else 1.0
     if agrees:
         row["country_agrees"] = max(row["country_agrees"], sureness)
@@ -131,7 +129,7 @@ def _note_country(row: Rows, named: Rows, agrees: bool) -> None:
 
 
 @step
-def _closeness(place: Rows, home: Rows) -> float:
+def _closeness(place: Row, home: Row) -> float:
     if place["city"] == home["city"] and place["country"] == home["country"]:
         return 1.0
     north = place["lat"] - home["lat"]

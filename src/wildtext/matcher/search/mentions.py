@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wildtext.common.kernels import kernel, step
-from wildtext.matcher.compiled.arrays import Indices, Ragged, Rows
+from wildtext.matcher.compiled.arrays import Indices, Ragged, Row, Rows
 from wildtext.matcher.index.schema import OTHER_TERMS
 from wildtext.matcher.index.vocabulary import SIMILARITY, Reading
 from wildtext.matcher.search.alignment import HIT, MENTION, align, measure
@@ -116,7 +116,7 @@ def _reach(
 
 
 @step
-def _merit(name: Rows, words: Rows, strength: NDArray[np.float32]) -> float:
+def _merit(name: Row, words: Rows, strength: NDArray[np.float32]) -> float:
     """About the most that a name can promise; infinite if the string holds all but all of it."""
     covered = rarest = place = general = 0.0
     head = False

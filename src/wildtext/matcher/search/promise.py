@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wildtext.common.kernels import kernel, step
-from wildtext.matcher.compiled.arrays import Floats, Ragged, Rows
+from wildtext.matcher.compiled.arrays import Floats, Ragged, Row, Rows
 from wildtext.matcher.index.schema import Kind
 from wildtext.matcher.search.geography import GEOGRAPHY, compare_places
 
@@ -35,7 +35,7 @@ def promises(
 
 @step
 def by_words(
-    name: Rows, found: float, rarest: float, place: float, general: float, head: bool
+    name: Row, found: float, rarest: float, place: float, general: float, head: bool
 ) -> float:
     """From the weight found, the weightiest word among that, and what is missing."""
     return float(
@@ -50,7 +50,7 @@ def by_words(
 
 
 @step
-def _by_alignment(mention: Rows, name: Rows) -> float:
+def _by_alignment(mention: Row, name: Row) -> float:
     found = mention["near"] + 0.3 * mention["blurred"] + 0.6 * mention["far"]
     missing = mention["missing_place"], mention["missing_general"], mention["missing_head"] > 0
     return float(
@@ -64,7 +64,7 @@ def _by_alignment(mention: Rows, name: Rows) -> float:
 
 
 @step
-def _by_place(where: Rows) -> float:
+def _by_place(where: Row) -> float:
     is_at_home = where["country_of_city"] > 0 or where["country_agrees"] > 0
     return float(
         _BEST_PLACE * max(where["closeness"], where["closeness_inside"], where["region_agrees"] / 3)

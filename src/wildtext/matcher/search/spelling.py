@@ -1,5 +1,7 @@
 """Compiled comparisons of written words with the vocabulary's sorted words."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -26,7 +28,7 @@ def _bisect(known: Ragged, words: Ragged, word: int, length: int, past: int) -> 
     low, high = 0, len(known.offsets) - 1
     while low < high:
         middle = (low + high) // 2
-        order = 0
+        order: Any = 0  # signed, unlike the letters
         for at in range(length):
             letter = known.offsets[middle] + at
             order = known.rows[letter] if letter < known.offsets[middle + 1] else 0

@@ -3,7 +3,7 @@
 import numpy as np
 
 from wildtext.common.kernels import kernel, step
-from wildtext.matcher.compiled.arrays import Floats, Ragged, Rows
+from wildtext.matcher.compiled.arrays import Floats, Ragged, Row, Rows
 from wildtext.matcher.text.lexicon import Role
 from wildtext.matcher.text.tokens import COMMA, NEW_STRING, WEAK_BREAK
 
@@ -72,7 +72,7 @@ def surroundings(
 
 @step
 def _note_edges(
-    row: Rows, tokens: Rows, written: Rows, start: int, end: int, first: int, last: int
+    row: Row, tokens: Rows, written: Rows, start: int, end: int, first: int, last: int
 ) -> None:
     row["gap_before"], row["linked_before"] = written[first].gap, written[first].linked
     row["gap_after"], row["role_before"], row["role_after"] = NEW_STRING, -1, -1
@@ -98,7 +98,7 @@ def _note_edges(
 
 @step
 def _note_side(
-    row: Rows, weights: Floats, tokens: Rows, written: Rows, edge: int, limit: int, way: int
+    row: Row, weights: Floats, tokens: Rows, written: Rows, edge: int, limit: int, way: int
 ) -> None:
     """Walk away from the mention's token `edge`, as far as `limit`."""
     gap, rest, sector, distinction = 0, 0.0, 0, 0.0
@@ -125,7 +125,7 @@ def _note_side(
 
 @step
 def _note_countries(
-    row: Rows, tokens: Rows, start: int, end: int, first: int, last: int, country: int
+    row: Row, tokens: Rows, start: int, end: int, first: int, last: int, country: int
 ) -> None:
     for token in range(start, end if country else start):
         share, is_home = tokens[token].country_share, tokens[token].country == country

@@ -26,11 +26,11 @@ def as_texts(strings: Iterable[Any], column: str | None = None) -> list[str]:
 
 
 def _cells(column: Any) -> Iterable[Any]:
-    return column.to_pylist() if hasattr(column, "to_pylist") else column  # type: ignore[no-any-return]
+    return column.to_pylist() if hasattr(column, "to_pylist") else column
 
 
 def _as_text(cell: Any) -> str:
-    if isinstance(cell, list | tuple | dict | set) or getattr(cell, "ndim", 0):
+    if isinstance(cell, list | tuple | dict | set) or getattr(cell, "ndim", 0) > 0:
         raise WildtextError(f"match takes one string a row, and one row holds {str(cell)[:60]}")
     return "" if cell is None or str(cell) in ("nan", "<NA>", "NaT") else str(cell)
 
