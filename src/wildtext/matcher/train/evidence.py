@@ -29,9 +29,10 @@ class Candidates:
     features: Features
 
     def take(self, rows: Rows) -> Self:
-        pairs = (self.string, self.record, self.name, self.example)
         features = {name: values[rows] for name, values in self.features.items()}
-        return type(self)(*(part[rows] for part in pairs), features)
+        return type(self)(
+            self.string[rows], self.record[rows], self.name[rows], self.example[rows], features
+        )
 
     def adding(self, features: Features) -> Self:
         return replace(self, features=self.features | features)
@@ -65,7 +66,7 @@ def find_candidates(
         name: np.bincount(pairs.searchsorted(keys[name]), scores, len(pairs)).astype(np.float32)
         for name, (_, _, scores) in searches.items()
     }
-    features["examples"] = likeness.sizes[record]
+    features["examples"] = likeness.sizes[record].astype(np.float32)
     features["words"] = np.diff(queries.words.offsets)[string]
 
     weights, terms, chosen = likeness.weights, likeness.texts.strings.terms, {}

@@ -72,8 +72,8 @@ def fit_ranker(
     options = {"trees": settings.first_trees, "learning_rate": 0.2, "seed": seed}
     first, log_odds = _fit_pass(lessons, candidates, settings.folds, options, thinned=True)
     finalists = [
-        _finalists(*parts, lesson.look_closer)
-        for *parts, lesson in zip(candidates, log_odds, lessons, strict=True)
+        _finalists(own, first_log_odds, lesson.look_closer)
+        for own, first_log_odds, lesson in zip(candidates, log_odds, lessons, strict=True)
     ]
     options = {"trees": settings.second_trees, "learning_rate": 0.08, "feature_fraction": 0.15}
     options |= {"extra_trees": True, "seed": seed}  # random thresholds resist wrong labels
@@ -100,8 +100,8 @@ def _chances(finalists: Candidates, log_odds: Floats, line: Floats) -> Chances:
 
 
 def _with_guess(candidates: Candidates) -> Candidates:
-    terms = (weight * candidates.features[name] for name, weight in _PRIOR.items())
-    return candidates.adding({GUESS: sum(terms, np.float32(_PRIOR_CONSTANT))})
+    terms = [weight * candidates.features[name] for name, weight in _PRIOR.items()]
+    return candidates.adding({GUESS: np.sum(terms, axis=0) + _PRIOR_CONSTANT})
 
 
 def _finalists(

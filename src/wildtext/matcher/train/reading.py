@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import pandas as pd
 import pyarrow as pa
@@ -14,7 +14,7 @@ from wildtext.common.tables import Column, open_table
 from wildtext.common.tables.columns import locate, not_found
 from wildtext.registry.labelled import AFFILIATION_NAMES, ID_NAMES, read_count
 
-Source = Path | str | pd.DataFrame | pa.Table
+Source: TypeAlias = Path | str | pd.DataFrame | pa.Table
 
 MAX_ROWS = 5_000_000
 _SAMPLE = 1000  # rows, by which the column of strings is guessed

@@ -38,7 +38,7 @@ from wildtext.matcher.train.trials import FOLDS, folds_of
 # a doubted label, which may just be a spelling that the class has not had yet.
 _WEIGHTS = {"constant": 1.0, "rival": 3.0, "label": -0.7, "support": 1.0, "destination": 1.0}
 _RIVALS = 6
-_NAME_WORTH = 3  # strings
+_NAME_WORTH = 3.0  # strings
 _NO_CLASS = 0.15  # how far doubt about every class counts as a rival
 _LIKELY = 0.5
 
