@@ -48,6 +48,16 @@ def test_the_runs_matcher_is_trained_on_all_strings_but_the_suspects():
     assert [result.matches[0].id for result in matcher.match(texts)] == ["Y", "Y", "H"]
 
 
+def test_strings_that_cover_little_of_ror_are_examples_for_the_shipped_trees():
+    names = ["Elmsworth University", "Oakhaven Marine Laboratory", "Tarnwick Heart Hospital"]
+    ids = [f"https://ror.org/0aaaaaa0{number}" for number in range(3)]
+    registry = ds.dataset(registry_table(map(new_record, ids, names)))
+    examples = dataset(text=["Elmsworth Univ"], ids=[ids[:1]], count=[1], cleaned=["elmsworth"])
+    matcher = build_matcher(registry, examples, None, SETTINGS, 0)
+    (result,) = matcher.match(["; ".join(names[1:])])
+    assert {match.id for match in result.matches} == set(ids[1:])
+
+
 def test_the_audit_drops_a_wrong_label_only_when_it_is_on(phones, tmp_path):
     rows = (
         phones(["Norvo", "Tarn", "Omnia"]).drop_duplicates("text").assign(count=2, confidence=1.0)

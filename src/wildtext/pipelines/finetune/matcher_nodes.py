@@ -3,10 +3,12 @@
 from typing import Any
 
 import duckdb
+import pyarrow.compute as pc
 import pyarrow.dataset as ds
 from kedro.pipeline import Node
 
 from wildtext.matcher.choose.settings import MatcherSettings
+from wildtext.registry.ids import OPENALEX_PREFIX, ROR_PREFIX
 
 
 def matcher_nodes() -> list[Node]:
@@ -37,7 +39,10 @@ def build_matcher(
     settings: MatcherSettings,
     seed: int,
 ) -> Any:
-    """The `matcher` row's kind of model, with the whole registry and all labelled strings."""
+    """The `matcher` row's kind of model, with the whole registry and all labelled strings.
+
+    Where those cover little of ROR, they only serve as examples: the shipped trees know all of it.
+    """
     from wildtext.matcher.index.sources import MOST_EXAMPLES
     from wildtext.matcher.matcher import Matcher
     from wildtext.matcher.train.reading import Row
@@ -46,18 +51,22 @@ def build_matcher(
     suspects = [] if issues is None else issues.to_table()["text"].to_pylist()
     with duckdb.connect() as database:
         database.register("examples", examples)
-        commonest = database.execute(
+        commonest = database.sql(
             f"""
-            select text, array_to_string(ids, '|'), "count" from examples
+            select text, ids, "count" from examples
             where cleaned not in (select unnest($suspects::varchar[]))
             qualify row_number() over (partition by ids order by "count" desc, md5(text))
                 <= {MOST_EXAMPLES}
+            order by text, ids
             """,
-            {"suspects": suspects},
-        ).fetchall()
-    return Matcher(
-        train_parts(list(map(Row._make, commonest)), registry.to_table(), settings, seed)
-    )
+            params={"suspects": suspects},
+        ).to_arrow_table()
+    records = registry.to_table()
+    public = sum(id.startswith((ROR_PREFIX, OPENALEX_PREFIX)) for id in records["id"].to_pylist())
+    if public > 2 * len(pc.unique(pc.list_flatten(commonest["ids"]))):
+        return Matcher.build(records, commonest)
+    rows = [Row(row["text"], "|".join(row["ids"]), row["count"]) for row in commonest.to_pylist()]
+    return Matcher(train_parts(rows, records, settings, seed))
 
 
 def fit_matcher(
