@@ -31,6 +31,8 @@ WEIGHTS = {
 
 # A small set is taken to be like most: 1 wrong label in 20.
 _PRIOR_WRONG, _PRIOR_EXAMPLES = 1, 20
+# Real mistakes are fainter than planted ones, so a few of them would fit a share of nearly none.
+_LEAST_SHARE = 0.004
 # On planted mistakes, the share is too high by up to this part of it.
 _OVERSTATED, _TOP_TO_BOTTOM = 0.35, 1.95
 
@@ -106,6 +108,7 @@ def calibrate(factors: Floats, most: float = 0.5) -> Floats:
         return float((wrong + _PRIOR_WRONG) / (len(factors) + _PRIOR_EXAMPLES) - share)
 
     share = most if surplus(most) > 0 else brentq(surplus, 1e-9, most)
+    share = max(share, _LEAST_SHARE)
     return expit(factors + logit(share))
 
 
