@@ -29,7 +29,7 @@ def test_thirty_rows_give_a_model_that_every_command_opens(wildtext, suppliers):
     clustered = wildtext("cluster", "-", "--model", "theirs", "--format", "jsonl", stdin=new)
     assert [record["size"] for record in clustered.records] == [2]
 
-    Path("test.csv").write_text("text,label\n" + "".join(f"{f} Ltd.,{f}\n" for f in FIRMS))
+    Path("test.csv").write_text("text,label\n" + "".join(f"{f} Ltd.,{f.upper()}\n" for f in FIRMS))
     scored = wildtext("score", "test.csv", "--model", "theirs", "--json")
     assert scored.records[0]["f1"] == 1
 
