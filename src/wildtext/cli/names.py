@@ -79,9 +79,9 @@ def audit(
         pairs = list(table.labelled())
     suspects = find_suspects([row for _, row in pairs])
     added = suspects.columns()
-    verdicts = list(zip(*added.values(), strict=True))
+    findings = list(zip(*added.values(), strict=True))
     with table_writer(out, table.columns, added=list(added), inputs=[labelled]) as write:
-        write([[*pairs[row][0], *verdicts[row]] for row in suspects.ranking])
+        write([[*pairs[row][0], *findings[row]] for row in suspects.ranking])
     judged = len(pairs) - suspects.unjudged.total()
     share = suspects.suspicion.sum() / judged
     say(f"{suspects.flagged.sum():,} of {judged:,} rows flagged; about {share:.1%} look wrong.")

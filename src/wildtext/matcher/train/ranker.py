@@ -51,7 +51,7 @@ class Ranker(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Lesson:
+class TrialCandidates:
     """One trial's candidates, with what is known of their strings."""
 
     candidates: Candidates
@@ -65,20 +65,20 @@ class Lesson:
 
 
 def fit_ranker(
-    lessons: Sequence[Lesson], settings: MatcherSettings, seed: int
+    trials: Sequence[TrialCandidates], settings: MatcherSettings, seed: int
 ) -> tuple[Ranker, list[Chances]]:
-    """Also gives each lesson's ranking by trees that did not learn from the string's class."""
-    candidates = [_with_guess(lesson.candidates) for lesson in lessons]
+    """Also gives each trial's ranking by trees that did not learn from the string's class."""
+    candidates = [_with_guess(trial.candidates) for trial in trials]
     options = {"trees": settings.first_trees, "learning_rate": 0.2, "seed": seed}
-    first, log_odds = _fit_pass(lessons, candidates, settings.folds, options, thinned=True)
+    first, log_odds = _fit_pass(trials, candidates, settings.folds, options, thinned=True)
     finalists = [
-        _finalists(own, first_log_odds, lesson.look_closer)
-        for own, first_log_odds, lesson in zip(candidates, log_odds, lessons, strict=True)
+        _finalists(own, first_log_odds, trial.look_closer)
+        for own, first_log_odds, trial in zip(candidates, log_odds, trials, strict=True)
     ]
     options = {"trees": settings.second_trees, "learning_rate": 0.08, "feature_fraction": 0.15}
     options |= {"extra_trees": True, "seed": seed}  # random thresholds resist wrong labels
-    second, log_odds = _fit_pass(lessons, finalists, settings.folds, options)
-    truth = [lesson.is_right(own) for lesson, own in zip(lessons, finalists, strict=True)]
+    second, log_odds = _fit_pass(trials, finalists, settings.folds, options)
+    truth = [trial.is_right(own) for trial, own in zip(trials, finalists, strict=True)]
     line = platt_scaling(np.concatenate(log_odds), np.concatenate(truth))
     chances = [_chances(*own, line) for own in zip(finalists, log_odds, strict=True)]
     return Ranker(first, second, line), chances
@@ -126,16 +126,16 @@ def _finalists(
 
 
 def _fit_pass(
-    lessons: Sequence[Lesson],
+    trials: Sequence[TrialCandidates],
     candidates: Sequence[Candidates],
     folds: int,
     options: dict[str, Any],
     thinned: bool = False,
 ) -> tuple[Pass, list[Floats]]:
-    """The pass, and each lesson's log-odds by cross-validation."""
-    pairs = list(zip(lessons, candidates, strict=True))
-    truth = np.concatenate([lesson.is_right(own) for lesson, own in pairs])
-    fold = np.concatenate([lesson.group[own.string] for lesson, own in pairs]) % folds
+    """The pass, and each trial's log-odds by cross-validation."""
+    pairs = list(zip(trials, candidates, strict=True))
+    truth = np.concatenate([trial.is_right(own) for trial, own in pairs])
+    fold = np.concatenate([trial.group[own.string] for trial, own in pairs]) % folds
     weight = np.ones(len(truth), np.float32)
     if thinned:  # most candidates are plainly wrong: a sample, weighted up, teaches as much
         place = np.concatenate([ranks(own.string, own.features[GUESS]) for own in candidates])

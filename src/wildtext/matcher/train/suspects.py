@@ -43,7 +43,7 @@ _NO_CLASS = 0.15  # how far doubt about every class counts as a rival
 _LIKELY = 0.5
 
 
-class Verdict(NamedTuple):
+class LabelIssue(NamedTuple):
     suspicion: float
     better: Answer  # with the likeliest rival in place of the doubted label
 
@@ -80,12 +80,12 @@ def find_suspects(rows: Sequence[Row], seed: int = 0) -> Suspects:
     texts = sorted({tidy(row.text) for row in rows if len(row.text) <= MAX_CHARACTERS} - {""})
     trainer = Trainer.of(labelled, SETTINGS, seed)
     found = cross_predict(trainer, texts)
-    verdicts = judge(labelled.votes, found, len(classes.ids), trainer.data.has_names)
+    by_answer = judge(labelled.votes, found, len(classes.ids), trainer.data.has_names)
     suspicion, suggested = np.zeros(len(rows)), []
     for number, row in enumerate(rows):
         text, answer = tidy(row.text), classes.answer(row.label)
         if answer is not None and why_unusable(row, classes) is None:
-            suspicion[number], better = verdicts[text, answer]
+            suspicion[number], better = by_answer[text, answer]
             is_flagged = suspicion[number] > FLAG_ABOVE
             suggested.append(label_of(better, classes.ids) if is_flagged else row.label)
         else:
@@ -127,8 +127,8 @@ def _shortlists(
 
 def judge(
     votes: Votes, found: dict[str, Shortlist], classes: int, has_names: bool
-) -> dict[tuple[str, Answer], Verdict]:
-    """A verdict on each answer that a string was given, by the most suspect of its labels."""
+) -> dict[tuple[str, Answer], LabelIssue]:
+    """The issue with each answer that a string was given, by the most suspect of its labels."""
     nothing = classes  # one more class, for the strings that name none of the others
     claims = [
         (text, answer, record)
@@ -151,14 +151,14 @@ def judge(
     # A mistake goes to one of a few like classes, however many others there are.
     weights = _WEIGHTS | {"constant": _WEIGHTS["constant"] + np.log(classes)}
     issues = find_label_issues(labels, predictions, context, weights)
-    verdicts: dict[tuple[str, Answer], Verdict] = {}
+    by_answer: dict[tuple[str, Answer], LabelIssue] = {}
     for (text, answer, record), suspicion, rival in zip(
         claims, issues.suspicion.tolist(), issues.rivals.tolist(), strict=True
     ):
         better = tuple(sorted(each for each in {*answer, rival} - {record} if each < nothing))
-        verdict = Verdict(suspicion, better)
-        verdicts[text, answer] = max(verdicts.get((text, answer), verdict), verdict)
-    return verdicts
+        issue = LabelIssue(suspicion, better)
+        by_answer[text, answer] = max(by_answer.get((text, answer), issue), issue)
+    return by_answer
 
 
 def _chances(

@@ -32,7 +32,7 @@ from wildtext.matcher.train.learned import (
     shortlists,
 )
 from wildtext.matcher.train.passes import Features, Mask, Pass
-from wildtext.matcher.train.ranker import Chances, Lesson, Ranker, fit_ranker
+from wildtext.matcher.train.ranker import Chances, Ranker, TrialCandidates, fit_ranker
 from wildtext.matcher.train.reading import Row
 from wildtext.matcher.train.trials import FOLDS, TrainingSet, Trial
 from wildtext.matcher.train.verifier import Comparison, fit_verifier
@@ -104,14 +104,14 @@ class Trainer:
         """Learn from as many trials as give the trees enough strings."""
         enough = self.settings.trials * self.settings.held_out_strings
         asked: list[tuple[Indices, Mask]] = []
-        lessons, pairs = [], []
+        trials, pairs = [], []
         for fold in progress(range(FOLDS), "holding out strings", unit=" folds"):
             if sum(len(strings) for strings, _ in asked) < enough:
                 trial = self.trial(fold)
                 asked.append((trial.asked, trial.is_known))
-                lessons.append(self._lesson(trial))
+                trials.append(self._candidates(trial))
                 pairs.append(self._pairs(trial))
-        ranker, rankings = fit_ranker(lessons, self.settings, self.seed)
+        ranker, rankings = fit_ranker(trials, self.settings, self.seed)
         tests = [self._test(*own, ranking) for own, ranking in zip(asked, rankings, strict=True)]
         return Fitted(ranker, fit_verifier(pairs, self.settings.verifier_trees, self.seed), tests)
 
@@ -128,8 +128,8 @@ class Trainer:
     def _test(self, asked: Indices, is_known: Mask, ranking: Chances) -> Test:
         return Test(asked, is_known, shortlists(*ranking, len(asked), self.labelled.is_exclusive))
 
-    def _lesson(self, trial: Trial) -> Lesson:
-        return Lesson(
+    def _candidates(self, trial: Trial) -> TrialCandidates:
+        return TrialCandidates(
             find_candidates(trial.likeness, trial.queries, trial.untrained),
             closer_look(trial.likeness, trial.queries),
             trial.truth,
@@ -142,7 +142,7 @@ class Trainer:
         strangers = trial.strangers[np.argsort(groups[trial.strangers], kind="stable")]
         strangers = strangers[:_MOST_COMPARED]
         compared = Comparison.of(trial.likeness, [self.data.strings[at] for at in strangers])
-        return compared.lesson(groups[strangers], np.random.default_rng(self.seed))
+        return compared.training_pairs(groups[strangers], np.random.default_rng(self.seed))
 
     def shipped_index(self, examples: Ragged) -> Index:
         """What the shipped trees search: the classes' names or, failing those, the examples."""

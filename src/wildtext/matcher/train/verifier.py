@@ -80,7 +80,7 @@ class Comparison:
             for name in ("found", "missing", "most_missing", "most_telling")
         }
 
-    def lesson(self, labels: Indices, random: np.random.Generator) -> tuple[Features, Mask]:
+    def training_pairs(self, labels: Indices, random: np.random.Generator) -> tuple[Features, Mask]:
         """Neighbours, which are the hard pairs, and random pairs of both kinds."""
         near = neighbours(self.vectors, _NEIGHBOURS)
         by_class = np.lexsort((random.random(len(labels)), labels))
@@ -90,8 +90,8 @@ class Comparison:
         return self.features(left, right), labels[left] == labels[right]
 
 
-def fit_verifier(lessons: Sequence[tuple[Features, Mask]], trees: int, seed: int) -> Pass:
-    features, same = zip(*lessons, strict=True)
+def fit_verifier(pairs: Sequence[tuple[Features, Mask]], trees: int, seed: int) -> Pass:
+    features, same = zip(*pairs, strict=True)
     return TrainingRows.of(features, np.concatenate(same)).fit(trees=trees, seed=seed)
 
 
