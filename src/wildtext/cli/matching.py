@@ -4,7 +4,7 @@ import dataclasses
 import json
 import sys
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -73,7 +73,12 @@ def match(
     from wildtext.matcher.tables.streaming import RowMatcher, write_matches
 
     check_output(out, format, [*sources, *filter(None, [corrections])])
-    reading = {"header": header, "sheet": sheet, "encoding": encoding, "delimiter": delimiter}
+    reading: dict[str, Any] = {
+        "header": header,
+        "sheet": sheet,
+        "encoding": encoding,
+        "delimiter": delimiter,
+    }
     with open_affiliations(sources, column or [], city, country, **reading) as table:
         matcher = options.load_matcher(model)
         columns = AddressColumns.of(table, split)
@@ -112,7 +117,12 @@ def score(
     from wildtext.matcher.tables import scoring
     from wildtext.registry.labelled import read_labelled
 
-    reading = {"header": header, "sheet": sheet, "encoding": encoding, "delimiter": delimiter}
+    reading: dict[str, Any] = {
+        "header": header,
+        "sheet": sheet,
+        "encoding": encoding,
+        "delimiter": delimiter,
+    }
     table = read_labelled(labelled, text_column=column, ids_column=ids_column, **reading)
     matcher = options.load_matcher(model)
     if ids_column is None:
@@ -143,7 +153,12 @@ def cluster(
     from wildtext.matcher.tables.addresses import AddressColumns
 
     check_output(out, format, sources)
-    reading = {"header": header, "sheet": sheet, "encoding": encoding, "delimiter": delimiter}
+    reading: dict[str, Any] = {
+        "header": header,
+        "sheet": sheet,
+        "encoding": encoding,
+        "delimiter": delimiter,
+    }
     with open_affiliations(sources, column or [], **reading) as table:
         matcher = options.load_matcher(model)
         addresses = AddressColumns.of(table, split).addresses

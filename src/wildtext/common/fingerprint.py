@@ -41,7 +41,7 @@ def digest_of(value: Any) -> str:
 
 def file_digest(path: Path) -> str:
     with path.open("rb") as file:
-        return hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()  # type: ignore[arg-type]
+        return hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()
 
 
 def code_digests(code: Callable | str) -> dict[str, str]:
@@ -104,8 +104,8 @@ def _read_module(name: str) -> tuple[dict[str, str], list[str]]:
 def _libraries(top: str) -> dict[str, str]:
     """The versions of what installed the package `top`; none for code that can be edited."""
     spec = _find(top)
-    places = [*(spec.submodule_search_locations or [spec.origin])] if spec else []
-    if top == "wildtext" or not any("-packages" in str(place) for place in places):
+    places = (spec.submodule_search_locations or [str(spec.origin)]) if spec else []
+    if top == "wildtext" or not any("-packages" in place for place in places):
         return {}
     try:
         return {top: metadata.version(top)}

@@ -1,7 +1,7 @@
 """Whole and fractional counts of papers, from the table of papers."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeAlias
 
 import pandas as pd
 import pycountry
@@ -11,7 +11,7 @@ from wildtext.common.tables import Column, read_columns
 from wildtext.registry.ids import canonical_id, split_ids
 
 Level = Literal["institution", "top", "country"]
-Papers = pd.DataFrame | Path | str
+Papers: TypeAlias = pd.DataFrame | Path | str
 
 RANK_COLUMNS = ["id", "name", "country", "papers", "fractional"]
 _REQUIRED = ("paper", "match_id")

@@ -33,12 +33,12 @@ class Context:
     # How many rows each example stands for.
     counts: Floats | None = None
     # How many other examples of each one's class the model knew.
-    support: Floats | None = None
+    support: Floats | Integers | None = None
     # The same number for examples of one label that may have been misfiled together.
     ranges: Integers | None = None
     # For the same candidates, from models that saw none of the example's range; and their support.
     range_probabilities: Floats | None = None
-    range_support: Floats | None = None
+    range_support: Floats | Integers | None = None
     # For each class, from 0 to 1: how far more examples would no longer lessen the model's doubt.
     saturation: Floats | None = None
 
@@ -78,7 +78,7 @@ def gather_evidence(
     rival = np.where(own, -np.inf, merit).argmax(axis=1)
     rivals = candidates[examples, rival]
 
-    def contest(found: ClassProbabilities, known: Floats) -> dict[str, Floats]:
+    def contest(found: ClassProbabilities, known: Floats | Integers) -> dict[str, Floats]:
         logs = found.logs()
         # A class whose other examples are doubted too is just hard to learn.
         shares = logs[own] / sizes

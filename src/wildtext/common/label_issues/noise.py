@@ -68,7 +68,7 @@ class NoiseMatrix:
 
     def _expected_counts(self, probabilities: Floats, chances: Floats) -> Floats:
         belonging = posterior(probabilities, chances.astype(np.float32)[self._pair])
-        return np.bincount(self._pair.ravel(), (belonging * self._weights).ravel())
+        return np.bincount(self._pair.ravel(), (belonging * self._weights).ravel()).astype(float)
 
     def _to_sisters(self, counts: Floats) -> float:
         """The share of mistakes that go to a sister, among classes that have one."""

@@ -50,7 +50,7 @@ class LabelIssues:
     def weigh(
         cls,
         evidence: Evidence,
-        counts: Floats | None = None,
+        counts: Floats | Integers | None = None,
         other_evidence: Floats | float = 0,
         weights: dict[str, float] = WEIGHTS,
     ) -> Self:

@@ -24,7 +24,7 @@ def affiliation_column(name: str | None) -> Column:
 
 
 def wanted_columns(texts: Sequence[str], city: str | None, country: str | None) -> list[Column]:
-    first, *others = texts or [None]
+    first, others = next(iter(texts), None), texts[1:]
     places = {"city": city, "country": country}
     return [
         affiliation_column(first),

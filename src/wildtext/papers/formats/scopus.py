@@ -87,7 +87,8 @@ class _KnownAddresses:
         own = _parts(name)
         start = len(own) if parts[: len(own)] == own and len(own) > 1 else _name_size(parts)
         position = next((i for i in range(1, start) if self._at(parts, i)), start)
-        found, unknown = [], []
+        found: list[str] = []
+        unknown: list[str] = []
         while position < len(parts):
             if known := self._at(parts, position):
                 found += [", ".join(unknown), self._texts[", ".join(known)]]

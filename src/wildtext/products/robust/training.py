@@ -17,7 +17,7 @@ from wildtext.common.progress import progress
 from wildtext.products.arrays import Floats, Integers
 from wildtext.products.data import Products
 from wildtext.products.embeddings import Embed
-from wildtext.products.robust.cross_validation import CrossValidation, mixed
+from wildtext.products.robust.cross_validation import CrossValidation, Mix, mixed
 from wildtext.products.robust.details import Details
 from wildtext.products.robust.examples import Examples
 from wildtext.products.robust.findings import HeldOut, judge
@@ -67,7 +67,8 @@ class RobustTraining:
 
         self._hints = examples.hints(fits.candidates)
         self._noise = NoiseMatrix(fits.candidates, examples.labels, examples.weights)
-        likelihoods = self._noise.assume(settings.first_rate) * self._hints
+        likelihoods: Floats = self._noise.assume(settings.first_rate) * self._hints
+        self._mix: Mix
         self._variants, rounds = variants, self._affordable(settings.audit_rounds)
 
         with progress(None, "Judging", rounds + 1, "rounds") as bar:

@@ -67,7 +67,7 @@ class Feed:
         for row, texts in sorted(values.items()):
             item = self._items[row]
             old = item.elements.get(column) or [
-                _Element(self._tags[column], *[item.closing_tag] * 2)
+                _Element(self._tags[column], item.closing_tag, item.closing_tag)
             ]
             new = "".join(f"<{old[0].tag}>{escape(text)}</{old[0].tag}>" for text in texts)
             for element in old:
@@ -107,11 +107,15 @@ class Feed:
                 element.end, element = self._end_of(element, parser.CurrentByteIndex), None
             open_tags.pop()
 
+        def characters(text: str) -> None:
+            if element:
+                element.texts.append(text)
+
         def refuse_entity(*_: object) -> None:
             raise self._file.error("it declares XML entities, which a feed does not need")
 
         parser.StartElementHandler, parser.EndElementHandler = start, end
-        parser.CharacterDataHandler = lambda text: element and element.texts.append(text)
+        parser.CharacterDataHandler = characters
         parser.EntityDeclHandler = refuse_entity
         try:
             parser.Parse(self._source, True)

@@ -50,7 +50,7 @@ def _shared_titles(groups: list[str], titles: list[str]) -> dict[int, str]:
     for row, group in enumerate(groups):
         if group:
             members[group].append(row)
-    shared = {}
+    shared: dict[int, str] = {}
     for rows in members.values():
         own = {titles[row] for row in rows}
         start = titles[rows[0]].rpartition(" - ")[0]
