@@ -47,7 +47,7 @@ def train(folder: Path, size: int, model: Path) -> list[str]:
     return ["train", str(folder / "names.csv"), "--out", "out"]
 
 
-JOBS = {"papers": (papers, 3000), "apply": (apply, 50_000), "train": (train, 10_000)}
+JOBS = {"papers": (papers, 3000), "apply": (apply, 50_000), "train": (train, 1000)}
 
 
 def write(path: Path, rows: list[tuple[str, ...]]) -> None:
