@@ -105,7 +105,7 @@ def _libraries(top: str) -> dict[str, str]:
     """The versions of what installed the package `top`; none for code that can be edited."""
     spec = _find(top)
     places = (spec.submodule_search_locations or [str(spec.origin)]) if spec else []
-    if top == "wildtext" or not any("-packages" in place for place in places):
+    if top == "wildtext" or not any("-packages" in str(place) for place in places):
         return {}
     try:
         return {top: metadata.version(top)}
