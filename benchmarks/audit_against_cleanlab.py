@@ -22,8 +22,8 @@ from sklearn.metrics import average_precision_score, log_loss
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.svm import LinearSVC
 
-from wildtext.products.auditing import audit_products, train_on
-from wildtext.products.catalogue import Catalogue
+from wildtext.products.auditing.audit import audit_products, train_on
+from wildtext.products.catalogue.catalogue import Catalogue
 
 REAL_NOISE = ["noisyag", "hausa", "trec"]
 SCORES = ["self_confidence", "normalized_margin", "confidence_weighted_entropy"]

@@ -18,7 +18,7 @@ from pathlib import Path
 from wildtext import Matcher, WildtextError
 from wildtext.common.tables import open_table
 from wildtext.papers.reading import read_exports
-from wildtext.products.reading import read_export
+from wildtext.products.catalogue.reading import read_export
 from wildtext.registry import registry_table
 from wildtext.registry.shapes import new_record
 

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from sklearn.feature_extraction.text import TfidfVectorizer
 
+from wildtext.products.catalogue.titles import words
 from wildtext.products.embeddings import DEFAULT_ENCODER, embed
-from wildtext.products.titles import words
 
 CATALOGUES = ["instacart", "mwpd", "flipkart"]
 CACHE = Path("data/04_feature/audit_embeddings")

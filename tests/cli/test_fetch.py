@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from wildtext.products.downloads import PRICERUNNER_FILE, PRICERUNNER_PATH
+from wildtext.products.study.downloads import PRICERUNNER_FILE, PRICERUNNER_PATH
 from wildtext.registry import downloads as public
 
 

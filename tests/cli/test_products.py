@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from wildtext.common.errors import WildtextError
-from wildtext.products.decisions import DECISIONS_NAME, Decision, as_typed, keep_decision
-from wildtext.products.listings import AUDIT_COLUMNS
+from wildtext.products.catalogue.listings import AUDIT_COLUMNS
+from wildtext.products.review.decisions import DECISIONS_NAME, Decision, as_typed, keep_decision
 from wildtext.products.study.sample import generate_products
 
 COLUMNS = ["--text", "what", "--label", "where"]

@@ -3,7 +3,7 @@ from typer.testing import CliRunner
 
 from wildtext import Matcher
 from wildtext.cli.building import app
-from wildtext.matcher.choose.settings import MatcherSettings
+from wildtext.matcher.rerank.settings import MatcherSettings
 from wildtext.matcher.retrain import __main__ as retraining
 
 command = typer.Typer()

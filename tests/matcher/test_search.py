@@ -3,15 +3,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wildtext.matcher.choose.features import describe
-from wildtext.matcher.choose.trees import fit_forest, sigmoid
 from wildtext.matcher.compiled.arrays import ranks
 from wildtext.matcher.compiled.hashing import encode
 from wildtext.matcher.index.build import build_index
 from wildtext.matcher.index.sources import example_pairs
+from wildtext.matcher.rerank.features import describe
+from wildtext.matcher.rerank.trees import fit_forest, sigmoid
 from wildtext.matcher.search.candidates import find_candidates
+from wildtext.matcher.search.expansions import expand_words
 from wildtext.matcher.search.queries import read_queries
-from wildtext.matcher.search.readings import read_words
 from wildtext.registry import registry_table
 from wildtext.registry.labelled import LABELLED
 from wildtext.registry.shapes import new_record
@@ -72,9 +72,9 @@ def test_an_alignment_by_hand(index):
         ("havn", "harbour"),
     ],
 )
-def test_readings(index, written, meant):
-    readings, _ = read_words(index.vocabulary, [written], encode([written]))
-    assert index.vocabulary.find([meant])[0] in readings.rows["term"][1:]
+def test_expansions(index, written, meant):
+    expansions, _ = expand_words(index.vocabulary, [written], encode([written]))
+    assert index.vocabulary.find([meant])[0] in expansions.rows["term"][1:]
 
 
 @given(

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wildtext.common.errors import WildtextError
+from wildtext.products.catalogue.titles import category_text, group_copies, words
 from wildtext.products.data import Products, choose_test_rows, kl_to_uniform
 from wildtext.products.features import Ngrams
-from wildtext.products.titles import category_text, group_copies, words
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,9 @@ import pytest
 
 from wildtext.common.errors import WildtextError
 from wildtext.products import audit
-from wildtext.products.auditing import audit_products, train_on
-from wildtext.products.catalogue import Catalogue
-from wildtext.products.listings import Listing
+from wildtext.products.auditing.audit import audit_products, train_on
+from wildtext.products.catalogue.catalogue import Catalogue
+from wildtext.products.catalogue.listings import Listing
 
 SHIRT = "cotton slim fit polo shirt"
 

@@ -3,9 +3,9 @@ import csv
 import pytest
 from playwright.sync_api import expect
 
-from wildtext.products.applying import apply_decisions
-from wildtext.products.decisions import read_decisions
-from wildtext.products.suspects import read_audited
+from wildtext.products.review.applying import apply_decisions
+from wildtext.products.review.decisions import read_decisions
+from wildtext.products.review.suspects import read_audited
 from wildtext.server.catalogue import create_app
 
 MARKUP = '<img src=x onerror="document.title=1"> Lamp'

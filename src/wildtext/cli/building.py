@@ -49,7 +49,7 @@ def fetch(
     from platformdirs import user_cache_path
 
     from wildtext.matcher.model.location import default_model_folder
-    from wildtext.products.downloads import fetch_pricerunner
+    from wildtext.products.study.downloads import fetch_pricerunner
     from wildtext.registry import downloads as public
 
     if what is Download.ror:

@@ -11,10 +11,10 @@ from wildtext.common.errors import WildtextError
 from wildtext.common.storage import check_model_target, replacing_file
 
 if TYPE_CHECKING:
-    from wildtext.products.auditing import Audit
-    from wildtext.products.catalogue import Catalogue
-    from wildtext.products.listings import Export
-    from wildtext.products.reading import Choices
+    from wildtext.products.auditing.audit import Audit
+    from wildtext.products.catalogue.catalogue import Catalogue
+    from wildtext.products.catalogue.listings import Export
+    from wildtext.products.catalogue.reading import Choices
 
 app = typer.Typer(
     help="Find a catalogue's wrong categories, and classify titles.", no_args_is_help=True
@@ -88,12 +88,12 @@ def audit(
 ) -> None:
     """Rank every product by how likely its category is to be wrong, and suggest a better one."""
     from wildtext.common.tables import check_output
-    from wildtext.products.audited import write_audited
-    from wildtext.products.auditing import audit_products, train_on
-    from wildtext.products.decisions import confirmed, decisions_beside, read_decisions
+    from wildtext.products.auditing.audit import audit_products, train_on
+    from wildtext.products.catalogue.reading import Choices
     from wildtext.products.embeddings import embedder
-    from wildtext.products.reading import Choices
-    from wildtext.products.summary import write_summary
+    from wildtext.products.review.audited import write_audited
+    from wildtext.products.review.decisions import confirmed, decisions_beside, read_decisions
+    from wildtext.products.review.summary import write_summary
 
     decisions = decisions or decisions_beside(out)
     inputs = [source, *map(str, filter(None, [categories, decisions]))]
@@ -138,9 +138,9 @@ def train(
     delimiter: Delimiter = None,
 ) -> None:
     """Learn the categories from a catalogue, in spite of its wrong labels."""
-    from wildtext.products.columns import EvidenceColumns
+    from wildtext.products.catalogue.columns import EvidenceColumns
+    from wildtext.products.catalogue.reading import Choices
     from wildtext.products.estimator import ProductClassifier
-    from wildtext.products.reading import Choices
 
     check_model_target(out)
     choices = Choices(text, label, brand, also or (), group)
@@ -173,9 +173,9 @@ def classify(
 ) -> None:
     """Give each title a category and a confidence."""
     from wildtext.common.tables import Column, check_output, open_table, table_writer
-    from wildtext.products.columns import title_column
+    from wildtext.products.catalogue.columns import title_column
+    from wildtext.products.catalogue.titles import words
     from wildtext.products.estimator import ProductClassifier
-    from wildtext.products.titles import words
 
     check_output(out, inputs=[source])
     classifier = ProductClassifier.load(model)
@@ -211,9 +211,9 @@ def classify(
 def _read(
     source: str, choices: "Choices", depth: int | None, listed: Path | None, layout: dict[str, Any]
 ) -> tuple["Export", "Catalogue"]:
-    from wildtext.products.allowed import read_categories
-    from wildtext.products.catalogue import Catalogue
-    from wildtext.products.reading import read_export
+    from wildtext.products.catalogue.allowed import read_categories
+    from wildtext.products.catalogue.catalogue import Catalogue
+    from wildtext.products.catalogue.reading import read_export
 
     allowed = read_categories(listed) if listed else []
     export = read_export(source, choices, **layout)
@@ -256,7 +256,7 @@ def _choose_encoder(fast: bool, named: str | None, needed: bool) -> str | None:
 
 
 def _summary_path(named: Path | None, out: Path | None, inputs: list[str]) -> Path | None:
-    from wildtext.products.summary import summary_beside
+    from wildtext.products.review.summary import summary_beside
 
     path = named
     if path is None and out is not None and out.suffix:

@@ -29,8 +29,8 @@ def review(
     """Accept, reject or change an audit's suggestions on a page, by keyboard."""
     with listen("127.0.0.1", port) as listener:
         from wildtext.common.tables import check_output
-        from wildtext.products.decisions import decisions_beside, kept_decisions
-        from wildtext.products.suspects import read_audited
+        from wildtext.products.review.decisions import decisions_beside, kept_decisions
+        from wildtext.products.review.suspects import read_audited
         from wildtext.server.catalogue import create_app
 
         found = read_audited(audited)
@@ -53,7 +53,7 @@ def apply(
     delimiter: Delimiter = None,
 ) -> None:
     """Write your export again, with only the accepted categories changed."""
-    from wildtext.products.applying import apply_decisions
+    from wildtext.products.review.applying import apply_decisions
 
     layout = {"header": header, "sheet": sheet, "encoding": encoding, "delimiter": delimiter}
     done = apply_decisions(source, decisions, out, **layout)

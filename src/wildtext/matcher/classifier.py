@@ -11,12 +11,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wildtext.evaluation.interface import Predictions
-from wildtext.matcher.choose.ranking import rank
-from wildtext.matcher.choose.settings import MatcherSettings
 from wildtext.matcher.cluster.vectors import vectorize
 from wildtext.matcher.cluster.verifier import same_institution
 from wildtext.matcher.compiled.arrays import Floats
 from wildtext.matcher.model import stored
+from wildtext.matcher.rerank.ranking import rank
+from wildtext.matcher.rerank.settings import MatcherSettings
 from wildtext.matcher.search.batches import in_parallel
 from wildtext.matcher.train.learned import shortlists
 from wildtext.matcher.train.reading import Row
@@ -50,7 +50,7 @@ class MatcherClassifier:
         return Predictions([ids[record] for record, _ in best], np.array([p for _, p in best]))
 
     def _best(self, texts: list[str]) -> list[tuple[int, float]]:
-        ranking = rank(self.parts.index, self.parts.trees.chooser, texts)
+        ranking = rank(self.parts.index, self.parts.trees.reranker, texts)
         if self.parts.learned is None:
             found = ranking.candidates
             lists = shortlists(found.string, found.record, ranking.confidence, len(texts), False)
@@ -63,7 +63,7 @@ class MatcherClassifier:
             return np.zeros(0, np.float32)
         parts, pairs = self.parts, np.arange(2 * len(left)).reshape(2, -1)
         if parts.learned is None:
-            vectors = vectorize(parts.index, parts.trees.chooser, [*left, *right])
+            vectors = vectorize(parts.index, parts.trees.reranker, [*left, *right])
             return 1 - same_institution(parts.trees.verifier, vectors, *pairs)
         compared = Comparison.of(parts.learned.likeness, [*left, *right])
         return 1 - compared.chances(parts.learned.verifier, *pairs)

@@ -9,12 +9,12 @@ from typing import Any, Self
 import pyarrow as pa
 
 from wildtext.common.errors import WildtextError
-from wildtext.matcher.choose.answers import Policy, answers, corrected
-from wildtext.matcher.choose.ranking import rank
-from wildtext.matcher.choose.shipped import load_own_trees, load_trees
 from wildtext.matcher.index.directory import Directory
 from wildtext.matcher.model import stored
 from wildtext.matcher.model.location import default_model_folder
+from wildtext.matcher.rerank.answers import Policy, answers, corrected
+from wildtext.matcher.rerank.ranking import rank
+from wildtext.matcher.rerank.shipped import load_own_trees, load_trees
 from wildtext.matcher.results import Cluster, Match, Result
 from wildtext.matcher.search.batches import in_parallel
 from wildtext.matcher.search.suggestions import suggest_records
@@ -160,7 +160,7 @@ class Matcher:
 
     def _match_batch(self, rows: Sequence[Row], policy: Policy) -> list[Result]:
         strings, addresses = zip(*rows, strict=True)
-        ranking = rank(self._parts.index, self._parts.trees.chooser, strings, addresses)
+        ranking = rank(self._parts.index, self._parts.trees.reranker, strings, addresses)
         if self._parts.learned is not None:
             return self._parts.learned.answers(strings, ranking, self._directory, policy)
         return answers(strings, ranking, self._directory, policy)

@@ -4,12 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from wildtext.products.auditing import Audit, audit
+    from wildtext.products.auditing.audit import Audit, audit
     from wildtext.products.estimator import ProductClassifier
 
 __all__ = ["Audit", "ProductClassifier", "audit"]
 
-_MODULES = {"Audit": "auditing", "audit": "auditing", "ProductClassifier": "estimator"}
+_MODULES = {"Audit": "auditing.audit", "audit": "auditing.audit", "ProductClassifier": "estimator"}
 
 
 def __getattr__(name: str) -> Any:

@@ -8,7 +8,7 @@ import numpy as np
 
 from wildtext.common.errors import WildtextError
 from wildtext.products.arrays import Integers, Mask
-from wildtext.products.titles import distinct, group_copies
+from wildtext.products.catalogue.titles import distinct, group_copies
 
 SplitName = Literal["random", "grouped"]
 

@@ -9,7 +9,7 @@ import numpy as np
 from wildtext.common.errors import WildtextError
 from wildtext.common.progress import progress
 from wildtext.products.arrays import Floats
-from wildtext.products.titles import MAX_CHARACTERS, distinct
+from wildtext.products.catalogue.titles import MAX_CHARACTERS, distinct
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 

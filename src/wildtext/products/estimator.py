@@ -19,11 +19,11 @@ from wildtext.common.storage import (
     write_manifest,
 )
 from wildtext.products.arrays import Floats
-from wildtext.products.auditing import train_on
-from wildtext.products.catalogue import Catalogue
-from wildtext.products.columns import EvidenceColumns
+from wildtext.products.auditing.audit import train_on
+from wildtext.products.catalogue.catalogue import Catalogue
+from wildtext.products.catalogue.columns import EvidenceColumns
+from wildtext.products.catalogue.inputs import Column, as_details, as_texts
 from wildtext.products.embeddings import DEFAULT_ENCODER, embedder
-from wildtext.products.inputs import Column, as_details, as_texts
 from wildtext.products.robust.model import RobustModel
 
 KIND = "product"

@@ -11,7 +11,7 @@ from sklearn.feature_extraction import FeatureHasher
 from sklearn.preprocessing import normalize
 
 from wildtext.products.arrays import Floats, Integers
-from wildtext.products.titles import distinct, words
+from wildtext.products.catalogue.titles import distinct, words
 
 # Stored models depend on these two: change them only with the format version.
 BUCKETS = 2**22

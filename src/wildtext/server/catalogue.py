@@ -10,8 +10,8 @@ from pydantic import BaseModel, Field
 from starlette.concurrency import run_in_threadpool
 
 from wildtext.common.errors import WildtextError
-from wildtext.products.decisions import Decision, keep_decision, kept_decisions
-from wildtext.products.suspects import Audited, Suspect
+from wildtext.products.review.decisions import Decision, keep_decision, kept_decisions
+from wildtext.products.review.suspects import Audited, Suspect
 from wildtext.server.guards import OWN_PAGE
 from wildtext.server.pages import render
 from wildtext.server.web import guarded_app

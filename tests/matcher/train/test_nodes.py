@@ -8,7 +8,7 @@ import pytest
 from wildtext import WildtextError
 from wildtext.corpus.engines.local import LocalEngine
 from wildtext.corpus.voting import Auditing, Voting, drop_suspects
-from wildtext.matcher.choose.settings import MatcherSettings
+from wildtext.matcher.rerank.settings import MatcherSettings
 from wildtext.pipelines.clean_vote.auditing import audit_labels
 from wildtext.pipelines.finetune.matcher_nodes import build_matcher, fit_matcher
 from wildtext.registry import registry_table

@@ -9,9 +9,9 @@ import pytest
 
 from wildtext.common.errors import WildtextError
 from wildtext.common.tables import table_writer
-from wildtext.products.applying import apply_decisions
-from wildtext.products.decisions import Decision, keep_decision, kept_decisions
-from wildtext.products.reading import Choices, read_export
+from wildtext.products.catalogue.reading import Choices, read_export
+from wildtext.products.review.applying import apply_decisions
+from wildtext.products.review.decisions import Decision, keep_decision, kept_decisions
 
 EXPORTS = Path(__file__).with_name("exports")
 FORMS = sorted(EXPORTS.glob("forms/*"))

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from wildtext.common.errors import WildtextError
-from wildtext.products.labels import is_placeholder
-from wildtext.products.reading import Choices, read_export
+from wildtext.products.catalogue.labels import is_placeholder
+from wildtext.products.catalogue.reading import Choices, read_export
 
 FORMS = sorted(Path(__file__).with_name("exports").glob("forms/*"))
 SHOPS = {

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from sklearn.feature_extraction.text import TfidfVectorizer
 
+from wildtext.products.catalogue.titles import words
 from wildtext.products.data import Products
 from wildtext.products.study.noise import similarity
 from wildtext.products.study.noise.last_epoch import LastEpochNoise, Reading, log_doubt
 from wildtext.products.study.noise.rivals import likeliest_rivals
 from wildtext.products.study.noise.similarity import draw_rivals, max_similarities
-from wildtext.products.titles import words
 
 
 def test_doubt_by_hand():

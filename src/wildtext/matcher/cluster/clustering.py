@@ -7,11 +7,11 @@ import numpy as np
 from scipy import sparse
 
 from wildtext.common.progress import progress
-from wildtext.matcher.choose.shipped import Trees
 from wildtext.matcher.cluster.vectors import StringVectors, vectorize
 from wildtext.matcher.cluster.verifier import neighbours, outlines, same_institution
 from wildtext.matcher.compiled.arrays import Floats, Indices, ragged
 from wildtext.matcher.index.schema import Index
+from wildtext.matcher.rerank.shipped import Trees
 from wildtext.matcher.results import Cluster
 
 _MERGE_ABOVE, _COPY_ABOVE = 0.5, 0.99
@@ -28,7 +28,7 @@ def cluster_strings(index: Index, trees: Trees, strings: Sequence[str]) -> list[
     counts = Counter(strings)
     if not counts:
         return []
-    described = vectorize(index, trees.chooser, sorted(counts))
+    described = vectorize(index, trees.reranker, sorted(counts))
 
     def verify(left: Indices, right: Indices) -> Floats:
         chance = same_institution(trees.verifier, described, left, right)

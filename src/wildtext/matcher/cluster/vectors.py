@@ -8,12 +8,12 @@ from zlib import crc32
 import numpy as np
 from scipy import sparse
 
-from wildtext.matcher.choose.chooser import Chooser
-from wildtext.matcher.choose.ranking import rank
 from wildtext.matcher.cluster.cores import core_spans
 from wildtext.matcher.compiled.arrays import Floats, Indices, Rows, groups_of, ranges, ranks
 from wildtext.matcher.index.gazetteer import CITY, COUNTRY, PLACE
 from wildtext.matcher.index.schema import Index
+from wildtext.matcher.rerank.ranking import rank
+from wildtext.matcher.rerank.reranker import Reranker
 from wildtext.matcher.search.batches import in_parallel
 from wildtext.matcher.search.queries import Queries
 from wildtext.matcher.text.lexicon import Role, term_of
@@ -29,8 +29,8 @@ class StringVectors:
     sureness: Floats  # of its best candidate
 
 
-def vectorize(index: Index, chooser: Chooser, strings: Sequence[str]) -> StringVectors:
-    parts = in_parallel(partial(_vectorize_batch, index, chooser), strings)
+def vectorize(index: Index, reranker: Reranker, strings: Sequence[str]) -> StringVectors:
+    parts = in_parallel(partial(_vectorize_batch, index, reranker), strings)
     return StringVectors(
         {kind: sparse.vstack([part.by_kind[kind] for part in parts]) for kind in parts[0].by_kind},
         [core for part in parts for core in part.cores],
@@ -39,8 +39,8 @@ def vectorize(index: Index, chooser: Chooser, strings: Sequence[str]) -> StringV
     )
 
 
-def _vectorize_batch(index: Index, chooser: Chooser, strings: list[str]) -> StringVectors:
-    ranking = rank(index, chooser, strings)
+def _vectorize_batch(index: Index, reranker: Reranker, strings: list[str]) -> StringVectors:
+    ranking = rank(index, reranker, strings)
     queries, candidates = ranking.queries, ranking.candidates
     tokens, role = queries.tokens, queries.tokens.rows["role"]
     first, last = core_spans(tokens)

@@ -6,9 +6,9 @@ import numpy as np
 from scipy import sparse
 from sparse_dot_topn import sp_matmul_topn
 
-from wildtext.matcher.choose.trees import Forest, fit_forest, sigmoid
 from wildtext.matcher.cluster.vectors import StringVectors
 from wildtext.matcher.compiled.arrays import Floats, Indices, Rows, groups_of
+from wildtext.matcher.rerank.trees import Forest, fit_forest, sigmoid
 
 _CHUNK = 100_000  # pairs
 _MOST_HOLDERS, _BLOCK = 1000, 16

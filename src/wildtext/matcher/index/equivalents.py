@@ -9,12 +9,12 @@ from wildtext.matcher.compiled.hashing import hash_table, hash_words
 from wildtext.matcher.index.schema import Kind
 from wildtext.matcher.index.sources import Sources
 from wildtext.matcher.index.synonyms import learn_synonyms
-from wildtext.matcher.index.vocabulary import Reading, without_umlauts
+from wildtext.matcher.index.vocabulary import Expansion, without_umlauts
 from wildtext.matcher.index.world import names_of_one_place, region_codes
 from wildtext.matcher.text import lexicon
 from wildtext.matcher.text.tokens import COMMA
 
-Equivalent = tuple[str, int, Reading]  # as written, the known word that it stands for, and how
+Equivalent = tuple[str, int, Expansion]  # as written, the known word that it stands for, and how
 
 
 def build_equivalents(
@@ -28,18 +28,18 @@ def build_equivalents(
     words = list(numbers)
     synonyms = learn_synonyms(sources, token_term, len(words))
     entries = {
-        *((words[term], other, Reading.SYNONYM) for term, other in synonyms),
+        *((words[term], other, Expansion.SYNONYM) for term, other in synonyms),
         *_parts(sources, token_word, words),
         *_from_lexicon(numbers),
         *_other_place_names(numbers, countries),
         *(
-            (plain, number, Reading.VARIANT)
+            (plain, number, Expansion.VARIANT)
             for word, number in numbers.items()
             if (plain := without_umlauts(word)) != word
         ),
     }
-    written, known, reading = zip(*sorted(entries), strict=True)
-    return hash_table(hash_words(written), np.array(known) * len(Reading) + reading)
+    written, known, expansion = zip(*sorted(entries), strict=True)
+    return hash_table(hash_words(written), np.array(known) * len(Expansion) + expansion)
 
 
 def _parts(sources: Sources, token_word: Indices, words: list[str]) -> Iterator[Equivalent]:
@@ -58,20 +58,20 @@ def _parts(sources: Sources, token_word: Indices, words: list[str]) -> Iterator[
     for run in runs:
         joined = "".join([words[word] for word in run])
         if len(joined) > 3 and joined not in lexicon.TERMS:
-            yield from ((joined, word, Reading.PART) for word in run)
+            yield from ((joined, word, Expansion.PART) for word in run)
 
 
 def _from_lexicon(numbers: dict[str, int]) -> Iterator[Equivalent]:
     tables = (
-        (lexicon.ABBREVIATIONS, Reading.ABBREVIATION),
-        (region_codes(), Reading.ABBREVIATION),
-        (lexicon.INITIALISMS, Reading.PART),
-        (lexicon.SYNONYMS, Reading.SYNONYM),
-        (lexicon.KIN, Reading.KIN),
+        (lexicon.ABBREVIATIONS, Expansion.ABBREVIATION),
+        (region_codes(), Expansion.ABBREVIATION),
+        (lexicon.INITIALISMS, Expansion.PART),
+        (lexicon.SYNONYMS, Expansion.SYNONYM),
+        (lexicon.KIN, Expansion.KIN),
     )
-    for table, reading in tables:
+    for table, expansion in tables:
         for written, meanings in table.items():
-            yield from ((written, numbers[each], reading) for each in meanings if each in numbers)
+            yield from ((written, numbers[each], expansion) for each in meanings if each in numbers)
 
 
 def _other_place_names(numbers: dict[str, int], countries: Rows) -> Iterator[Equivalent]:
@@ -79,4 +79,4 @@ def _other_place_names(numbers: dict[str, int], countries: Rows) -> Iterator[Equ
     for country, names in names_of_one_place():
         for name in names:
             if name in numbers and countries[numbers[name]] == country:
-                yield from ((other, numbers[name], Reading.SYNONYM) for other in names - {name})
+                yield from ((other, numbers[name], Expansion.SYNONYM) for other in names - {name})

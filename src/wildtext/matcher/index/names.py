@@ -95,7 +95,7 @@ def build_names(sources: Sources, token_term: Indices, weights: Floats) -> tuple
 
 
 def name_priors(names: Rows, homes: Rows) -> Rows:
-    """The part of a mention's promise that its name and its record decide."""
+    """The part of a mention's prescore that its name and its record decide."""
     purity = (names["labelled"] + 0.5) / (names["seen"] + 1.5)
     return np.asarray(
         0.5 * np.maximum(homes["renown"], 1)

@@ -14,7 +14,7 @@ from wildtext.matcher.compiled.hashing import hash_words, look_up_one
 _SPELT_OUT_UMLAUT = re.compile("(?<=[aou])e")
 
 
-class Reading(IntEnum):
+class Expansion(IntEnum):
     """How a written word comes to stand for a term. The later are the less sure."""
 
     OWN = 0
@@ -27,7 +27,7 @@ class Reading(IntEnum):
     KIN = 7  # "School" for "University"
 
 
-SIMILARITY = np.array([1, 0.98, 0.95, 0.9, 0.85, 0.8, 0.6, 0.5], np.float32)  # by Reading
+SIMILARITY = np.array([1, 0.98, 0.95, 0.9, 0.85, 0.8, 0.6, 0.5], np.float32)  # by Expansion
 
 
 class Vocabulary(NamedTuple):
@@ -44,7 +44,7 @@ class Vocabulary(NamedTuple):
     # Hash tables.
     numbers: Ragged  # a word's own
     deletions: Ragged  # the words that have a spelling, with at most one letter dropped
-    equivalents: Ragged  # what else a word stands for, as term * len(Reading) + reading
+    equivalents: Ragged  # what else a word stands for, as term * len(Expansion) + expansion
 
     def find(self, words: Sequence[str]) -> Indices:
         """Each word's number, or -1."""

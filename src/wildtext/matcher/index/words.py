@@ -17,7 +17,7 @@ from wildtext.matcher.text.lexicon import TERMS, Role, role_of, term_of
 MOST_EXAMPLE_WORDS = 250_000  # bounds the index, however many examples there are
 
 # A small registry is weighed as if it were part of one this large, in which general words are
-# common, so that the chooser's thresholds hold for it too.
+# common, so that the reranker's thresholds hold for it too.
 _TYPICAL_RECORDS = 130_000
 _TYPICAL_USERS = {Role.HEAD: 5000, Role.UNIT: 1500, Role.SUBJECT: 1000, Role.ADDRESS: 1000}
 _LEGAL_FORM_WEIGHT = 0.5

@@ -10,12 +10,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wildtext.common.errors import WildtextError
-from wildtext.matcher.choose.shipped import Trees
 from wildtext.matcher.index.build import build_index
 from wildtext.matcher.index.schema import Kind
 from wildtext.matcher.index.sources import example_pairs
 from wildtext.matcher.model.doubts import doubt_examples
 from wildtext.matcher.model.stored import DOUBTED, Parts
+from wildtext.matcher.rerank.shipped import Trees
 from wildtext.registry import read_registry
 from wildtext.registry.labelled import LABELLED, read_labelled
 
@@ -77,7 +77,7 @@ def _build(
     pairs = example_pairs(registry, examples)
     trusted, doubted = pairs, pa.Table.from_batches([], DOUBTED)
     if with_doubts and len(pairs):
-        trusted, doubted = doubt_examples(registry, pairs, trees.chooser)
+        trusted, doubted = doubt_examples(registry, pairs, trees.reranker)
     index = build_index(registry, trusted)
     unknown = len(ids) - len(ids.filter(known))
     summary = {

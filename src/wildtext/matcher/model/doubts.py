@@ -9,11 +9,11 @@ import pandas as pd
 import pyarrow as pa
 
 from wildtext.common.progress import progress
-from wildtext.matcher.choose.chooser import Chooser
-from wildtext.matcher.choose.ranking import rank
 from wildtext.matcher.index.build import build_index
 from wildtext.matcher.index.schema import Index
 from wildtext.matcher.model.stored import DOUBTED
+from wildtext.matcher.rerank.ranking import rank
+from wildtext.matcher.rerank.reranker import Reranker
 from wildtext.matcher.search.batches import in_parallel
 
 _PLAINLY_NAMED, _UNNAMED = 0.9, 0.1
@@ -23,7 +23,7 @@ Named = dict[int, float]  # records and their confidences, surest first
 
 
 def doubt_examples(
-    registry: pa.Table, pairs: pd.DataFrame, chooser: Chooser
+    registry: pa.Table, pairs: pd.DataFrame, reranker: Reranker
 ) -> tuple[pd.DataFrame, pa.Table]:
     """The pairs to learn from, and the others as rows of DOUBTED."""
     index = build_index(registry, pairs[:0])
@@ -31,7 +31,7 @@ def doubt_examples(
     doubts = [
         (text, record, *next(iter(named.items())))
         for text, records, named in zip(
-            labels.index, labels, _read(index, chooser, labels.index.tolist()), strict=True
+            labels.index, labels, _read(index, reranker, labels.index.tolist()), strict=True
         )
         for record in records
         if _is_contradicted(index, record, records, named)
@@ -43,14 +43,14 @@ def doubt_examples(
     return pairs[~is_doubted], pa.table(columns, schema=DOUBTED)
 
 
-def _read(index: Index, chooser: Chooser, texts: list[str]) -> Iterator[Named]:
+def _read(index: Index, reranker: Reranker, texts: list[str]) -> Iterator[Named]:
     for start in progress(range(0, len(texts), _CHUNK), "checking examples", unit=" batches"):
         chunk = texts[start : start + _CHUNK]
-        yield from chain.from_iterable(in_parallel(partial(_named, index, chooser), chunk))
+        yield from chain.from_iterable(in_parallel(partial(_named, index, reranker), chunk))
 
 
-def _named(index: Index, chooser: Chooser, texts: Sequence[str]) -> list[Named]:
-    ranking = rank(index, chooser, texts)
+def _named(index: Index, reranker: Reranker, texts: Sequence[str]) -> list[Named]:
+    ranking = rank(index, reranker, texts)
     order = ranking.surest_first()
     order = order[ranking.confidence[order] >= _UNNAMED]
     named: list[Named] = [{} for _ in texts]

@@ -11,9 +11,9 @@ import xxhash
 from platformdirs import user_cache_path
 
 from wildtext.common.errors import WildtextError
-from wildtext.matcher.choose.shipped import SHIPPED, load_trees
 from wildtext.matcher.model import stored
 from wildtext.matcher.model.building import build_parts
+from wildtext.matcher.rerank.shipped import SHIPPED, load_trees
 from wildtext.matcher.train.reading import Row
 from wildtext.matcher.train.training import SETTINGS, train_parts
 from wildtext.registry import REGISTRY
@@ -45,7 +45,7 @@ def migrate(folder: Path, manifest: dict[str, Any]) -> stored.Parts:
 def _rebuild(folder: Path) -> stored.Parts:
     registry = _sound_table(folder / "registry.arrow", REGISTRY)
     examples = _sound_table(folder / "examples.arrow", pa.schema(list(LABELLED)[:2]))
-    leaves = load_trees(folder / "trees.npz").chooser.first.leaf
+    leaves = load_trees(folder / "trees.npz").reranker.first.leaf
     if xxhash.xxh3_64_hexdigest(leaves.tobytes()) == _SHIPPED_WITH_FORMAT_1:
         return build_parts(registry, examples, load_trees(), with_doubts=True)
     rows = [Row(row["text"], "|".join(row["ids"])) for row in examples.to_pylist() if row["ids"]]

@@ -12,9 +12,9 @@ import pyarrow as pa
 
 from wildtext.common import storage
 from wildtext.common.errors import WildtextError
-from wildtext.matcher.choose.shipped import Trees, load_trees, save_trees
 from wildtext.matcher.index.files import load_index, save_index
 from wildtext.matcher.index.schema import Index
+from wildtext.matcher.rerank.shipped import Trees, load_trees, save_trees
 
 if TYPE_CHECKING:
     from wildtext.matcher.train.learned import Learned

@@ -1,4 +1,4 @@
-"""Fit the chooser and the verifier, and print the chooser's cross-validated scores as CSV."""
+"""Fit the reranker and the verifier, and print the reranker's cross-validated scores as CSV."""
 
 from pathlib import Path
 from typing import Annotated
@@ -8,13 +8,13 @@ import pandas as pd
 import typer
 
 from wildtext.common.tables import Column, read_columns
-from wildtext.matcher.choose.chooser import Chooser
-from wildtext.matcher.choose.settings import MatcherSettings
-from wildtext.matcher.choose.shipped import Trees, load_trees, save_trees
-from wildtext.matcher.choose.trees import Forest
 from wildtext.matcher.cluster.vectors import vectorize
 from wildtext.matcher.cluster.verifier import fit_verifier
-from wildtext.matcher.retrain.fitting import fit_chooser
+from wildtext.matcher.rerank.reranker import Reranker
+from wildtext.matcher.rerank.settings import MatcherSettings
+from wildtext.matcher.rerank.shipped import Trees, load_trees, save_trees
+from wildtext.matcher.rerank.trees import Forest
+from wildtext.matcher.retrain.fitting import fit_reranker
 from wildtext.matcher.retrain.training_set import TrainingSet, prepare_training_set
 from wildtext.matcher.retrain.validation import validation_table
 from wildtext.registry import read_registry
@@ -41,16 +41,16 @@ def retrain(
     runs = training.runs
     is_typical = np.concatenate([run.is_typical for run in runs])
     lessons = [run.candidates for run in runs]
-    chooser, confidences = fit_chooser(lessons, is_typical, SETTINGS, SEED)
-    save_trees(Trees(chooser, _verifier(training, chooser)), out)
+    reranker, confidences = fit_reranker(lessons, is_typical, SETTINGS, SEED)
+    save_trees(Trees(reranker, _verifier(training, reranker)), out)
     print(validation_table(runs, confidences).round(4).to_csv(index=False), end="")
 
 
-def _verifier(training: TrainingSet, chooser: Chooser) -> Forest:
+def _verifier(training: TrainingSet, reranker: Reranker) -> Forest:
     classes, distinct = pd.factorize(training.strangers["id"])
     if len(distinct) < _FEWEST_STRANGERS:
         return load_trees().verifier
-    vectors = vectorize(training.halved_index, chooser, training.strangers["text"].tolist())
+    vectors = vectorize(training.halved_index, reranker, training.strangers["text"].tolist())
     return fit_verifier(vectors, classes, SETTINGS.verifier_trees, SEED)
 
 

@@ -1,4 +1,4 @@
-"""Fit the chooser's two passes, and calibrate the second."""
+"""Fit the reranker's two passes, and calibrate the second."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
 
-from wildtext.matcher.choose.chooser import SECOND_LOOK_ABOVE, STANDING, Chooser, second_features
-from wildtext.matcher.choose.exclusion import exclude
-from wildtext.matcher.choose.settings import MatcherSettings
-from wildtext.matcher.choose.trees import Forest, fit_forest, sigmoid
 from wildtext.matcher.compiled.arrays import Floats, Indices
+from wildtext.matcher.rerank.exclusion import exclude
+from wildtext.matcher.rerank.reranker import SECOND_LOOK_ABOVE, STANDING, Reranker, second_features
+from wildtext.matcher.rerank.settings import MatcherSettings
+from wildtext.matcher.rerank.trees import Forest, fit_forest, sigmoid
 from wildtext.matcher.retrain.labelling import LabelledCandidates
 
 _PLAIN_BELOW, _PLAIN_SHARE = -1, 0.15
@@ -40,12 +40,12 @@ class _Rows:
         return log_odds
 
 
-def fit_chooser(
+def fit_reranker(
     lessons: Sequence[LabelledCandidates],
     is_typical: NDArray[np.bool_],
     settings: MatcherSettings,
     seed: int,
-) -> tuple[Chooser, list[Floats]]:
+) -> tuple[Reranker, list[Floats]]:
     """Scale the confidences to the typical candidates. Also gives each candidate's
     cross-validated confidence."""
     first, second, chance = _both_passes(lessons, settings, seed)
@@ -57,9 +57,9 @@ def fit_chooser(
     chance[rows] = sigmoid(slope * log_odds + shift)
     forest = second.fit()
     forest = forest._replace(leaf=slope * forest.leaf + shift / len(forest.leaf))
-    chooser = Chooser(first.fit(), forest, np.array([*lessons[0].features.names, *STANDING]))
+    reranker = Reranker(first.fit(), forest, np.array([*lessons[0].features.names, *STANDING]))
     parts = zip(lessons, _by_lesson(chance, lessons), strict=True)
-    return chooser, [exclude(lesson.features.shortlists, part) for lesson, part in parts]
+    return reranker, [exclude(lesson.features.shortlists, part) for lesson, part in parts]
 
 
 def _both_passes(

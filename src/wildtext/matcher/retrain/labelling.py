@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from wildtext.matcher.choose.features import Features, describe
 from wildtext.matcher.compiled.arrays import Floats, Indices
 from wildtext.matcher.index.schema import Index
+from wildtext.matcher.rerank.features import Features, describe
 from wildtext.matcher.search.candidates import find_candidates
 from wildtext.matcher.search.queries import read_queries
 
@@ -31,7 +31,7 @@ def label_candidates(
     group: Indices,
     allowed: Sequence[set[int]],
 ) -> LabelledCandidates:
-    """What the chooser can learn from strings and the records that each names.
+    """What the reranker can learn from strings and the records that each names.
 
     `weight` and `group` have an entry for each string. Its `allowed` records teach nothing.
     """

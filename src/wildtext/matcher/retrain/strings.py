@@ -1,4 +1,4 @@
-"""The strings that the chooser learns from, as one table.
+"""The strings that the reranker learns from, as one table.
 
 Its columns are `text`, `ids`, `allowed_ids` (neither right nor wrong), `source`, `weight` and
 `group` (for folds).

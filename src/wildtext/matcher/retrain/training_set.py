@@ -1,4 +1,4 @@
-"""The same strings against several indexes, so that one chooser serves whatever users build."""
+"""The same strings against several indexes, so that one reranker serves whatever users build."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

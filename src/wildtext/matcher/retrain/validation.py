@@ -1,4 +1,4 @@
-"""Cross-validated scores of the chooser."""
+"""Cross-validated scores of the reranker."""
 
 from collections.abc import Iterator, Sequence
 

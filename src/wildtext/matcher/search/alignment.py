@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from wildtext.common.kernels import step
 from wildtext.matcher.compiled.arrays import Row, Rows
-from wildtext.matcher.index.vocabulary import Reading
+from wildtext.matcher.index.vocabulary import Expansion
 from wildtext.matcher.text.lexicon import Role
 
 # Weights are sums over the name's words, each scaled by how well its token spells it.
@@ -143,7 +143,7 @@ def _is_used(hits: Rows, taken: NDArray[np.int32], size: int, hit: int) -> bool:
     """A token stands for one word, unless it is several that were written as one."""
     for word in range(size):
         used = hits[taken[word]]
-        are_parts = used.kind == Reading.PART and hits[hit].kind == Reading.PART
+        are_parts = used.kind == Expansion.PART and hits[hit].kind == Expansion.PART
         if used.token <= hits[hit].token < used.token + used.width and not are_parts:
             return True
     return False
@@ -227,13 +227,13 @@ def _note_found(mention: Row, word: Row, hit: Row, token: Row) -> None:
     mention["near"] += word["weight"] * hit["similarity"]
     mention["blurred"] += word["weight"] * (1 - hit["similarity"])
     mention["respelt"] += token["spelling"] != word["spelling"]
-    if hit["kind"] <= Reading.PART:
+    if hit["kind"] <= Expansion.PART:
         mention["rarest_exact"] = max(mention["rarest_exact"], word["weight"])
-    elif hit["kind"] == Reading.ABBREVIATION:
+    elif hit["kind"] == Expansion.ABBREVIATION:
         mention["abbreviated"] += word["weight"]
-    elif hit["kind"] == Reading.KIN:
+    elif hit["kind"] == Expansion.KIN:
         mention["kindred"] += word["weight"]
-    elif hit["kind"] != Reading.SYNONYM:
+    elif hit["kind"] != Expansion.SYNONYM:
         mention["guessed"] += word["weight"]
         mention["guessed_from"] = min(mention["guessed_from"], token["weight"])
         mention["guessed_places"] += token["role"] == Role.PLACE

@@ -10,7 +10,7 @@ from wildtext.matcher.compiled.arrays import Floats, Indices, Ragged, Rows, grou
 from wildtext.matcher.index.schema import Index, Kind
 from wildtext.matcher.search.alignment import flaws
 from wildtext.matcher.search.mentions import find_mentions
-from wildtext.matcher.search.promise import LOWEST_PROMISE, promises
+from wildtext.matcher.search.prescore import LOWEST_PRESCORE, prescores
 from wildtext.matcher.search.queries import Queries
 from wildtext.matcher.search.resemblance import nearest_profiles
 
@@ -29,7 +29,7 @@ class Candidates:
     offsets: Indices
     string: Indices
     record: Indices
-    promise: Floats  # of the main mention
+    prescore: Floats  # of the main mention
     main: Rows  # the best mention of any kind
     named: Rows  # of a full name from the registry
     acronym: Rows
@@ -47,30 +47,30 @@ class Candidates:
 def find_candidates(index: Index, queries: Queries) -> Candidates:
     tokens = queries.tokens
     mentions = find_mentions(
-        queries.strings, queries.readings, index.name_postings, index.names, index.name_words
+        queries.strings, queries.expansions, index.name_postings, index.names, index.name_words
     )
     in_capitals = tokens.rows["upper"] | tokens.caseless[tokens.rows["string"]]
-    promise = promises(mentions.rows, index.names, index.records, queries.places, in_capitals)
+    prescore = prescores(mentions.rows, index.names, index.records, queries.places, in_capitals)
     nearest = nearest_profiles(
         queries.strings,
-        queries.readings,
+        queries.expansions,
         index.profile_postings,
         index.vocabulary.weight,
         len(index.records),
         _MOST_BY_PROFILE if index.totals[2] else _MOST_BY_PROFILE_WITHOUT_NAMES,
     )
     offsets, record, slots = _shortlist(
-        mentions, promise, nearest, queries.strings.rows, index.names, len(index.records)
+        mentions, prescore, nearest, queries.strings.rows, index.names, len(index.records)
     )
     string = groups_of(offsets)
     chosen = np.take(mentions.rows, slots.T)
     chosen["string"] = string
-    return Candidates(offsets, string, record, promise[slots[:, _MAIN]], *chosen)
+    return Candidates(offsets, string, record, prescore[slots[:, _MAIN]], *chosen)
 
 
 @kernel
 def _shortlist(
-    mentions: Ragged, promise: Floats, nearest: Indices, tokens: Rows, names: Rows, records: int
+    mentions: Ragged, prescore: Floats, nearest: Indices, tokens: Rows, names: Rows, records: int
 ) -> tuple[Indices, Indices, Indices]:
     """Offsets by string, records in their order, and the mention in each slot of each, or 0."""
     rows = mentions.rows
@@ -79,15 +79,15 @@ def _shortlist(
     slots = np.zeros((len(chosen), _SHORTENED + 1), np.int64)
     seen, position = np.full(records, -1, np.int32), np.full(records, -1, np.int32)
     in_segment, whole_at = np.zeros(len(tokens), np.int32), np.zeros(len(tokens), np.int32)
-    merit = promise - _INSIDE_ANOTHER * _inside_longer_names(rows, names, len(tokens))
+    merit = prescore - _INSIDE_ANOTHER * _inside_longer_names(rows, names, len(tokens))
     merit[0] = -np.inf
     for string in range(len(offsets) - 1):
         start, end = mentions.offsets[string], mentions.offsets[string + 1]
         first = count = offsets[string]
-        for number in start + np.argsort(-promise[start:end], kind="mergesort"):
+        for number in start + np.argsort(-prescore[start:end], kind="mergesort"):
             mention = rows[number]
             record, segment = names[mention.name].record, tokens[mention.first].segment
-            if seen[record] == string or promise[number] < LOWEST_PROMISE:
+            if seen[record] == string or prescore[number] < LOWEST_PRESCORE:
                 continue
             # Rivals for one part of a string must not crowd out the institution in another, nor
             # near misses of a long phrase a short name that stands whole inside it.

@@ -1,7 +1,7 @@
 """How well the places in a string agree with where each candidate is.
 
 An unknown city scores exactly as a distant one. In a registry with gaps, the records that have a
-city are the better known, and the chooser must not learn that.
+city are the better known, and the reranker must not learn that.
 """
 
 import numpy as np

@@ -6,29 +6,29 @@ from numpy.typing import NDArray
 from wildtext.common.kernels import kernel, step
 from wildtext.matcher.compiled.arrays import Indices, Ragged, Row, Rows
 from wildtext.matcher.index.schema import OTHER_TERMS
-from wildtext.matcher.index.vocabulary import SIMILARITY, Reading
+from wildtext.matcher.index.vocabulary import SIMILARITY, Expansion
 from wildtext.matcher.search.alignment import HIT, MENTION, align, measure
-from wildtext.matcher.search.promise import LOWEST_BY_WORDS, by_words
+from wildtext.matcher.search.prescore import LOWEST_BY_WORDS, by_words
 from wildtext.matcher.text.lexicon import Role
 
 _REACHED = np.dtype([("name", "i4"), ("merit", "f4")])
 _MOST_REACHED = 50_000  # names for one string
 _PARTIAL_NAMES_A_TOKEN = 1.5
 _LOWEST_SCORE = 0.2
-_JOINED, _SURELY = SIMILARITY[Reading.PART], SIMILARITY[Reading.MISSPELLING]
+_JOINED, _SURELY = SIMILARITY[Expansion.PART], SIMILARITY[Expansion.MISSPELLING]
 _MOST_GUESSED_POSTINGS = 300
 
 
 @kernel
 def find_mentions(
-    strings: Ragged, readings: Ragged, postings: Ragged, names: Rows, name_words: Rows
+    strings: Ragged, expansions: Ragged, postings: Ragged, names: Rows, name_words: Rows
 ) -> Ragged:
     """Each string's mentions. Row 0 belongs to none of them, and stands for an absent one."""
     tokens = strings.rows
     first_hit = np.zeros(len(postings.offsets), np.int32)
     strength = np.zeros(len(postings.offsets), np.float32)
     visited = np.zeros(len(names), np.int32)
-    hits = np.zeros(_longest(strings.offsets) * (_longest(readings.offsets) + 1) + 1, HIT)
+    hits = np.zeros(_longest(strings.offsets) * (_longest(expansions.offsets) + 1) + 1, HIT)
     trial, best = np.zeros(64, np.int32), np.zeros(64, np.int32)
     reached = np.zeros(_MOST_REACHED, _REACHED)
     mentions, count = np.zeros(32 * len(strings.offsets), MENTION), 1
@@ -37,7 +37,7 @@ def find_mentions(
 
     for string in range(len(strings.offsets) - 1):
         start, end = strings.offsets[string], strings.offsets[string + 1]
-        hit_count = _list_hits(tokens, start, end, readings, hits, first_hit, strength)
+        hit_count = _list_hits(tokens, start, end, expansions, hits, first_hit, strength)
         size = _reach(
             hits[:hit_count], strength, postings, names, name_words, visited, string + 1, reached
         )
@@ -117,7 +117,7 @@ def _reach(
 
 @step
 def _merit(name: Row, words: Rows, strength: NDArray[np.float32]) -> float:
-    """About the most that a name can promise; infinite if the string holds all but all of it."""
+    """About the most that a name can prescore; infinite if the string holds all but all of it."""
     covered = rarest = place = general = 0.0
     head = False
     for word in words:
@@ -139,7 +139,7 @@ def _list_hits(
     tokens: Rows,
     start: int,
     end: int,
-    readings: Ragged,
+    expansions: Ragged,
     hits: Rows,
     first_hit: NDArray[np.int32],
     strength: NDArray[np.float32],
@@ -148,13 +148,16 @@ def _list_hits(
     for token in range(end - 1, start - 1, -1):
         word = tokens[token].word
         # The extra turn is for the word that this token makes with the next.
-        for reading in range(readings.offsets[word], readings.offsets[word + 1] + 1):
-            if reading < readings.offsets[word + 1]:
-                term, width = readings.rows[reading].term, 1
-                similarity, kind = readings.rows[reading].similarity, readings.rows[reading].kind
+        for expansion in range(expansions.offsets[word], expansions.offsets[word + 1] + 1):
+            if expansion < expansions.offsets[word + 1]:
+                term, width = expansions.rows[expansion].term, 1
+                similarity, kind = (
+                    expansions.rows[expansion].similarity,
+                    expansions.rows[expansion].kind,
+                )
             else:
                 term, width = tokens[token].joined, 2
-                similarity, kind = _JOINED, Reading.VARIANT.value
+                similarity, kind = _JOINED, Expansion.VARIANT.value
             if term < 0 or kind > tokens[token].loosest:
                 continue
             hit = hits[count]

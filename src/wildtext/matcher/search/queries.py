@@ -10,8 +10,8 @@ from wildtext.matcher.compiled.arrays import Indices, Ragged, Rows, records
 from wildtext.matcher.compiled.hashing import encode, hash_joined, look_up_one
 from wildtext.matcher.index.gazetteer import CITY, MANY_NAMES_ABOVE, find_places
 from wildtext.matcher.index.schema import Index
-from wildtext.matcher.index.vocabulary import Reading, Vocabulary
-from wildtext.matcher.search.readings import read_words
+from wildtext.matcher.index.vocabulary import Expansion, Vocabulary
+from wildtext.matcher.search.expansions import expand_words
 from wildtext.matcher.text.lexicon import Role
 from wildtext.matcher.text.repair import repair
 from wildtext.matcher.text.tokens import COMMA, Tokens, tokenize_repaired
@@ -29,7 +29,7 @@ QUERY_TOKEN = np.dtype(
         ("country", "u4"),  # where the records that use its word mostly are
         ("country_share", "f4"),
         ("role", "u1"),
-        ("loosest", "u1"),  # the least sure kind of reading that it may have
+        ("loosest", "u1"),  # the least sure kind of expansion that it may have
         ("initial", "u1"),
         ("linked", "?"),
     ],
@@ -43,7 +43,7 @@ class Queries:
     tokens: Tokens
     strings: Ragged  # rows of QUERY_TOKEN, in step with tokens.rows
     letters: Ragged  # by word
-    readings: Ragged  # by word
+    expansions: Ragged  # by word
     places: Ragged  # by string
     lengths: Indices  # of each repaired string, before its address from other columns
 
@@ -63,9 +63,9 @@ def read_queries(
     rows = tokens.rows
 
     letters = encode(tokens.words)
-    readings, known = read_words(vocabulary, tokens.words, letters)
+    expansions, known = expand_words(vocabulary, tokens.words, letters)
     known = known[rows["word"]]
-    own = readings.rows["term"][readings.offsets[:-1]][rows["word"]]
+    own = expansions.rows["term"][expansions.offsets[:-1]][rows["word"]]
     unknown = np.where(rows["role"] == Role.NUMBER, _UNKNOWN_NUMBER, _UNKNOWN_WORD)
     weight = np.where(own >= 0, vocabulary.weight[own], unknown)
     weight[(own < 0) & rows["unspaced"]] /= 2
@@ -83,10 +83,10 @@ def read_queries(
         segment_weight=segment_weight,
         country=vocabulary.country[known],
         country_share=vocabulary.country_share[known] * (known >= 0),
-        loosest=_loosest_readings(places.rows, segment_weight == 0),
+        loosest=_loosest_expansions(places.rows, segment_weight == 0),
         **{field: rows[field] for field in ("word", "spelling", "role", "initial", "linked")},
     )
-    return Queries(tokens, Ragged(tokens.offsets, query_rows), letters, readings, places, lengths)
+    return Queries(tokens, Ragged(tokens.offsets, query_rows), letters, expansions, places, lengths)
 
 
 def _with_address(text: str, address: str) -> str:
@@ -107,10 +107,10 @@ def _joined_terms(vocabulary: Vocabulary, tokens: Tokens) -> Indices:
     return np.where((joined < 0) | np.roll(apart, -1), -1, vocabulary.term[joined])
 
 
-def _loosest_readings(named: Rows, in_address: Rows) -> Rows:
+def _loosest_expansions(named: Rows, in_address: Rows) -> Rows:
     """A city's name is no slip for another word, and a state's code in an address is only that."""
-    loosest = np.where(in_address, Reading.SYNONYM, Reading.KIN)
+    loosest = np.where(in_address, Expansion.SYNONYM, Expansion.KIN)
     is_large = (named["place"]["kind"] == CITY) & (named["place"]["size"] >= MANY_NAMES_ABOVE)
     cities = named["first"][is_large & (named["first"] == named["last"])]
-    loosest[cities] = np.minimum(loosest[cities], Reading.ABBREVIATION)
+    loosest[cities] = np.minimum(loosest[cities], Expansion.ABBREVIATION)
     return loosest

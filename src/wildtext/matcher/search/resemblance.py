@@ -21,14 +21,14 @@ RESEMBLANCE = np.dtype(
 
 @kernel
 def nearest_profiles(
-    strings: Ragged, readings: Ragged, postings: Ragged, weights: Floats, records: int, count: int
+    strings: Ragged, expansions: Ragged, postings: Ragged, weights: Floats, records: int, count: int
 ) -> Indices:
     """For each string, the `count` records whose profiles are most like it; -1 fills the rest."""
     nearest = np.full((len(strings.offsets) - 1, count), -1)
     present = np.zeros(len(weights), np.float32)
     totals, touched = np.zeros(records, np.float32), np.zeros(records, np.int32)
     for string in range(len(nearest)):
-        terms = _mark_terms(strings, readings, string, present)
+        terms = _mark_terms(strings, expansions, string, present)
         size = 0
         for term in terms:
             for posting in postings.rows[postings.offsets[term] : postings.offsets[term + 1]]:
@@ -54,7 +54,7 @@ def nearest_profiles(
 @kernel
 def resemblance(
     strings: Ragged,
-    readings: Ragged,
+    expansions: Ragged,
     candidates: Ragged,
     profiles: Ragged,
     examples: Ragged,
@@ -64,7 +64,7 @@ def resemblance(
     found = np.zeros(len(candidates.rows), RESEMBLANCE)
     present = np.zeros(len(weights), np.float32)
     for string in range(len(strings.offsets) - 1):
-        terms = _mark_terms(strings, readings, string, present)
+        terms = _mark_terms(strings, expansions, string, present)
         total = squares = 1e-6
         for token in strings.rows[strings.offsets[string] : strings.offsets[string + 1]]:
             total += token.weight
@@ -103,15 +103,15 @@ def resemblance(
 
 
 @kernel
-def _mark_terms(strings: Ragged, readings: Ragged, string: int, present: Floats) -> list[int]:
+def _mark_terms(strings: Ragged, expansions: Ragged, string: int, present: Floats) -> list[int]:
     """Note in `present` how surely the string holds each term, and list those terms."""
     terms = []
     for token in strings.rows[strings.offsets[string] : strings.offsets[string + 1]]:
-        own = readings.offsets[token.word]
-        # Other readings count for little where the word is known as it stands.
-        doubt = 1.0 if readings.rows[own].term < 0 else 0.5
-        for number in range(own, readings.offsets[token.word + 1]):
-            term, similarity = readings.rows[number].term, readings.rows[number].similarity
+        own = expansions.offsets[token.word]
+        # Other expansions count for little where the word is known as it stands.
+        doubt = 1.0 if expansions.rows[own].term < 0 else 0.5
+        for number in range(own, expansions.offsets[token.word + 1]):
+            term, similarity = expansions.rows[number].term, expansions.rows[number].similarity
             if term >= 0:
                 if present[term] == 0:
                     terms.append(term)

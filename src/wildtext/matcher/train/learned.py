@@ -11,11 +11,11 @@ import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
-from wildtext.matcher.choose.answers import MOST_RUNNERS_UP, Policy, answer
-from wildtext.matcher.choose.ranking import Ranking
 from wildtext.matcher.compiled.arrays import Floats, Indices
 from wildtext.matcher.index.directory import Directory
 from wildtext.matcher.index.files import load_arrays, save_arrays
+from wildtext.matcher.rerank.answers import MOST_RUNNERS_UP, Policy, answer
+from wildtext.matcher.rerank.ranking import Ranking
 from wildtext.matcher.results import Result
 from wildtext.matcher.text.inputs import correction_key
 from wildtext.matcher.train.evidence import closer_look, find_candidates

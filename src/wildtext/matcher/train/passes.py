@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from wildtext.matcher.choose.trees import Forest, fit_forest
 from wildtext.matcher.compiled.arrays import Floats, Indices
+from wildtext.matcher.rerank.trees import Forest, fit_forest
 
 Features = dict[str, Floats]
 Mask = NDArray[np.bool_]

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wildtext.matcher.choose.settings import MatcherSettings
-from wildtext.matcher.choose.trees import sigmoid
 from wildtext.matcher.compiled.arrays import Floats, Indices, ranks
+from wildtext.matcher.rerank.settings import MatcherSettings
+from wildtext.matcher.rerank.trees import sigmoid
 from wildtext.matcher.train.evidence import Candidates, LookCloser, best_rival
 from wildtext.matcher.train.passes import GUESS, Mask, Pass, TrainingRows
 

@@ -11,14 +11,14 @@ from scipy import sparse
 
 from wildtext.common.errors import WildtextError
 from wildtext.common.progress import progress
-from wildtext.matcher.choose.ranking import rank
-from wildtext.matcher.choose.settings import MatcherSettings
-from wildtext.matcher.choose.shipped import load_trees
 from wildtext.matcher.compiled.arrays import Indices, Ragged, groups_of
 from wildtext.matcher.index.build import build_index
 from wildtext.matcher.index.schema import Index
 from wildtext.matcher.model.building import build_parts
 from wildtext.matcher.model.stored import Parts
+from wildtext.matcher.rerank.ranking import rank
+from wildtext.matcher.rerank.settings import MatcherSettings
+from wildtext.matcher.rerank.shipped import load_trees
 from wildtext.matcher.search.batches import in_parallel
 from wildtext.matcher.text.inputs import correction_key
 from wildtext.matcher.train.evidence import closer_look, find_candidates
@@ -155,9 +155,9 @@ class Trainer:
         return build_index(self.labelled.registry, pairs)
 
     def opinions(self, index: Index, strings: Sequence[str]) -> sparse.csr_array:
-        chooser, classes = self.untrained.trees.chooser, len(self.labelled.registry)
+        reranker, classes = self.untrained.trees.reranker, len(self.labelled.registry)
         batches = in_parallel(
-            lambda batch: opinions_of(rank(index, chooser, batch), len(batch), classes), strings
+            lambda batch: opinions_of(rank(index, reranker, batch), len(batch), classes), strings
         )
         return sparse.vstack([sparse.csr_array((0, classes), dtype="f4"), *batches], format="csr")
 

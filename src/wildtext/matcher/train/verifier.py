@@ -9,10 +9,10 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from wildtext.matcher.choose.trees import sigmoid
 from wildtext.matcher.cluster.clustering import agglomerate, as_clusters
 from wildtext.matcher.cluster.verifier import neighbours
 from wildtext.matcher.compiled.arrays import Floats, Indices, Rows, positions_in
+from wildtext.matcher.rerank.trees import sigmoid
 from wildtext.matcher.results import Cluster
 from wildtext.matcher.train.alignment import ALIGNMENT, align
 from wildtext.matcher.train.likeness import Likeness, nearest, read_texts, unit_vectors

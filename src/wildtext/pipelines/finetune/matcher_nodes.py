@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 import pyarrow.dataset as ds
 from kedro.pipeline import Node
 
-from wildtext.matcher.choose.settings import MatcherSettings
+from wildtext.matcher.rerank.settings import MatcherSettings
 from wildtext.registry.ids import OPENALEX_PREFIX, ROR_PREFIX
 
 

@@ -12,7 +12,7 @@ from sklearn.feature_extraction import FeatureHasher
 from sklearn.preprocessing import normalize
 
 from wildtext.products.arrays import Floats, Integers
-from wildtext.products.titles import words
+from wildtext.products.catalogue.titles import words
 
 # Stored models depend on these.
 _BUCKETS = 2**20

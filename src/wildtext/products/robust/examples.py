@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from wildtext.products.arrays import Floats, Integers
+from wildtext.products.catalogue.labels import levels
+from wildtext.products.catalogue.titles import category_text, group_copies
 from wildtext.products.data import Products
-from wildtext.products.labels import levels
 from wildtext.products.robust.details import Details
 from wildtext.products.robust.names import NO_CLASS, class_named, overruling
-from wildtext.products.titles import category_text, group_copies
 
 # A class's name counts as this many titles.
 _NAME_WEIGHT = 2.0

@@ -14,12 +14,12 @@ from wildtext.common.label_issues import (
 from wildtext.common.label_issues.probabilities import look_up
 from wildtext.common.label_issues.ranking import weighted
 from wildtext.products.arrays import Floats, Integers, Mask
+from wildtext.products.catalogue.taxonomy import Taxonomy
 from wildtext.products.robust.examples import Examples
 from wildtext.products.robust.folds import Folds
 from wildtext.products.robust.names import name_evidence
 from wildtext.products.robust.neighbours import Neighbours, TitleVectors, nearest_in_class
 from wildtext.products.robust.overlaps import Overlap, find_catch_alls, find_families, find_overlaps
-from wildtext.products.taxonomy import Taxonomy
 
 # Fitted by benchmarks/audit_weights.py, together with those of `label_issues`.
 LIKENESS = {

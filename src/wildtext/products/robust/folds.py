@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from wildtext.products.arrays import Integers
+from wildtext.products.catalogue.titles import words
 from wildtext.products.robust.examples import Examples
-from wildtext.products.titles import words
 
 _OPTIONS = """
     xxs xs s m l xl xxl xxxl small medium large size g kg ml oz lb cm mm x pack of black white grey

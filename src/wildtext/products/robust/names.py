@@ -12,7 +12,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from wildtext.products.arrays import Floats, Integers
-from wildtext.products.labels import stems
+from wildtext.products.catalogue.labels import stems
 
 NO_CLASS = -1
 

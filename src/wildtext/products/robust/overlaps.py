@@ -9,7 +9,7 @@ from scipy import sparse
 from wildtext.common.label_issues import ClassProbabilities
 from wildtext.common.label_issues.probabilities import count_pairs, look_up
 from wildtext.products.arrays import Integers, Mask
-from wildtext.products.taxonomy import Taxonomy
+from wildtext.products.catalogue.taxonomy import Taxonomy
 
 _FEWEST_PRODUCTS = 4
 # Each holds this share of products that look like the other's.

@@ -15,6 +15,7 @@ from scipy.special import softmax
 from wildtext.common.label_issues import ClassProbabilities, NoiseMatrix, posterior
 from wildtext.common.progress import progress
 from wildtext.products.arrays import Floats, Integers
+from wildtext.products.catalogue.taxonomy import Taxonomy
 from wildtext.products.data import Products
 from wildtext.products.embeddings import Embed
 from wildtext.products.robust.cross_validation import CrossValidation, Mix, mixed
@@ -26,7 +27,6 @@ from wildtext.products.robust.model import BLOCK, RobustModel
 from wildtext.products.robust.neighbours import nearest_in_class
 from wildtext.products.robust.settings import RobustSettings
 from wildtext.products.robust.views import title_vectors
-from wildtext.products.taxonomy import Taxonomy
 
 # Over all rounds. A large catalogue has enough right labels to learn from in fewer.
 _MOST_EXAMPLE_ROUNDS = 250_000

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from wildtext.common.tables.columns import fold
-from wildtext.products.labels import is_placeholder
+from wildtext.products.catalogue.labels import is_placeholder
 from wildtext.products.shops.notation import Notation
 
 # A less preferred category column must be filled for this many times as many products.

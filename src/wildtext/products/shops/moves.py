@@ -1,6 +1,6 @@
 """Move one product from a category to another, in the shop's own spelling."""
 
-from wildtext.products.labels import is_placeholder, label_key
+from wildtext.products.catalogue.labels import is_placeholder, label_key
 from wildtext.products.shops.notation import LEVELS, Notation
 
 Rows = dict[int, list[str]]  # the paths that each row lists, as they are written

@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from wildtext.products.arrays import Floats, Mask
+from wildtext.products.catalogue.titles import words
 from wildtext.products.data import Products, SplitName
 from wildtext.products.study.cache import Arrays, Cache
 from wildtext.products.study.classifiers.glove import read_glove
@@ -14,7 +15,6 @@ from wildtext.products.study.classifiers.ngram import NgramClassifier
 from wildtext.products.study.classifiers.settings import ClassifierName, ClassifierSettings
 from wildtext.products.study.noise.clean_model import train_on_clean_labels
 from wildtext.products.study.title_vectors import TitleVectors
-from wildtext.products.titles import words
 
 
 @dataclass

@@ -6,9 +6,9 @@ import pandas as pd
 from wildtext.common.metrics import macro_f1
 from wildtext.common.recording import record, trial
 from wildtext.products.arrays import Mask
+from wildtext.products.catalogue.titles import group_copies
 from wildtext.products.data import Products, kl_to_uniform
 from wildtext.products.study.settings import Cell
-from wildtext.products.titles import group_copies
 
 CELL_COLUMNS = list(Cell.__annotations__)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from wildtext.common.errors import WildtextError
 from wildtext.common.tables import Column, read_columns
-from wildtext.products.columns import category_column, title_column
+from wildtext.products.catalogue.columns import category_column, title_column
 
 # Titles and their categories, row by row; either may be empty.
 Labelled = tuple[list[str], list[str]]

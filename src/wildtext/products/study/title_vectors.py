@@ -9,10 +9,10 @@ import numpy as np
 
 from wildtext.common.progress import progress
 from wildtext.products.arrays import Floats
+from wildtext.products.catalogue.titles import category_text
 from wildtext.products.data import Products
 from wildtext.products.embeddings import embed
 from wildtext.products.study.cache import Arrays, Cache
-from wildtext.products.titles import category_text
 
 # The most that a killed run loses.
 _BLOCK = 2048

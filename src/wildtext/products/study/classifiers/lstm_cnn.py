@@ -9,10 +9,10 @@ from torch import nn
 
 from wildtext.common.training.batches import Batch
 from wildtext.products.arrays import Floats
+from wildtext.products.catalogue.titles import distinct, words
 from wildtext.products.study.classifiers.interface import Model, Supervisor
 from wildtext.products.study.classifiers.neural import Tokens, train_networks
 from wildtext.products.study.classifiers.settings import LstmCnnSettings
-from wildtext.products.titles import distinct, words
 
 # Padding and unknown words or characters share this number, whose vector stays zero.
 _BLANK = 0

@@ -5,9 +5,9 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from wildtext.common.progress import progress
 from wildtext.products.arrays import Floats, Integers
+from wildtext.products.catalogue.titles import words
 from wildtext.products.data import Products
 from wildtext.products.study.noise.rivals import Rivals
-from wildtext.products.titles import words
 
 # Similarities held at once, whatever the number of rows.
 BLOCK_CELLS = 2**23

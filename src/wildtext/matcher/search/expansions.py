@@ -13,22 +13,24 @@ from wildtext.matcher.compiled.hashing import (
     look_up,
     look_up_one,
 )
-from wildtext.matcher.index.vocabulary import SIMILARITY, Reading, Vocabulary, without_umlauts
+from wildtext.matcher.index.vocabulary import SIMILARITY, Expansion, Vocabulary, without_umlauts
 from wildtext.matcher.search import spelling
 from wildtext.matcher.text.lexicon import TERMS, term_of
 
-READING = np.dtype([("term", "i4"), ("similarity", "f4"), ("kind", "u1")], align=True)
+EXPANSION = np.dtype([("term", "i4"), ("similarity", "f4"), ("kind", "u1")], align=True)
 
-_MOST_READINGS = 8  # of each kind
+_MOST_EXPANSIONS = 8  # of each kind
 _FEW_VOWELS = re.compile("[a-z][^aeiou]*[aeiou]?[^aeiou]{2,}")
 
-Guesses = tuple[Indices, Indices, Indices | int]  # written words, known words, kinds of reading
+Guesses = tuple[Indices, Indices, Indices | int]  # written words, known words, kinds of expansion
 
 
-def read_words(vocabulary: Vocabulary, words: list[str], letters: Ragged) -> tuple[Ragged, Indices]:
-    """For each word a list of READING, and its number in the vocabulary or -1.
+def expand_words(
+    vocabulary: Vocabulary, words: list[str], letters: Ragged
+) -> tuple[Ragged, Indices]:
+    """For each word a list of EXPANSION, and its number in the vocabulary or -1.
 
-    The first reading is its own term, which is -1 if unknown.
+    The first expansion is its own term, which is -1 if unknown.
     """
     terms, plain, *traits = zip(*map(_traits, [*words, ""]), strict=True)
     is_latin, is_general, is_clipped = (np.array(trait[:-1], bool) for trait in traits)
@@ -42,9 +44,9 @@ def read_words(vocabulary: Vocabulary, words: list[str], letters: Ragged) -> tup
     may_be_cut = is_latin & (length > 2) & (is_open | (length <= 4))
     may_be_misspelt = is_open & (length > 3 + (users > 0))
     guesses: list[Guesses] = [
-        (np.arange(len(words)), own, Reading.OWN),
-        (np.flatnonzero(variant >= 0), variant[variant >= 0], Reading.VARIANT),
-        (position % max(len(words), 1), *np.divmod(value, len(Reading))),
+        (np.arange(len(words)), own, Expansion.OWN),
+        (np.flatnonzero(variant >= 0), variant[variant >= 0], Expansion.VARIANT),
+        (position % max(len(words), 1), *np.divmod(value, len(Expansion))),
         *_completions(vocabulary, letters, np.flatnonzero(may_be_cut), users),
         _contractions(vocabulary, letters, np.flatnonzero(is_open & is_clipped & (users < 3))),
         _respellings(vocabulary, letters, np.flatnonzero(may_be_misspelt), users),
@@ -57,7 +59,7 @@ def read_words(vocabulary: Vocabulary, words: list[str], letters: Ragged) -> tup
     # Of a word's several ways to one term, the surest counts.
     surest = np.flatnonzero(ranks(word * (len(vocabulary.term) + 1) + term, -kind) == 0)
     rows = records(
-        READING,
+        EXPANSION,
         len(surest),
         term=term[surest],
         similarity=SIMILARITY[kind[surest]],
@@ -80,17 +82,17 @@ def _completions(
 
     def beginning(words: Indices, lengths: Indices, above: Indices) -> tuple[Indices, ...]:
         starts, ends = spelling.prefix_ranges(vocabulary.letters, letters, words, lengths)
-        best = spelling.commonest(vocabulary.users, starts, ends, above, _MOST_READINGS)
+        best = spelling.commonest(vocabulary.users, starts, ends, above, _MOST_EXPANSIONS)
         row, known = np.nonzero(best >= 0)[0], best[best >= 0]
         offsets = vocabulary.letters.offsets
         return words[row], known, offsets[known + 1] - offsets[known] - lengths[row]
 
     length = np.diff(letters.offsets)[chosen]
     word, known, added = beginning(chosen, length, users[chosen] * np.where(length > 4, 3, 1))
-    yield word, known, np.where(added > 1, Reading.ABBREVIATION, Reading.COGNATE)
+    yield word, known, np.where(added > 1, Expansion.ABBREVIATION, Expansion.COGNATE)
     chosen, length = chosen[length >= 6], length[length >= 6]
     word, known, added = beginning(chosen, np.maximum(5, length - 3), np.zeros_like(chosen))
-    yield word[added <= 4], known[added <= 4], Reading.COGNATE
+    yield word[added <= 4], known[added <= 4], Expansion.COGNATE
 
 
 def _contractions(vocabulary: Vocabulary, letters: Ragged, chosen: Indices) -> Guesses:
@@ -99,7 +101,7 @@ def _contractions(vocabulary: Vocabulary, letters: Ragged, chosen: Indices) -> G
     word, known = chosen.repeat(ends - starts), vocabulary.common[ranges(starts, ends - starts)]
     fits = np.flatnonzero(spelling.is_contraction(letters, word, vocabulary.letters, known))
     fits = fits[ranks(word[fits], vocabulary.users[known[fits]]) < 3]
-    return word[fits], known[fits], Reading.MISSPELLING
+    return word[fits], known[fits], Expansion.MISSPELLING
 
 
 def _respellings(
@@ -124,7 +126,7 @@ def _respellings(
     starts, ends = spelling.prefix_ranges(vocabulary.letters, letters, lost, np.full_like(lost, 5))
     alike = lost.repeat(ends - starts), ranges(starts, ends - starts)
     word, known = np.hstack([near, within_reach(*np.hstack([by_deletion(lost, True), alike]))])
-    best = ranks(word, vocabulary.users[known]) < _MOST_READINGS
+    best = ranks(word, vocabulary.users[known]) < _MOST_EXPANSIONS
     word, known = word[best], known[best]
     is_commoner = vocabulary.users[known] > 3 * users[word]
-    return word, known, np.where(is_commoner, Reading.MISSPELLING, Reading.COGNATE)
+    return word, known, np.where(is_commoner, Expansion.MISSPELLING, Expansion.COGNATE)

@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 
 from wildtext.common.tables import table_writer
-from wildtext.products.auditing import Audit, Similar
-from wildtext.products.catalogue import Catalogue
-from wildtext.products.listings import AUDIT_COLUMNS, Export
+from wildtext.products.auditing.audit import Audit, Similar
+from wildtext.products.catalogue.catalogue import Catalogue
+from wildtext.products.catalogue.listings import AUDIT_COLUMNS, Export
 
 _BATCH = 8192
 _SIMILAR_LENGTH = 120

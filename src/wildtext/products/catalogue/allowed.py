@@ -5,7 +5,7 @@ from pathlib import Path
 
 from wildtext.common.errors import WildtextError
 from wildtext.common.tables import Column, open_table
-from wildtext.products.columns import CATEGORY_NAMES
+from wildtext.products.catalogue.columns import CATEGORY_NAMES
 from wildtext.products.shops.notation import Notation
 
 # The number before a category in Google's list, or the address before one in Shopify's.

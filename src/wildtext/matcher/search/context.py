@@ -16,7 +16,7 @@ ROLE_WEIGHTS = [
     for side in ("before", "after", "inside", "around")
     for role in Role
 ]
-SURROUNDINGS = np.dtype(
+CONTEXT = np.dtype(
     [
         (field, "f4")
         for field in (
@@ -39,12 +39,12 @@ _REACH = 40  # tokens on either side
 
 
 @kernel
-def surroundings(
+def contexts(
     strings: Ragged, written: Rows, letters: Ragged, mentions: Rows, names: Rows, homes: Rows
 ) -> tuple[Rows, Floats]:
-    """SURROUNDINGS and ROLE_WEIGHTS for each mention, with its name and its record beside it."""
+    """CONTEXT and ROLE_WEIGHTS for each mention, with its name and its record beside it."""
     tokens = strings.rows
-    found = np.zeros(len(mentions), SURROUNDINGS)
+    found = np.zeros(len(mentions), CONTEXT)
     weights = np.zeros((len(mentions), 4 * _ROLES), np.float32)
     for number in range(len(mentions)):
         mention, row = mentions[number], found[number]

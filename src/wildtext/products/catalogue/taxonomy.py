@@ -12,7 +12,7 @@ from scipy import sparse
 
 from wildtext.common.label_issues.probabilities import count_pairs
 from wildtext.products.arrays import Integers, Mask
-from wildtext.products.labels import label_key, levels, stems
+from wildtext.products.catalogue.labels import label_key, levels, stems
 
 _MOST_TWINS = 20
 

@@ -7,17 +7,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wildtext.common.errors import WildtextError
-from wildtext.matcher.choose.exclusion import exclude
-from wildtext.matcher.choose.features import Features
-from wildtext.matcher.choose.rivals import RIVALS, rivals
-from wildtext.matcher.choose.trees import Forest, sigmoid
 from wildtext.matcher.compiled.arrays import Floats, Indices
+from wildtext.matcher.rerank.exclusion import exclude
+from wildtext.matcher.rerank.features import Features
+from wildtext.matcher.rerank.rivals import RIVALS, rivals
+from wildtext.matcher.rerank.trees import Forest, sigmoid
 
 SECOND_LOOK_ABOVE = 0.01
 STANDING = ["first_chance", *(f"likely_{name}" for name in RIVALS.names or ())]
 
 
-class Chooser(NamedTuple):
+class Reranker(NamedTuple):
     first: Forest
     second: Forest
     feature_names: NDArray[np.str_]  # of the second pass; those of the first are their beginning

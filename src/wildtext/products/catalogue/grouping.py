@@ -8,10 +8,10 @@ from functools import cache
 import numpy as np
 
 from wildtext.products.arrays import Integers
-from wildtext.products.labels import is_placeholder, label_key, levels
-from wildtext.products.listings import Listing
+from wildtext.products.catalogue.labels import is_placeholder, label_key, levels
+from wildtext.products.catalogue.listings import Listing
+from wildtext.products.catalogue.titles import words
 from wildtext.products.robust.details import Details
-from wildtext.products.titles import words
 
 _LONGEST_TAG_LIST = 1000
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from wildtext.common.kernels import kernel, step
-from wildtext.matcher.choose.rivals import Shortlists
 from wildtext.matcher.compiled.arrays import Floats, Ragged
+from wildtext.matcher.rerank.rivals import Shortlists
 
 _SUREST = 0.9999
 
@@ -14,7 +14,7 @@ def exclude(shortlists: Shortlists, chance: Floats) -> Floats:
     """The chances, given that at most one of the records with the same mention is right.
 
     The trees judge each by itself. Relatives, such as a company and its branch, are two answers
-    to one reading, so the likelier keeps its chance.
+    to one expansion, so the likelier keeps its chance.
     """
     excluded = chance.copy()
     sureness = np.minimum(chance, _SUREST)

@@ -12,9 +12,9 @@ from wildtext.common.storage import replacing_file
 from wildtext.common.tables import Table, check_output, table_writer
 from wildtext.common.tables.reader import extension
 from wildtext.common.tables.sinks import SINKS
-from wildtext.products.decisions import Decision, named_columns, read_decisions
-from wildtext.products.labels import label_key
-from wildtext.products.reading import Choices, Reading, recognise, spellings
+from wildtext.products.catalogue.labels import label_key
+from wildtext.products.catalogue.reading import Choices, Reading, recognise, spellings
+from wildtext.products.review.decisions import Decision, named_columns, read_decisions
 from wildtext.products.shops.feeds import Feed
 from wildtext.products.shops.files import ShopFile, open_shop_file, spliced
 from wildtext.products.shops.moves import Mover

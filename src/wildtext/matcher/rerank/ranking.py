@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wildtext.matcher.choose.chooser import Chooser
-from wildtext.matcher.choose.features import describe
 from wildtext.matcher.compiled.arrays import Floats, Indices
 from wildtext.matcher.index.schema import Index
+from wildtext.matcher.rerank.features import describe
+from wildtext.matcher.rerank.reranker import Reranker
 from wildtext.matcher.search.candidates import Candidates, find_candidates
 from wildtext.matcher.search.queries import Queries, read_queries
 
@@ -30,14 +30,14 @@ class Ranking:
 
 
 def rank(
-    index: Index, chooser: Chooser, strings: Sequence[str], addresses: Sequence[str] | None = None
+    index: Index, reranker: Reranker, strings: Sequence[str], addresses: Sequence[str] | None = None
 ) -> Ranking:
     """`addresses` run parallel to the strings. They are evidence, but name no institution."""
     queries = read_queries(index, strings, addresses)
     candidates = find_candidates(index, queries)
     if not len(candidates):
         return Ranking(queries, candidates, np.zeros(0, np.float32))
-    confidence = chooser.confidence(describe(index, queries, candidates))
+    confidence = reranker.confidence(describe(index, queries, candidates))
     first = candidates.main["first"]
     start = np.where(first < 0, 0, queries.tokens.rows["start"][first])
     return Ranking(queries, candidates, confidence * (start < queries.lengths[candidates.string]))

@@ -9,9 +9,9 @@ from itertools import combinations
 import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from wildtext.products.grouping import Product
-from wildtext.products.labels import is_catch_all, is_promotion, label_key, levels
-from wildtext.products.titles import words
+from wildtext.products.catalogue.grouping import Product
+from wildtext.products.catalogue.labels import is_catch_all, is_promotion, label_key, levels
+from wildtext.products.catalogue.titles import words
 
 # A rule holds for a category if it does for this share of its products.
 _MOSTLY = 0.6

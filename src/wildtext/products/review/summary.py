@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from wildtext.common.pages import render
-from wildtext.products.auditing import Audit
-from wildtext.products.catalogue import Catalogue
-from wildtext.products.titles import group_copies
+from wildtext.products.auditing.audit import Audit
+from wildtext.products.catalogue.catalogue import Catalogue
+from wildtext.products.catalogue.titles import group_copies
 
 SHOWN = 20
 _SUSPECTS = 50
@@ -37,7 +37,7 @@ def write_summary(catalogue: Catalogue, audit: Audit, source: str, encoder: str 
     unplaced = products[~products["flagged"] & (products["suggested"] != products["category"])]
     conflicts = conflicting_copies(products)
     return render(
-        "wildtext.products",
+        "wildtext.products.review",
         "audit.html",
         source=source,
         encoder=encoder,

@@ -10,12 +10,12 @@ import numpy as np
 
 from wildtext.common.errors import WildtextError
 from wildtext.common.storage import replacing_file
-from wildtext.matcher.choose.chooser import Chooser
-from wildtext.matcher.choose.trees import Forest
+from wildtext.matcher.rerank.reranker import Reranker
+from wildtext.matcher.rerank.trees import Forest
 
 
 class Trees(NamedTuple):
-    chooser: Chooser
+    reranker: Reranker
     verifier: Forest  # says whether two strings name the same institution
 
 
@@ -32,20 +32,20 @@ def load_trees(path: Path = SHIPPED) -> Trees:
             names = arrays["feature_names"]
     except (ValueError, KeyError, TypeError, EOFError, BadZipFile, zlib.error) as error:
         raise WildtextError(f"{path} is damaged, or holds no trees of a matcher") from error
-    return Trees(Chooser(first, second, names), verifier)
+    return Trees(Reranker(first, second, names), verifier)
 
 
 def load_own_trees(path: Path) -> Trees:
     trees = load_trees(path)
-    if np.setdiff1d(trees.chooser.feature_names, load_trees().chooser.feature_names).size:
+    if np.setdiff1d(trees.reranker.feature_names, load_trees().reranker.feature_names).size:
         raise WildtextError(f"{path} uses features that this release lacks; fit the trees again")
     return trees
 
 
 def save_trees(trees: Trees, path: Path) -> None:
     forests = {
-        "first": trees.chooser.first,
-        "second": trees.chooser.second,
+        "first": trees.reranker.first,
+        "second": trees.reranker.second,
         "verifier": trees.verifier,
     }
     arrays = {
@@ -54,4 +54,4 @@ def save_trees(trees: Trees, path: Path) -> None:
         for part, array in forest._asdict().items()
     }
     with replacing_file(path) as draft, draft.open("wb") as file:
-        np.savez_compressed(file, feature_names=trees.chooser.feature_names, **arrays)
+        np.savez_compressed(file, feature_names=trees.reranker.feature_names, **arrays)

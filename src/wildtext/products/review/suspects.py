@@ -6,7 +6,7 @@ from pathlib import Path
 
 from wildtext.common.errors import WildtextError
 from wildtext.common.tables import Column, open_table
-from wildtext.products.decisions import as_typed, named_columns
+from wildtext.products.review.decisions import as_typed, named_columns
 
 MAX_TO_CHECK = 20_000
 MAX_UNFLAGGED = 2_000

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from wildtext.products.titles import words
+from wildtext.products.catalogue.titles import words
 
 # What databases, spreadsheets and shops write where there is no category, folded.
 _PLACEHOLDER_NAMES = """

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from wildtext.common.errors import WildtextError
-from wildtext.products.listings import Listing
+from wildtext.products.catalogue.listings import Listing
 from wildtext.products.robust.details import Details
 from wildtext.products.shops.layout import numbered
 from wildtext.products.shops.notation import Notation

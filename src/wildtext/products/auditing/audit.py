@@ -8,16 +8,16 @@ import numpy as np
 
 from wildtext.common.label_issues import FLAG_ABOVE
 from wildtext.products.arrays import Floats, Integers, Mask, largest
-from wildtext.products.catalogue import Catalogue
+from wildtext.products.catalogue.catalogue import Catalogue
+from wildtext.products.catalogue.faults import Fault, FaultKind, members_of
+from wildtext.products.catalogue.grouping import Product
+from wildtext.products.catalogue.inputs import Column
+from wildtext.products.catalogue.labels import levels
+from wildtext.products.catalogue.taxonomy import twins
 from wildtext.products.embeddings import DEFAULT_ENCODER, Embed, embedder
-from wildtext.products.faults import Fault, FaultKind, members_of
-from wildtext.products.grouping import Product
-from wildtext.products.inputs import Column
-from wildtext.products.labels import levels
 from wildtext.products.robust.neighbours import NO_EXAMPLE
 from wildtext.products.robust.settings import RobustSettings
 from wildtext.products.robust.training import RobustTraining
-from wildtext.products.taxonomy import twins
 
 SIMILAR_SHOWN = 3
 # Under this suspicion nobody asks why.

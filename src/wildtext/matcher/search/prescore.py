@@ -1,4 +1,4 @@
-"""A rough guess at each mention's worth, which decides the records that reach the chooser."""
+"""A rough guess at each mention's worth, which decides the records that reach the reranker."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,29 +8,29 @@ from wildtext.matcher.compiled.arrays import Floats, Ragged, Row, Rows
 from wildtext.matcher.index.schema import Kind
 from wildtext.matcher.search.geography import GEOGRAPHY, compare_places
 
-LOWEST_PROMISE = -5.5
+LOWEST_PRESCORE = -5.5
 _BEST_PLACE, _BEST_FILL = 1.5, 1.8
-LOWEST_BY_WORDS = LOWEST_PROMISE - _BEST_FILL
+LOWEST_BY_WORDS = LOWEST_PRESCORE - _BEST_FILL
 
 
 @kernel
-def promises(
+def prescores(
     mentions: Rows, names: Rows, records: Rows, places: Ragged, in_capitals: NDArray[np.bool_]
 ) -> Floats:
     """Log odds. The weights are rounded from a logistic regression on labelled strings."""
-    promise, found = np.zeros(len(mentions), np.float32), np.zeros(len(mentions), GEOGRAPHY)
-    promise[0] = 2 * LOWEST_PROMISE
+    prescore, found = np.zeros(len(mentions), np.float32), np.zeros(len(mentions), GEOGRAPHY)
+    prescore[0] = 2 * LOWEST_PRESCORE
     for number in range(1, len(mentions)):
         mention, where = mentions[number], found[number]
         name = names[mention.name]
         is_acronym = name.kind == Kind.ACRONYM or name.kind == Kind.ALL_INITIALS
         worth = _by_alignment(mention, name) - 1.2 * (is_acronym and not in_capitals[mention.first])
-        if worth + _BEST_PLACE >= LOWEST_PROMISE:
+        if worth + _BEST_PLACE >= LOWEST_PRESCORE:
             home = records[name.record]
             compare_places(where, places, mention.string, mention.first, mention.last, home)
             worth += _by_place(where)
-        promise[number] = worth
-    return promise
+        prescore[number] = worth
+    return prescore
 
 
 @step

@@ -9,7 +9,7 @@ from pathlib import Path
 from wildtext.common.errors import WildtextError
 from wildtext.common.tables import Column, open_table, table_writer
 from wildtext.common.tables.sinks import defuse
-from wildtext.products.labels import label_key
+from wildtext.products.catalogue.labels import label_key
 
 DECISIONS_NAME = "wildtext-decisions.csv"
 

@@ -1,4 +1,4 @@
-"""The numbers that the chooser sees for each candidate. None identifies a word or a record."""
+"""The numbers that the reranker sees for each candidate. None identifies a word or a record."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wildtext.matcher.choose.rivals import SHORTLISTED, Shortlists, leads, rivals
 from wildtext.matcher.compiled.arrays import Floats, Rows, offsets_of, records
 from wildtext.matcher.index.schema import NAME, TYPES, Index, Kind
+from wildtext.matcher.rerank.rivals import SHORTLISTED, Shortlists, leads, rivals
 from wildtext.matcher.search.alignment import MEASURES
 from wildtext.matcher.search.candidates import Candidates
+from wildtext.matcher.search.context import ROLE_WEIGHTS, contexts
 from wildtext.matcher.search.geography import geography
 from wildtext.matcher.search.queries import Queries
 from wildtext.matcher.search.resemblance import resemblance
-from wildtext.matcher.search.surroundings import ROLE_WEIGHTS, surroundings
 from wildtext.matcher.text.lexicon import Role
 from wildtext.matcher.text.tokens import COMMA
 
@@ -42,12 +42,12 @@ class Features:
 def describe(index: Index, queries: Queries, candidates: Candidates) -> Features:
     homes, main = np.take(index.records, candidates.record), candidates.main
     name = _names_of(index, main)
-    around, by_role = surroundings(
+    around, by_role = contexts(
         queries.strings, queries.tokens.rows, queries.letters, main, name, homes
     )
     by_examples = resemblance(
         queries.strings,
-        queries.readings,
+        queries.expansions,
         candidates.by_string,
         index.profiles,
         index.examples,
@@ -66,7 +66,7 @@ def describe(index: Index, queries: Queries, candidates: Candidates) -> Features
     shortlists = _shortlists(index, queries, candidates, homes, columns)
     is_in_town = np.maximum(columns["closeness"], columns["closeness_inside"]) == 1
     columns["alone_in_town"] = is_in_town / homes["neighbours"]
-    columns["promise"] = candidates.promise
+    columns["promise"] = candidates.prescore
     columns |= _standing(shortlists, columns)
     values = np.empty((len(columns), len(candidates)), np.float32)
     for row, column in zip(values, columns.values(), strict=True):
@@ -171,7 +171,7 @@ def _shortlists(
 def _standing(shortlists: Shortlists, columns: Columns) -> Columns:
     """How each candidate compares with those that lay claim to the same words."""
     score = np.ascontiguousarray(columns["score"])
-    promise = 1 / (1 + np.exp(-columns["promise"] / 5))
+    prescore = 1 / (1 + np.exp(-columns["promise"] / 5))
     in_place = (
         np.maximum(columns["closeness"], columns["region_agrees"] / 2)
         + np.maximum(columns["country_agrees"], columns["country_of_city"] / 12)
@@ -187,9 +187,9 @@ def _standing(shortlists: Shortlists, columns: Columns) -> Columns:
         **{name: columns[name] for name in ("profile_cosine", "example_cosine", "closeness")},
         **{name: columns[name] for name in ("record_renown", "name_at_home", "words_at_home")},
     }
-    ahead = leads(shortlists, promise, np.column_stack(list(merits.values())).astype(np.float32))
+    ahead = leads(shortlists, prescore, np.column_stack(list(merits.values())).astype(np.float32))
     return {
         "in_place": in_place,
-        **_columns(rivals(shortlists, promise), "rival_"),
+        **_columns(rivals(shortlists, prescore), "rival_"),
         **{f"{name}_lead": lead for name, lead in zip(merits, ahead.T, strict=True)},
     }

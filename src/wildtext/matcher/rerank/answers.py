@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from wildtext.matcher.choose.identified import Shown, with_identified
-from wildtext.matcher.choose.ranking import Ranking
 from wildtext.matcher.index.directory import Directory
 from wildtext.matcher.index.schema import Link
+from wildtext.matcher.rerank.identified import Shown, with_identified
+from wildtext.matcher.rerank.ranking import Ranking
 from wildtext.matcher.results import Match, Result
 
 MOST_RUNNERS_UP = 5

@@ -8,13 +8,18 @@ import numpy as np
 
 from wildtext.common.errors import WildtextError
 from wildtext.products.arrays import Integers
+from wildtext.products.catalogue.faults import (
+    FaultKind,
+    listed_together,
+    members_of,
+    other_than_kinds,
+)
+from wildtext.products.catalogue.grouping import Product, cut, group_products
+from wildtext.products.catalogue.inputs import Column, as_listings
+from wildtext.products.catalogue.labels import label_key, levels
+from wildtext.products.catalogue.listings import Listing
+from wildtext.products.catalogue.taxonomy import Taxonomy
 from wildtext.products.data import Products
-from wildtext.products.faults import FaultKind, listed_together, members_of, other_than_kinds
-from wildtext.products.grouping import Product, cut, group_products
-from wildtext.products.inputs import Column, as_listings
-from wildtext.products.labels import label_key, levels
-from wildtext.products.listings import Listing
-from wildtext.products.taxonomy import Taxonomy
 
 MAX_ROWS = 3_000_000
 MAX_CATEGORIES = 100_000

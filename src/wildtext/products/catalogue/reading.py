@@ -10,8 +10,8 @@ from typing import Any
 from wildtext.common.errors import WildtextError
 from wildtext.common.tables import Column, Table
 from wildtext.common.tables.columns import not_found
-from wildtext.products.columns import CATEGORY_NAMES, TITLE_NAMES
-from wildtext.products.listings import Export, Listing
+from wildtext.products.catalogue.columns import CATEGORY_NAMES, TITLE_NAMES
+from wildtext.products.catalogue.listings import Export, Listing
 from wildtext.products.shops import (
     bigcommerce,
     headers,

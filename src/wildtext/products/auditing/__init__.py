@@ -1,0 +1,1 @@
+"""How likely each label is to be wrong, and what share of them are."""

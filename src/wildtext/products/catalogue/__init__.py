@@ -1,0 +1,1 @@
+"""Reading a table as products, labels and a taxonomy."""
