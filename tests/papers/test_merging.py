@@ -20,7 +20,7 @@ def paper(title=TITLE, year="2024", author="Müller, Jo", listed=(), **ids):
     ],
 )
 def test_the_same_paper(records):
-    assert [each.doi for each in merge(records)] == ["10.5555/a"]
+    assert [each.doi for each in merge(records)[0]] == ["10.5555/a"]
 
 
 @pytest.mark.parametrize(
@@ -38,17 +38,17 @@ def test_the_same_paper(records):
     ],
 )
 def test_different_papers(records):
-    assert len(merge(records)) == 2
+    assert len(merge(records)[0]) == 2
 
 
 def test_many_abstracts_under_one_doi_each_merge_with_their_own():
     def abstracts():
         return [paper(f"Abstract {n}", doi="10.5555/a", wos=str(n)) for n in range(100)]
 
-    assert len(merge(abstracts() + abstracts())) == 100
+    assert len(merge(abstracts() + abstracts())[0]) == 100
 
 
 def test_the_fullest_version_stays_and_gains_asserted_ids():
     fuller = paper(listed=[Address("Univ A"), Address("Univ B")])
-    (merged,) = merge([paper(listed=[Address("Univ A.", ("grid.1.1",))]), fuller, paper()])
+    (merged,), _ = merge([paper(listed=[Address("Univ A.", ("grid.1.1",))]), fuller, paper()])
     assert merged.addresses == [("Univ A", ("grid.1.1",)), ("Univ B", ())]

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from anyascii import anyascii
 
@@ -23,8 +24,16 @@ class _Work:
     merged_into: "_Work | None" = None
 
 
-def merge(records: Iterable[Paper]) -> list[Paper]:
-    """The papers in the order of their first records."""
+class Merge(NamedTuple):
+    """Two records that were taken for one paper, and why."""
+
+    kept: Paper
+    dropped: Paper
+    reason: str
+
+
+def merge(records: Iterable[Paper]) -> tuple[list[Paper], list[Merge]]:
+    """The papers in the order of their first records, and a `Merge` for each record dropped."""
     works: list[_Work] = []
     by_key: dict[str, list[_Work]] = defaultdict(list)
     for record in records:
@@ -42,7 +51,17 @@ def merge(records: Iterable[Paper]) -> list[Paper]:
                     work = _join(other, work)
             if not earlier or _current(earlier[-1]) is not work:
                 earlier.append(work)
-    return [_fullest(work) for work in works if work.merged_into is None]
+    papers, merges = [], []
+    for work in works:
+        if work.merged_into is None:
+            papers.append(kept := _fullest(work))
+            merges += [Merge(kept, v, _reason(kept, v)) for v in work.versions if v is not kept]
+    return papers, merges
+
+
+def _reason(kept: Paper, dropped: Paper) -> str:
+    shared = [scheme for scheme, id in dropped.ids.items() if kept.ids[scheme] == id]
+    return f"same {shared[0]}" if shared else "same title and first author"
 
 
 def _is_same(one: _Work, other: _Work) -> bool:

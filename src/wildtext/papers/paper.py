@@ -29,6 +29,7 @@ class Address(NamedTuple):
 class Author:
     name: str
     addresses: list[Address] = field(default_factory=list)
+    is_corresponding: bool = False
 
 
 @dataclass(slots=True)
@@ -41,6 +42,11 @@ class Paper:
     authors: list[Author]
     untied: list[Address]  # those that the export gives to no author
     source_file: str = ""
+    journal: str = ""
+    publisher: str = ""
+    document_type: str = ""  # one of `document_types.TYPES`, or empty
+    citations: int | None = None
+    correspondence: set[Address] = field(default_factory=set)  # a subset of `addresses`
 
     @property
     def doi(self) -> str:
@@ -50,6 +56,21 @@ class Paper:
     def addresses(self) -> list[Address]:
         tied = [address for author in self.authors for address in author.addresses]
         return list(dict.fromkeys(tied + self.untied))
+
+    @property
+    def has_address(self) -> bool:
+        return bool(self.untied) or any(author.addresses for author in self.authors)
+
+    def corresponding(self, author: Author | None, address: Address | None) -> bool | None:
+        """Whether this author corresponds from this address; None if the export does not say.
+
+        `author` is None for an untied address, and `address` for an author who has none.
+        """
+        if author is not None and author.is_corresponding:
+            return address is None or address in self.correspondence
+        if not self.correspondence:
+            return None
+        return author is None and address in self.correspondence
 
 
 class Damage(NamedTuple):

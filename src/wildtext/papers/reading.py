@@ -11,7 +11,7 @@ from wildtext.common.errors import WildtextError
 from wildtext.common.progress import progress
 from wildtext.common.tables import Column, InputFile, open_input, unshaped_rows
 from wildtext.papers.formats import dimensions, ieee, medline, scopus, web_of_science
-from wildtext.papers.merging import merge
+from wildtext.papers.merging import Merge, merge
 from wildtext.papers.paper import Paper, Records
 from wildtext.papers.recognition import export_format
 from wildtext.papers.syntax.rows import read_rows
@@ -47,6 +47,12 @@ class Exports:
     files: list[str] = field(default_factory=list)
     records: int = 0
     damage: list[str] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)  # each as "name: why it is no export"
+    merges: list[Merge] = field(default_factory=list)
+
+    @property
+    def without_address(self) -> int:
+        return sum(not paper.has_address for paper in self.papers)
 
 
 def read_exports(sources: Sources, encoding: str | None = None) -> Exports:
@@ -62,9 +68,10 @@ def read_exports(sources: Sources, encoding: str | None = None) -> Exports:
                         bar.update()
                     for note in file.notes:
                         logger.warning("%s: %s", file.name, note)
-            except WildtextError:
+            except WildtextError as error:
                 if is_named:
                     raise
+                exports.skipped.append(str(error))
                 skipped.append(source)
             if len(exports.papers) + len(exports.damage) > before:
                 exports.files.append(source)
@@ -75,7 +82,7 @@ def read_exports(sources: Sources, encoding: str | None = None) -> Exports:
     note_damage(exports.damage)
     _note_files_without_addresses(exports.papers)
     exports.records = len(exports.papers)
-    exports.papers = merge(exports.papers)
+    exports.papers, exports.merges = merge(exports.papers)
     return exports
 
 
@@ -160,8 +167,7 @@ def note_damage(damage: list[str]) -> None:
 def _note_files_without_addresses(papers: list[Paper]) -> None:
     found: dict[str, list[bool]] = {}
     for paper in papers:
-        has_one = bool(paper.untied) or any(author.addresses for author in paper.authors)
-        found.setdefault(paper.source_file, []).append(has_one)
+        found.setdefault(paper.source_file, []).append(paper.has_address)
     # A file of one paper may well have none.
     if bare := [name for name, each in found.items() if len(each) > 1 and not any(each)]:
         logger.warning("no address in %s; export the full record, with affiliations", _some(bare))
