@@ -22,7 +22,7 @@ def replacing_file(target: Path) -> Iterator[Path]:
     """Yield a path beside `target`, which becomes `target` if the block succeeds."""
     target = target.resolve()
     draft = _hidden("draft", target)
-    with _only_writer(target):
+    with only_writer(target):
         try:
             draft.unlink(missing_ok=True)
             if target.exists():
@@ -43,7 +43,7 @@ def replacing_folder(target: Path) -> Iterator[Path]:
     """
     target = target.resolve()
     draft = _hidden("draft", target)
-    with _only_writer(target):
+    with only_writer(target):
         _finish_replacing(target)
         shutil.rmtree(draft, ignore_errors=True)
         draft.mkdir(mode=0o700 if target.exists() else 0o777)
@@ -63,7 +63,7 @@ def restore_folder(target: Path) -> None:
     """Put back the last good folder, if a kill fell between the two renames that replace it."""
     target = target.resolve()
     if target.name and not target.exists() and _hidden("previous", target).is_dir():
-        with _only_writer(target):
+        with only_writer(target):
             _finish_replacing(target)
 
 
@@ -179,7 +179,7 @@ def _move_users_files(old: Path, new: Path, written: set[Path]) -> None:
 
 
 @contextmanager
-def _only_writer(target: Path) -> Iterator[None]:
+def only_writer(target: Path) -> Iterator[None]:
     """Wait for any other writer of `target`. The system frees the lock of a killed one."""
     from filelock import FileLock, Timeout
 
