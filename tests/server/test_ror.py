@@ -73,6 +73,9 @@ def test_a_query_is_answered_with_plain_records_as_dspace_and_ojs_expect(client)
         ({"filter": "types:Education,types:funder,country.country_code:no"}, [ELM]),
         ({"filter": "locations.geonames_details.continent_name:Europe"}, [ELM]),
         ({"query": ""}, []),
+        ({"query": "Elmsw", "format": "json"}, [ELM]),
+        ({"query.name": "Elmsw"}, [ELM]),
+        ({"query.names": "Elmsw"}, [ELM]),
     ],
 )
 def test_queries_and_filters(client, parameters, expected):

@@ -90,7 +90,7 @@ async def suggest_entity(
     if record := service.find(prefix):
         records = [record]
     else:
-        found = await service.turns.run(service.matcher.suggest, prefix, cursor + _SUGGESTIONS)
+        found = await service.queue.run(service.matcher.suggest, prefix, cursor + _SUGGESTIONS)
         # OpenRefine opens its search box with the cell's whole text.
         found = found or surest_first((await service.match([prefix]))[0])
         records = [service.record(match.id) for match in found]

@@ -16,6 +16,10 @@ router = APIRouter()
 # Clients check this field against ROR's list of values, so it is the nearest of ROR's own.
 MATCHING_TYPE = "SINGLE SEARCH"
 
+# ROR redirects these to `query`, and drops `format` (ror-api, rorapi/common/views.py).
+_OLD_NAMES = ("query.name", "query.names")
+_SEARCH_PARAMETERS = {"query", "filter", "page", "all_status", "format", *_OLD_NAMES}
+
 _Ignored = Annotated[str | None, Query(description="Accepted; the answer is the same.")]
 
 
@@ -37,18 +41,18 @@ async def organizations(
 ) -> JSONResponse:
     """Match an affiliation, or search the names, in ROR's response shapes."""
     any_status = all_status is not None and all_status.lower() in ("", "true")
+    query = next((request.query_params[n] for n in _OLD_NAMES if n in request.query_params), query)
     if max(len(affiliation or ""), len(query or "")) > MAX_CHARACTERS:
         raise HTTPException(400, f"the string is longer than {MAX_CHARACTERS:,} characters")
     if affiliation is not None:
         return JSONResponse(await _match(service, affiliation, any_status))
-    known = {"query", "filter", "page", "all_status"}
-    if others := sorted(request.query_params.keys() - known):
+    if others := sorted(request.query_params.keys() - _SEARCH_PARAMETERS):
         raise HTTPException(400, f"the parameter {others[0][:100]!r} is not served")
     if not (page.isdecimal() and len(page) < 9 and 1 <= int(page) <= MAX_PAGE):
         raise HTTPException(400, f"'page' must be a number from 1 to {MAX_PAGE}")
     started = time.perf_counter()
     search: Search = request.app.state.search
-    answer = await service.turns.run(search.answer, query, filter, any_status, int(page))
+    answer = await service.queue.run(search.answer, query, filter, any_status, int(page))
     return JSONResponse(answer | {"time_taken": round(1000 * (time.perf_counter() - started))})
 
 

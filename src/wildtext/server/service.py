@@ -11,7 +11,7 @@ from wildtext.matcher.text.inputs import correction_key
 from wildtext.registry.ids import canonical_id
 from wildtext.registry.schema import Record
 from wildtext.server import limits
-from wildtext.server.turns import Turns
+from wildtext.server.batching import BatchingQueue
 
 
 class Service:
@@ -21,7 +21,7 @@ class Service:
             correction_key(text): (text, [canonical_id(id) for id in ids])
             for text, ids in corrections.items()
         }
-        self.turns = Turns(self._match)
+        self.queue = BatchingQueue(self._match)
         matcher.match(["a"])  # so that no request waits for the search code to load
 
     async def match(
@@ -30,7 +30,7 @@ class Service:
         """With `request`, whose body has been read, the work stops if its client leaves."""
         limits.check_batch(len(texts))
         results: list[Result] = []
-        async for piece in self.turns.match(texts, options):
+        async for piece in self.queue.match(texts, options):
             results += piece
             if request and len(results) < len(texts) and await request.is_disconnected():
                 raise ClientDisconnect

@@ -3,7 +3,7 @@ import asyncio
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wildtext.server.turns import TURN_CHARACTERS, Turns
+from wildtext.server.batching import BATCH_CHARACTERS, BatchingQueue
 
 
 def answered(*requests):
@@ -16,17 +16,17 @@ def answered(*requests):
             raise ValueError
         return [text.upper() for text in texts]
 
-    async def ask(turns, texts):
-        return [result async for piece in turns.match(texts, {}) for result in piece]
+    async def ask(queue, texts):
+        return [result async for chunk in queue.match(texts, {}) for result in chunk]
 
     async def together():
-        turns = Turns(match)
-        return await asyncio.gather(*(ask(turns, r) for r in requests), return_exceptions=True)
+        queue = BatchingQueue(match)
+        return await asyncio.gather(*(ask(queue, r) for r in requests), return_exceptions=True)
 
     return asyncio.run(together()), calls
 
 
-def test_a_lone_request_waits_one_turn_however_many_large_ones_run():
+def test_a_lone_request_waits_one_batch_however_many_large_ones_run():
     large = ["x" * 4000] * 50
     _, calls = answered(large, large, large, ["lone"])
     assert len(calls) == 151 and calls[1] == ["lone"]
@@ -39,8 +39,8 @@ def test_one_requests_failure_touches_no_other():
 
 
 @given(st.lists(st.lists(st.integers(0, 3000), max_size=8), max_size=5))
-def test_everyone_gets_their_own_answers_in_turns_of_bounded_work(lengths):
+def test_everyone_gets_their_own_answers_in_batches_of_bounded_work(lengths):
     requests = [[letter * n for n in own] for letter, own in zip("abcde", lengths, strict=False)]
     answers, calls = answered(*requests)
     assert answers == [[text.upper() for text in texts] for texts in requests]
-    assert all(sum(map(len, call)) <= TURN_CHARACTERS for call in calls)
+    assert all(sum(map(len, call)) <= BATCH_CHARACTERS for call in calls)
