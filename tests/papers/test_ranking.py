@@ -53,7 +53,7 @@ def test_a_table_edited_in_a_spreadsheet(papers, tmp_path):
     assert table["papers"].to_dict() == {
         "oak": 3,
         "elm": 2,
-        "https://ror.org/01jmxt844": 1,
+        "01jmxt844": 1,
         "https://ror.org/02kpeqv85": 1,
     }
     assert table.loc["oak"].tolist() == [ODD, "NA", 3, 1.75]

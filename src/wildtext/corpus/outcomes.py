@@ -100,7 +100,7 @@ def _resolve(
 ) -> tuple[str, str, str | None]:
     if written in labels:
         return ONE_ID, labels[written], None
-    ids = [canonical_id(id) for id in written.split(SEPARATOR) if id]
+    ids = [id if id in labels else canonical_id(id) for id in written.split(SEPARATOR) if id]
     if not keep_unknown and not all(id in labels for id in ids):
         return UNKNOWN_ID, written, _NOT_IN_REGISTRY
     classes = sorted({labels.get(id, id) for id in ids})

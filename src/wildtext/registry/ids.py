@@ -1,6 +1,7 @@
-"""One spelling for each institution id."""
+"""Ids keep the spelling of their registry. These functions find them however they are written."""
 
 import re
+from collections.abc import Callable, Sequence
 
 ROR_PREFIX = "https://ror.org/"
 OPENALEX_PREFIX = "https://openalex.org/"
@@ -14,7 +15,10 @@ _SOFT_SEPARATOR = re.compile(r"[\s,\[\]'\"]+")
 
 
 def canonical_id(written: str) -> str:
-    """ROR and OpenAlex ids as full URLs, however they were written; any other id as it is."""
+    """A key for look-ups: ROR and OpenAlex ids as full URLs, and any other id as it is.
+
+    A user's own id may look like one of those, so the key must never replace it in an output.
+    """
     written = written.strip()
     if (ror := _ROR.fullmatch(written)) and (len(written) > 9 or _checks_out(written.lower())):
         return ROR_PREFIX + ror[1].lower()
@@ -24,15 +28,22 @@ def canonical_id(written: str) -> str:
 
 
 def split_ids(cell: str) -> list[str]:
-    """The distinct canonical ids in one cell of a table."""
+    """The distinct ids in one cell of a table, as they are written there."""
     ids: list[str] = []
     for part in _HARD_SEPARATOR.split(cell):
-        pieces = [canonical_id(piece) for piece in _SOFT_SEPARATOR.split(part) if piece]
-        if all(piece.startswith((ROR_PREFIX, OPENALEX_PREFIX)) for piece in pieces):
+        pieces = [piece for piece in _SOFT_SEPARATOR.split(part) if piece]
+        if all(canonical_id(piece).startswith((ROR_PREFIX, OPENALEX_PREFIX)) for piece in pieces):
             ids += pieces
         else:
             ids.append(part.strip())
-    return list(dict.fromkeys(ids))
+    return list({canonical_id(id): id for id in ids}.values())
+
+
+def id_finder(ids: Sequence[str]) -> Callable[[str], int | None]:
+    """Gives the position of a written id: by its exact spelling, or else by `canonical_id`."""
+    exact = {id: number for number, id in enumerate(ids)}
+    canonical = {canonical_id(id): number for id, number in exact.items()}
+    return lambda id: exact[id] if id in exact else canonical.get(canonical_id(id))
 
 
 def _checks_out(bare: str) -> bool:

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from wildtext.common.errors import WildtextError
 from wildtext.common.tables import Column, open_table
-from wildtext.registry.ids import split_ids
+from wildtext.registry.ids import id_finder, split_ids
 
 AFFILIATION_NAMES = (
     "affiliation",
@@ -40,6 +40,7 @@ ID_NAMES = (
     *("ids", "ror_ids", "ror_id", "ror", "institution_ids", "institution_id"),
     *("labels", "label", "match_id", "id"),
 )
+COUNT_NAMES = ("count", "frequency", "occurrences")
 _ALLOWED = pa.field("allowed_ids", pa.list_(pa.string()))
 
 
@@ -49,8 +50,8 @@ def label_ids(cell: str) -> list[str]:
 
 
 def read_labelled(path: Path | str, **options: Any) -> pa.Table:
-    """The whole of `labelled_batches`."""
-    batches = list(labelled_batches(path, **options))
+    """The whole of `labelled_batches`. A column of counts is not read: each row counts once."""
+    batches = list(labelled_batches(path, counts=(), **options))
     return pa.Table.from_batches(batches) if batches else LABELLED.empty_table()
 
 
@@ -58,13 +59,14 @@ def labelled_batches(
     path: Path | str,
     text_column: str | None = None,
     ids_column: str | None = None,
+    counts: tuple[str, ...] = COUNT_NAMES,
     **options: Any,
 ) -> Iterator[pa.RecordBatch]:
     """Stream a table as LABELLED, and its `allowed_ids` if it has any: neither right nor wrong."""
     columns = (
         Column("text", text_column, usual=AFFILIATION_NAMES, guess=True),
         Column("ids", ids_column, usual=ID_NAMES),
-        Column("count", usual=("count", "frequency", "occurrences"), required=False),
+        Column("count", usual=counts, required=False),
         Column("allowed_ids", usual=("allowed_ids",), required=False),
     )
     with open_table(path, *columns, **options) as table:
@@ -81,6 +83,18 @@ def labelled_batches(
             if allowed >= 0:
                 batch = batch.append_column(_ALLOWED, _labels([row[allowed] for row in rows]))
             yield batch
+
+
+def with_registry_ids(labelled: pa.Table, registry: pa.Table) -> pa.Table:
+    """Spell each id as the registry does. One that it lacks stays as it was written."""
+    ids = registry["id"].to_pylist()
+    find = id_finder(ids)
+    for name in {"ids", _ALLOWED.name}.intersection(labelled.column_names):
+        rows = labelled[name].to_pylist()
+        spelt = {id: id if (at := find(id)) is None else ids[at] for id in set().union(*rows)}
+        column = pa.array([[spelt[id] for id in row] for row in rows], _ALLOWED.type)
+        labelled = labelled.set_column(labelled.column_names.index(name), name, column)
+    return labelled
 
 
 def _labels(cells: list[str]) -> pa.Array:

@@ -10,6 +10,7 @@ from anyascii import anyascii
 from wildtext.common.downloads import download
 from wildtext.common.storage import replacing_file
 from wildtext.registry.downloads import GITHUB, fetch_benchmark
+from wildtext.registry.ids import canonical_id
 from wildtext.registry.labelled import LABELLED, read_labelled
 
 # Labelled by the American Physical Society, and by publishers in Crossref.
@@ -48,7 +49,7 @@ def fetch_corpus(
             outcomes["test strings removed"] += 1
         else:
             outcomes["rows kept"] += 1
-            mentions[row["text"], tuple(sorted(row["ids"]))] += 1
+            mentions[row["text"], tuple(sorted(map(canonical_id, row["ids"])))] += 1
     corpus = [{"text": text, "ids": ids, "count": n} for (text, ids), n in mentions.items()]
     with replacing_file(folder / CORPUS_FILE) as draft:
         pq.write_table(pa.Table.from_pylist(corpus, LABELLED), draft)

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from wildtext.registry.ids import canonical_id
 from wildtext.registry.schema import Record
 
 
@@ -36,12 +35,12 @@ def new_record(
         "domains": [],
         "established": None,
         "external_ids": [],
-        "id": canonical_id(id),
+        "id": id,
         "links": [{"type": kind, "value": url} for kind, url in links if url],
         "locations": [{"geonames_details": details, "geonames_id": geonames_id}] if located else [],
         "names": [{"lang": lang, "types": types, "value": text} for text, lang, types in names],
         "relationships": [
-            {"label": label, "type": kind.lower(), "id": canonical_id(other)}
+            {"label": label, "type": kind.lower(), "id": other}
             for kind, other, label in relationships
         ],
         "status": "active",

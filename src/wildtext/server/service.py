@@ -8,7 +8,6 @@ from starlette.requests import ClientDisconnect
 from wildtext.matcher.matcher import Corrections, Matcher
 from wildtext.matcher.results import Match, Result
 from wildtext.matcher.text.inputs import correction_key
-from wildtext.registry.ids import canonical_id
 from wildtext.registry.schema import Record
 from wildtext.server import limits
 from wildtext.server.batching import BatchingQueue
@@ -18,8 +17,7 @@ class Service:
     def __init__(self, matcher: Matcher, corrections: Corrections) -> None:
         self.matcher = matcher
         self.corrections = {
-            correction_key(text): (text, [canonical_id(id) for id in ids])
-            for text, ids in corrections.items()
+            correction_key(text): (text, list(ids)) for text, ids in corrections.items()
         }
         self.queue = BatchingQueue(self._match)
         matcher.match(["a"])  # so that no request waits for the search code to load
@@ -39,7 +37,7 @@ class Service:
     def find(self, id: str) -> Record | None:
         """The registry's record in ROR's v2 shape, however the id is spelled."""
         try:
-            return self.matcher.record(canonical_id(id))
+            return self.matcher.record(id)
         except KeyError:
             return None
 

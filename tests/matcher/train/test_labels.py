@@ -23,6 +23,19 @@ def test_labels_that_differ_in_case_or_spacing_are_one_class():
     assert labels["a"] == labels["b"] == labels["c"] == ["Acme Ltd"]
 
 
+@pytest.mark.parametrize("text", ["Northwind", "First"])
+def test_codes_that_differ_in_case_are_two_and_stay_as_written(text):
+    ids = ["001A000001abcDE", "001A000001abcDe", "I10023", "012345654"]
+    labels, _ = settled((text, "First"), *((f"firm {n}", id) for n, id in enumerate(ids)))
+    assert [labels[f"firm {n}"] for n in range(4)] == [[id] for id in ids]
+
+
+def test_a_column_that_only_sounds_like_counts_stops_nothing(caplog):
+    frame = pd.DataFrame({"text": ["a", "b"], "label": ["A", "B"], "Frequency": ["Monthly", "3"]})
+    assert [row.weight for row in Layout(None, None, {}).read([frame])] == [1, 3]
+    assert "1 row(s) have no whole number under 'Frequency'" in caplog.text
+
+
 def test_labels_that_differ_in_a_sign_are_two():
     labels, _ = settled(("a", "S9"), ("b", "S9+"))
     assert labels["a"] != labels["b"]

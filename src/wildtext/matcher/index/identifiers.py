@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,7 +11,7 @@ import pyarrow as pa
 from wildtext.matcher.compiled.arrays import Floats, Indices, Ragged
 from wildtext.matcher.compiled.hashing import hash_table, hash_words
 from wildtext.matcher.text.identifiers import domain_key, id_key, identifier_key, loose_id_key
-from wildtext.registry.ids import ROR_PREFIX
+from wildtext.registry.ids import ROR_PREFIX, canonical_id
 
 _HOME_PAGE = re.compile(
     r"(?:https?://)?(?:www\d?\.|web\.|en\.|english\.)?([^/:?#]+)"
@@ -35,11 +35,14 @@ def build_identifiers(
     """
     claims: dict[str, set[tuple[bool, float, int]]] = defaultdict(set)
     for id, own, record in zip(ids, keys, stand_ins.tolist(), strict=True):
-        ror = {identifier_key("ror", id): True} if id.startswith(ROR_PREFIX) else {}
+        ror = {identifier_key("ror", id): True} if canonical_id(id).startswith(ROR_PREFIX) else {}
         for key, is_declared in (own | ror).items() if record >= 0 else ():
             claims[key].add((is_declared, float(renown[record]), record))
-    owners = {id_key(id): record for record, id in enumerate(ids)}
-    owners |= {loose_id_key(id): record for record, id in enumerate(ids) if ROR_PREFIX not in id}
+    owners = {id_key(canonical_id(id)): record for record, id in enumerate(ids)}
+    owners |= {id_key(id): record for record, id in enumerate(ids)}
+    loose = [(loose_id_key(id), record) for record, id in enumerate(ids) if ROR_PREFIX not in id]
+    sharers = Counter(key for key, _ in loose)
+    owners |= {key: record for key, record in loose if sharers[key] == 1}
     for key, claimants in claims.items():
         *others, best = sorted(claimants)
         if not others or others[-1][:2] != best[:2]:

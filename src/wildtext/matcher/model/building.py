@@ -17,7 +17,7 @@ from wildtext.matcher.model.doubts import doubt_examples
 from wildtext.matcher.model.stored import DOUBTED, Parts
 from wildtext.matcher.rerank.shipped import Trees
 from wildtext.registry import read_registry
-from wildtext.registry.labelled import LABELLED, read_labelled
+from wildtext.registry.labelled import LABELLED, read_labelled, with_registry_ids
 
 Source: TypeAlias = pa.Table | Path | str
 
@@ -66,7 +66,7 @@ def _ror_release(source: Source) -> str | None:
 def _build(
     registry: pa.Table, examples: pa.Table, trees: Trees, release: str | None, with_doubts: bool
 ) -> Parts:
-    examples = examples.select(["text", "ids"])
+    examples = with_registry_ids(examples.select(["text", "ids"]), registry)
     ids = pc.list_flatten(examples["ids"])
     known = pc.is_in(ids, registry["id"].combine_chunks())
     if len(ids) and not pc.any(known).as_py():

@@ -18,7 +18,7 @@ from wildtext.matcher.retrain.fitting import fit_reranker
 from wildtext.matcher.retrain.training_set import TrainingSet, prepare_training_set
 from wildtext.matcher.retrain.validation import validation_table
 from wildtext.registry import read_registry
-from wildtext.registry.labelled import read_labelled
+from wildtext.registry.labelled import read_labelled, with_registry_ids
 
 SETTINGS = MatcherSettings(first_trees=150, second_trees=1100, verifier_trees=300)
 SEED = 0
@@ -34,10 +34,12 @@ def retrain(
     ],
     out: Annotated[Path, typer.Option(help="Where to write the trees, for `index --trees`.")],
 ) -> None:
-    strings = read_labelled(labelled).to_pandas()
+    records = read_registry(registry)
+    indexed, queries = (with_registry_ids(read_labelled(p), records) for p in (examples, labelled))
+    strings = queries.to_pandas()
     sources = read_columns(labelled, Column("source", usual=("source",), required=False))
     strings["source"] = sources["source"].to_pandas() if sources.num_columns else "labelled"
-    training = prepare_training_set(read_registry(registry), read_labelled(examples), strings, SEED)
+    training = prepare_training_set(records, indexed, strings, SEED)
     runs = training.runs
     is_typical = np.concatenate([run.is_typical for run in runs])
     lessons = [run.candidates for run in runs]

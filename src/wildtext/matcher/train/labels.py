@@ -12,8 +12,9 @@ from wildtext.common.errors import WildtextError
 from wildtext.matcher.text.inputs import correction_key
 from wildtext.matcher.text.tokens import MAX_CHARACTERS
 from wildtext.matcher.train.reading import Row
+from wildtext.matcher.train.terms import words_of
 from wildtext.registry import canonical_id, registry_table
-from wildtext.registry.ids import ROR_PREFIX, split_ids
+from wildtext.registry.ids import ROR_PREFIX, id_finder, split_ids
 from wildtext.registry.shapes import new_record
 
 Answer = tuple[int, ...]  # records of the registry; none for a string that names nothing
@@ -21,6 +22,7 @@ Votes = dict[str, Counter[Answer]]  # by string
 
 _NONE = "none"
 _MISSING = {"", "n/a", "#n/a", "nan", "null"}
+_NAMED_SHARE = 0.1  # of strings share a word with their label, if the labels are names
 _SEPARATOR = re.compile(r"[|;\n]")
 
 
@@ -70,12 +72,11 @@ class Classes:
     def __init__(self, rows: Sequence[Row], registry: pa.Table | None) -> None:
         cells = Counter(row.label.strip() for row in rows if not is_missing(row.label))
         self._splits = registry is not None or _holds_lists(cells)
+        self.are_names = registry is None and _are_names(rows)
         registry = self._own_registry(cells) if registry is None else registry
         self.registry, self.ids = registry, registry["id"].to_pylist()
-        names = list(map(correction_key, registry["name"].to_pylist()))
-        namesakes = Counter(names)
-        self._records = {name: n for n, name in enumerate(names) if namesakes[name] == 1}
-        self._records |= {_key(id): number for number, id in enumerate(self.ids)}
+        self._by_id = id_finder(self.ids)
+        self._by_folded = _unique(registry["name"].to_pylist()) | _unique(self.ids)
         self._answers = {cell: self._find(cell) for cell in cells}
 
     def answer(self, cell: str) -> Answer | None:
@@ -83,11 +84,21 @@ class Classes:
         return self._answers.get(cell.strip())
 
     def _find(self, cell: str) -> Answer | None:
-        if _key(cell) in self._records:
-            return (self._records[_key(cell)],)
+        if (whole := self._record(cell)) is not None:
+            return (whole,)
         labels = self._labels(cell)
-        found = {self._records[key] for key in map(_key, labels) if key in self._records}
+        found = {record for record in map(self._record, labels) if record is not None}
         return tuple(sorted(found)) if found or not labels else None
+
+    def _record(self, label: str) -> int | None:
+        record = self._by_id(label)
+        return self._by_folded.get(correction_key(label)) if record is None else record
+
+    def _key(self, label: str) -> str:
+        """Names that differ in case are one class. Codes that do, as Salesforce's, are two."""
+        is_code = not self.are_names or (len(label) > 3 and any(map(str.isdigit, label)))
+        is_exact = is_code and len(label.split()) == 1
+        return canonical_id(label) if is_exact else correction_key(label)
 
     def _labels(self, cell: str) -> list[str]:
         labels = split_ids(cell) if self._splits else [cell]
@@ -97,9 +108,9 @@ class Classes:
         spellings: dict[str, Counter[str]] = defaultdict(Counter)
         for cell, count in cells.items():
             for label in self._labels(cell):
-                spellings[_key(label)][label] += count
+                spellings[self._key(label)][label] += count
         labels = (_usual_spelling(spellings[key]) for key in sorted(spellings))
-        return registry_table(new_record(label, label) | {"id": label} for label in labels)
+        return registry_table(new_record(label, label) for label in labels)
 
 
 def settle(rows: Sequence[Row], classes: Classes) -> Labelled:
@@ -157,8 +168,26 @@ def _check_enough(labelled: Labelled, rows: Sequence[Row]) -> None:
         raise WildtextError(f"every string has the label {only[:60]!r}; training needs two classes")
 
 
-def _key(label: str) -> str:
-    return correction_key(canonical_id(label))
+def _unique(texts: Sequence[str]) -> dict[str, int]:
+    """The position of each text under its folded form, unless another has the same form."""
+    keys = list(map(correction_key, texts))
+    sharers = Counter(keys)
+    return {key: number for number, key in enumerate(keys) if sharers[key] == 1}
+
+
+def _are_names(rows: Sequence[Row]) -> bool:
+    """Whether the labels are names. If they are codes, a string resembles one only by chance."""
+    usable = [row for row in rows if not is_missing(row.label) and row.label.lower() != _NONE]
+    sample = usable[:: len(usable) // 2000 + 1]
+    return sum(_resembles(row.text, row.label) for row in sample) >= _NAMED_SHARE * len(sample)
+
+
+def _resembles(text: str, name: str) -> bool:
+    """The string has a long word of the name, or the whole of a short name such as "3M"."""
+    words = set(words_of(name[:MAX_CHARACTERS]))
+    shared = words.intersection(words_of(text[:MAX_CHARACTERS]))
+    is_whole = shared == words and any(map(str.isalpha, words))
+    return is_whole or any(len(word) > 2 for word in shared)
 
 
 def _usual_spelling(spellings: Counter[str]) -> str:
@@ -169,13 +198,17 @@ def _usual_spelling(spellings: Counter[str]) -> str:
     )
 
 
+def _is_ror_id(label: str) -> bool:
+    return canonical_id(label).startswith(ROR_PREFIX)
+
+
 def _holds_lists(cells: Iterable[str]) -> bool:
     """Whether | and ; join labels in this table, and are not just parts of their text."""
-    whole = {_key(cell) for cell in cells}
+    whole = {correction_key(cell) for cell in cells}
     joined = [_SEPARATOR.split(cell) for cell in cells if len(split_ids(cell)) > 1]
     parts = [part for parts in joined for part in parts]
     labels = [
-        _key(part) in whole or " " not in part or split_ids(part)[0].startswith(ROR_PREFIX)
+        correction_key(part) in whole or " " not in part or _is_ror_id(split_ids(part)[0])
         for part in parts
         if part.strip()
     ]

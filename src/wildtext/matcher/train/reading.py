@@ -1,5 +1,6 @@
 """Users' labelled rows, from files or data frames."""
 
+import logging
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ import pyarrow as pa
 from wildtext.common.errors import WildtextError
 from wildtext.common.tables import Column, open_table
 from wildtext.common.tables.columns import locate, not_found
-from wildtext.registry.labelled import AFFILIATION_NAMES, ID_NAMES, read_count
+from wildtext.registry.labelled import AFFILIATION_NAMES, COUNT_NAMES, ID_NAMES, read_count
 
 Source: TypeAlias = Path | str | pd.DataFrame | pa.Table
 
@@ -20,6 +21,8 @@ MAX_ROWS = 5_000_000
 _SAMPLE = 1000  # rows, by which the column of strings is guessed
 _TEXT_NAMES = (*AFFILIATION_NAMES, "string", "raw", "raw_name", "variant", "alias", "title")
 _LABEL_NAMES = (*ID_NAMES[:-1], "class", "canonical", "canonical_name", "standard_name", "id")
+
+logger = logging.getLogger(__name__)
 
 
 class Row(NamedTuple):
@@ -44,11 +47,18 @@ class Cells(NamedTuple):
             raise WildtextError(
                 f"{self.name}: the strings and the labels are one column; see --column and --ids"
             )
+        uncounted = 0
         for number, cells in enumerate(self.rows):
             if number == most:
                 raise WildtextError(f"there are over {MAX_ROWS:,} rows; merge repeats as `count`")
-            weight = 1 if count is None else read_count(cells[count], self.name)
+            try:
+                weight = 1 if count is None else read_count(cells[count], self.name)
+            except WildtextError:  # the column was found by its header, and may mean anything
+                weight, uncounted = 1, uncounted + 1
             yield cells, Row(cells[text], cells[label], weight)
+        if uncounted and count is not None:
+            message = "%s: %d row(s) have no whole number under %r, and vote once"
+            logger.warning(message, self.name, uncounted, self.columns[count])
 
 
 @dataclass(frozen=True)
@@ -87,7 +97,7 @@ class Layout:
         return (
             Column("text", self.column, _TEXT_NAMES, option=text_option, guess=True),
             Column("label", self.ids, _LABEL_NAMES, option=label_option),
-            Column("count", usual=("count", "frequency", "occurrences"), required=False),
+            Column("count", usual=COUNT_NAMES, required=False),
         )
 
 

@@ -12,8 +12,9 @@ from wildtext.registry.shapes import new_record
 
 logger = logging.getLogger(__name__)
 
+_ID_NAMES = ("id", "ror_id", "ror", "institution_id", "org_id", "identifier", "code")
 _COLUMNS = (
-    Column("id", usual=("id", "ror_id", "ror", "institution_id", "org_id", "identifier", "code")),
+    Column("id", usual=_ID_NAMES, required=False),
     Column(
         "name",
         usual=("name", "display_name", "institution_name", "institution", "organization"),
@@ -29,21 +30,27 @@ _COLUMNS = (
 
 
 def read(source: Source) -> Iterator[Record]:
-    """One record an id. Further rows with the same id give it further names."""
+    """One record an id; further rows give it further names. Without ids, each name is its own."""
     rows_by_id: dict[str, list[dict[str, str]]] = {}
     with open_table(source.file, *_COLUMNS) as table:
+        has_ids = "id" in table.position
+        if not has_ids and len(table.columns) > len(table.position):
+            logger.warning("%s has no column called id, so each name is its own id", table.name)
         for number, cells in enumerate(table, start=1):
             row = {column.role: "" for column in _COLUMNS}
             row |= {role: cells[position].strip() for role, position in table.position.items()}
-            if not (row["id"] and row["name"]):
-                raise source.file.error(f"data row {number} needs both an id and a name")
-            rows_by_id.setdefault(canonical_id(row["id"]), []).append(row)
-    by_number = {_as_number(id): id for id in rows_by_id}
+            id = row["id" if has_ids else "name"]
+            if not (id and row["name"]):
+                needed = "both an id and a name" if has_ids else "a name"
+                raise source.file.error(f"data row {number} needs {needed}")
+            rows_by_id.setdefault(id, []).append(row)
+    by_key = {_key(id): id for id in rows_by_id}
     unknown_parents = []
     for id, rows in rows_by_id.items():
         first = rows[0]
         written = dict.fromkeys(parent for row in rows for parent in split_ids(row["parent"]))
-        parents = [p if p in rows_by_id else by_number.get(_as_number(p), p) for p in written]
+        # A parent that is not in this table may be in ROR, which is indexed beside it.
+        parents = [p if p in rows_by_id else by_key.get(_key(p), canonical_id(p)) for p in written]
         unknown_parents += [parent for parent in parents if parent not in rows_by_id]
         yield new_record(
             id,
@@ -65,10 +72,10 @@ def read(source: Source) -> Iterator[Record]:
         )
 
 
-def _as_number(id: str) -> str:
+def _key(id: str) -> str:
     """pandas writes 102 as 102.0 in a column with gaps, and spreadsheets drop leading zeros."""
     number = re.fullmatch(r"(\d+)(?:[.,]0+)?", id)
-    return number[1].lstrip("0") if number else id
+    return number[1].lstrip("0") if number else canonical_id(id)
 
 
 def _listed(rows: list[dict[str, str]], role: str) -> list[str]:
