@@ -6,7 +6,7 @@ import pytest
 
 from wildtext.common.errors import WildtextError
 from wildtext.products.catalogue.listings import AUDIT_COLUMNS
-from wildtext.products.review.decisions import DECISIONS_NAME, Decision, as_typed, keep_decision
+from wildtext.products.review.decisions import Review
 from wildtext.products.study.sample import generate_products
 
 COLUMNS = ["--text", "what", "--label", "where"]
@@ -164,12 +164,20 @@ def test_the_cut_can_be_moved(wildtext):
     assert len(flagged(audited(wildtext, EXPORTS / "shopify.csv", "--flag-above", "0.001"))) > 5
 
 
+def review_of(wildtext, source):
+    wildtext("products", "audit", str(source), "--fast", "--out", "audited.csv")
+    return Review(Path("audited.csv"), Path("wildtext-decisions.csv"))
+
+
+def name_of(row):
+    return row["product_key"], row["product_title"]
+
+
 def test_a_rejected_suggestion_is_not_made_again(wildtext):
     source = EXPORTS / "forms/woo-french.csv"
     before = [r for r in audited(wildtext, source) if r["suggested_label"] != r["judged_label"]]
-    for row in before[:2]:
-        product = row["product_key"], row["product_title"], row["judged_label"]
-        keep_decision(Path(DECISIONS_NAME), Decision(*product, "reject", "", row["read_with"]))
+    review = review_of(wildtext, source)
+    review.log.decide(review.decision(name_of(row), "reject") for row in before[:2])
     after = [r for r in audited(wildtext, source) if r["suggested_label"] != r["judged_label"]]
     assert len(before) == 4
     assert after == before[2:]
@@ -203,12 +211,14 @@ def test_classify_finds_the_columns_that_train_was_given(wildtext):
 
 @pytest.mark.parametrize("name", ["shopify.csv", "woocommerce.csv", "magento.csv", "merchant.tsv"])
 def test_once_its_suggestions_are_applied_the_shop_is_right(wildtext, name):
-    for row in audited(wildtext, EXPORTS / name):
-        if row["suggested_label"] != row["judged_label"]:
-            product = row["product_key"], row["product_title"], row["judged_label"]
-            made = Decision(*product, "accept", row["suggested_label"], as_typed(row["read_with"]))
-            keep_decision(Path("made.csv"), made)
-    wildtext("products", "apply", str(EXPORTS / name), "--decisions", "made.csv", "--out", name)
+    review = review_of(wildtext, EXPORTS / name)
+    review.log.decide(
+        review.decision(name_of(row), "accept", row["suggested_label"])
+        for row in rows_of(Path("audited.csv").read_text(encoding="utf-8"))
+        if row["suggested_label"] != row["judged_label"]
+    )
+    options = "--decisions", "wildtext-decisions.csv", "--out", name
+    wildtext("products", "apply", str(EXPORTS / name), *options)
     rows = audited(wildtext, name)
     expected = rows_of((EXPORTS / "expected.csv").read_text(encoding="utf-8"))
     assert not flagged(rows)

@@ -46,3 +46,13 @@ def encoder(monkeypatch):
 
     monkeypatch.setattr(embeddings, "load_encoder", lambda name: Hashed())
     return "hashed"
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(content, name="export.csv"):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return save

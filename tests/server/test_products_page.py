@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from wildtext.products.review.applying import apply_decisions
-from wildtext.products.review.decisions import read_decisions
+from wildtext.products.review.decisions import Review, read_decisions
 from wildtext.products.review.suspects import read_audited
 from wildtext.server.catalogue import create_app
 
@@ -32,7 +32,8 @@ def start(serve, tmp_path):
         rows.append([title, category, key, title, category, *verdict, *evidence])
     write(tmp_path / "audited.csv", rows)
     audited = read_audited(tmp_path / "audited.csv")
-    return lambda: serve(create_app(audited, "audited.csv", tmp_path / "decisions.csv"))
+    files = tmp_path / "audited.csv", tmp_path / "decisions.csv"
+    return lambda: serve(create_app(audited, "audited.csv", Review(*files)))
 
 
 def decide(page, *keys):

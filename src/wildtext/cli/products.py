@@ -92,17 +92,18 @@ def audit(
     from wildtext.products.catalogue.reading import Choices
     from wildtext.products.embeddings import embedder
     from wildtext.products.review.audited import write_audited
-    from wildtext.products.review.decisions import confirmed, decisions_beside, read_decisions
+    from wildtext.products.review.decisions import Subjects, decisions_beside, read_decisions
     from wildtext.products.review.summary import write_summary
 
     decisions = decisions or decisions_beside(out)
     inputs = [source, *map(str, filter(None, [categories, decisions]))]
     check_output(out, inputs=inputs)
     summary = _summary_path(summary, out, inputs)
-    decided = confirmed(read_decisions(decisions)) if decisions.exists() else set()
+    made = read_decisions(decisions) if decisions.exists() else []
     choices = Choices(text, label, brand, also or (), group)
     layout = {"header": header, "sheet": sheet, "encoding": encoding, "delimiter": delimiter}
     export, catalogue = _read(source, choices, depth, categories, layout)
+    decided = Subjects(export).settled(made)
     encoder = _choose_encoder(fast, encoder, needed=False)
     training = train_on(catalogue, embedder(encoder), not ignore_names, seed=0)
     found = audit_products(catalogue, training, embedder(encoder), flag_above, decided)

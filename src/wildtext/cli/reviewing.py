@@ -29,17 +29,18 @@ def review(
     """Accept, reject or change an audit's suggestions on a page, by keyboard."""
     with listen("127.0.0.1", port) as listener:
         from wildtext.common.tables import check_output
-        from wildtext.products.review.decisions import decisions_beside, kept_decisions
+        from wildtext.products.review.decisions import Review, decisions_beside
         from wildtext.products.review.suspects import read_audited
         from wildtext.server.catalogue import create_app
 
         found = read_audited(audited)
         decisions = decisions or decisions_beside(audited)
         check_output(decisions, inputs=[audited])
-        say(f"Decisions are kept in {decisions}; it has {len(kept_decisions(decisions)):,}.")
+        kept = Review(audited, decisions)
+        say(f"Decisions are kept in {decisions}; it has {len(kept.log.current()):,}.")
         if browser and sys.stderr.isatty():
             typer.launch(url_of(listener))
-        run(create_app(found, audited.name, decisions), listener)
+        run(create_app(found, audited.name, kept), listener)
 
 
 @app.command()

@@ -107,12 +107,12 @@ def audit_products(
     flag_above: float = FLAG_ABOVE,
     confirmed: Collection[tuple[str, str]] = (),
 ) -> Audit:
-    """An entry for each product. A person has `confirmed` some pairs of a title and a label."""
+    """An entry for each product. A person has `confirmed` some pairs of a key and a label."""
     found, examples, classes = training.findings, training.examples, catalogue.classes
     products, labels = catalogue.products, examples.labels
 
     def is_settled(place: int, label: Any) -> bool:
-        return (products[place].title.strip(), "" if label is None else str(label)) in confirmed
+        return (products[place].key, "" if label is None else str(label)) in confirmed
 
     def shown(nearest: Integers) -> Similar:
         real = (one for one in nearest if one != NO_EXAMPLE)

@@ -9,6 +9,8 @@ from wildtext.products.shops import headers
 
 TITLE_NAMES = ("title", "product title", "product name", "name", "text")
 CATEGORY_NAMES = ("category", "category label", "category name", "label", "categories", "class")
+# A bare "id" comes last, since it is sometimes only a row number.
+ID_NAMES = ("sku", "handle", "product id", "item id", "product code", "asin", "gtin", "ean", "id")
 
 
 def title_column(name: str | None, option: str, guess: bool = False) -> Column:

@@ -26,7 +26,7 @@ def as_listings(
     group: Column | None = None,
 ) -> tuple[list[Listing], dict[str, Any], list[str]]:
     """The listings, the caller's own value for each category, and the allowed categories."""
-    texts = as_texts(titles, "titles")
+    texts = text_column(titles, "titles")
     given = _values(labels, "labels", len(texts))
     allowed = [] if categories is None else _values(categories, "categories")
     values = [value for value in dict.fromkeys([*given, *allowed]) if value is not None]
@@ -37,7 +37,9 @@ def as_listings(
         for path in notation.split(str(value))
     }
     read = cache(lambda value: () if value is None else notation.categories(str(value)))
-    keys = numbered([""] * len(texts) if group is None else as_texts(group, "groups", len(texts)))
+    keys = numbered(
+        [""] * len(texts) if group is None else text_column(group, "groups", len(texts))
+    )
     rows = zip(keys, texts, given, as_details(len(texts), brand, also), strict=True)
     listings = [
         Listing(key, title, read(label), more.brand, more.texts) for key, title, label, more in rows
@@ -46,15 +48,15 @@ def as_listings(
 
 
 def as_details(rows: int, brand: Column | None, also: Sequence[Column]) -> list[Details]:
-    brands = [""] * rows if brand is None else as_texts(brand, "brands", rows)
-    columns = [as_texts(column, "details", rows) for column in also]
+    brands = [""] * rows if brand is None else text_column(brand, "brands", rows)
+    columns = [text_column(column, "details", rows) for column in also]
     return [
         Details(name, tuple(filter(None, texts)))
         for name, *texts in zip(brands, *columns, strict=True)
     ]
 
 
-def as_texts(column: Column, name: str, rows: int | None = None) -> list[str]:
+def text_column(column: Column, name: str, rows: int | None = None) -> list[str]:
     return ["" if value is None else str(value) for value in _values(column, name, rows)]
 
 

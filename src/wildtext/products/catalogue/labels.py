@@ -65,6 +65,18 @@ def levels(category: str) -> tuple[str, ...]:
     return tuple(level for level in _LEVEL_BREAK.split(category.strip().strip('[]"')) if level)
 
 
+def lineage(category: str) -> list[str]:
+    """The category's ancestors, from the top, and then itself."""
+    names = category.split(" > ")
+    return [" > ".join(names[:depth]) for depth in range(1, len(names) + 1)]
+
+
+def is_within(category: str, top: str) -> bool:
+    """Whether it is `top` or under it."""
+    key, top = label_key(category), label_key(top)
+    return key == top or key.startswith(f"{top} > ")
+
+
 def stems(text: str) -> tuple[str, ...]:
     """Its words in the singular, without codes."""
     return tuple(_singular(word) for word in words(text) if not word.isdigit())

@@ -20,6 +20,8 @@ class Listing:
     details: tuple[str, ...] = ()
     variant: bool = False
     archived: bool = False
+    # Changes with the product's id, title or categories. Decisions name their subject by it.
+    fingerprint: str = ""
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,7 @@ AUDIT_COLUMNS = (
     "suggested_label",
     "product_key",
     "product_title",
+    "product_fingerprint",
     "judged_label",
     "similar_products",
     "read_with",

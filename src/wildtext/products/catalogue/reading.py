@@ -1,16 +1,19 @@
 """A user's file of products, read whole, because an audit gives back every row in a new order."""
 
 import shlex
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from wildtext.common.errors import WildtextError
 from wildtext.common.tables import Column, Table
 from wildtext.common.tables.columns import not_found
-from wildtext.products.catalogue.columns import CATEGORY_NAMES, TITLE_NAMES
+from wildtext.products.catalogue.columns import CATEGORY_NAMES, ID_NAMES, TITLE_NAMES
+from wildtext.products.catalogue.identity import content_id, fingerprint, is_content_id, table_keys
+from wildtext.products.catalogue.labels import is_placeholder
 from wildtext.products.catalogue.listings import Export, Listing
 from wildtext.products.shops import (
     bigcommerce,
@@ -22,7 +25,7 @@ from wildtext.products.shops import (
     woocommerce,
 )
 from wildtext.products.shops.files import ShopFile, open_shop_file
-from wildtext.products.shops.layout import Layout, Sheet, numbered
+from wildtext.products.shops.layout import ExportLayout, Sheet, numbered
 from wildtext.products.shops.notation import Notation, unescape
 
 # Magento's product types are much like WooCommerce's, so it is asked first.
@@ -39,6 +42,17 @@ class Choices:
     also: Sequence[str] = ()
     group: str | None = None
 
+    @classmethod
+    @cache
+    def parse(cls, read_with: str) -> Self:
+        """From options such as "--text Title --label Type", as an audit records them."""
+        try:
+            words = shlex.split(read_with)
+        except ValueError as error:
+            raise WildtextError(f"the cell {read_with[:80]!r} of read_with is damaged") from error
+        named = dict(zip(words[::2], words[1::2], strict=False))
+        return cls(named.get("--text"), named.get("--label"), group=named.get("--group"))
+
     def columns(self) -> list[Column]:
         titles = *TITLE_NAMES, *headers.NAME
         categories = *CATEGORY_NAMES, *headers.CATEGORIES, *headers.CATEGORY
@@ -47,57 +61,107 @@ class Choices:
         return [
             Column("title", self.text, titles, required=False, option="--text"),
             Column("category", self.label, categories, required=False, option="--label"),
-            # Only so that the header is known for one, in whatever language the rest of it is.
+            # An id's header helps to find the header row, whatever the language of the rest.
             Column("id", usual=("id", "product id", "sku", "handle"), required=False),
             *(Column(role, name) for role, name in named.items() if name),
         ]
 
+    def located_in(self, file: ShopFile) -> ShopFile | None:
+        """The open file with these columns as its wanted ones, or None if it lacks one."""
+        position = dict(file.position)
+        for column in self.columns():
+            if column.name is not None:
+                if (found := file.sheet.find(column.name)) is None:
+                    return None
+                position[column.role] = found
+        return replace(file, position=position)
+
 
 @dataclass(frozen=True)
 class Reading:
-    """A layout whose title and category columns are settled."""
+    """A file whose title and category columns are settled."""
 
-    layout: Layout
+    file: ShopFile
+    layout: ExportLayout
     title: int
     category: int
     notation: Notation
 
-    def titles(self, sheet: Sheet) -> list[str]:
-        cells = sheet.cells(self.title)
-        cells = list(map(unescape, cells)) if self.layout.shop else cells
-        return [self.layout.titles.get(row, cell) for row, cell in enumerate(cells)]
+    def export(self) -> Export:
+        sheet, layout = self.file.sheet, self.layout
+        titles = titles_of(sheet, layout, self.title)
+        categories = list(map(cache(self.notation.categories), sheet.cells(self.category)))
+        ids = self._ids()
+        is_plain = not layout.shop and "group" not in self.file.position
+        keys = table_keys(ids, titles, categories) if is_plain else ids
+        fingerprints = self._fingerprints(keys, ids, titles, categories)
+        listings = [
+            Listing(
+                keys[row],
+                titles[row],
+                categories[row],
+                layout.brands[row],
+                tuple(cells[column] for column in layout.details if cells[column].strip()),
+                variant=row in layout.variants,
+                archived=layout.keys[row] in layout.archived,
+                fingerprint=fingerprints[row],
+            )
+            for row, cells in enumerate(sheet.rows)
+        ]
+        used = {"--text": self.title, "--label": self.category}
+        if "group" in self.file.position:
+            used["--group"] = self.file.position["group"]
+        options = shlex.join(
+            word for flag, at in used.items() for word in (flag, sheet.columns[at])
+        )
+        spelling = {} if layout.shop else self.spellings()
+        name = self.file.name
+        return Export(name, sheet.columns, sheet.rows, listings, layout.shop, options, spelling)
+
+    def spellings(self) -> dict[str, str]:
+        """How the file first writes each category."""
+        cells = dict.fromkeys(self.file.sheet.cells(self.category))
+        paths = [path for cell in cells for path in self.notation.split(cell)]
+        return {self.notation.read(path): path for path in reversed(paths)}
+
+    def _ids(self) -> list[str]:
+        """Each row's product, by its own id or else by the content of its first row."""
+        by_content = {
+            key: content_id(self.file.sheet, row, self.category)
+            for row, key in enumerate(self.layout.keys)
+            if key == f"row {row + 1}"
+        }
+        return [by_content.get(key, key) for key in self.layout.keys]
+
+    def _fingerprints(
+        self, keys: list[str], ids: list[str], titles: list[str], categories: list[tuple[str, ...]]
+    ) -> list[str]:
+        """A product's rows share one. In a table without ids, each row stands for itself."""
+        rows_of = defaultdict(list)
+        for row, key in enumerate(keys):
+            alone = not self.layout.shop and is_content_id(key)
+            rows_of[key, categories[row] if alone else ()].append(row)
+        found = [""] * len(keys)
+        for rows in rows_of.values():
+            described = [row for row in rows if row not in self.layout.variants] or rows
+            # The least title, so that the order of a product's rows does not matter.
+            title = min(filter(None, (titles[row] for row in described)), default="")
+            filed = (name for row in rows for name in categories[row])
+            shared = fingerprint(ids[rows[0]], title, filed)
+            for row in rows:
+                found[row] = shared
+        return found
 
 
 def read_export(source: Path | str, choices: Choices | None = None, **layout: Any) -> Export:
     """A shop's export or feed, or any table of products. `layout` is `open_table`'s."""
     choices = choices or Choices()
     with open_shop_file(source, choices.columns(), **layout) as file:
-        sheet, reading = file.sheet, recognise(file, choices)
-    found, categories = reading.layout, cache(reading.notation.categories)
-    listings = [
-        Listing(
-            key,
-            title,
-            categories(str(cells[reading.category])),
-            brand,
-            tuple(cells[column] for column in found.details if cells[column].strip()),
-            variant=row in found.variants,
-            archived=key in found.archived,
-        )
-        for row, (cells, key, title, brand) in enumerate(
-            zip(sheet.rows, found.keys, reading.titles(sheet), found.brands, strict=True)
-        )
-    ]
-    used = {"--text": reading.title, "--label": reading.category}
-    used |= {"--group": file.position["group"]} if choices.group else {}
-    read_with = shlex.join(word for flag, at in used.items() for word in (flag, sheet.columns[at]))
-    spelling = {} if found.shop else spellings(sheet, reading)
-    return Export(file.name, sheet.columns, sheet.rows, listings, found.shop, read_with, spelling)
+        return recognise(file, choices).export()
 
 
 def recognise(file: ShopFile, choices: Choices) -> Reading:
-    sheet, position = file.sheet, file.position
-    found = next(filter(None, (shop.recognise(sheet) for shop in _SHOPS)), None) or _plain(sheet)
+    sheet, position, found = file.sheet, file.position, layout_of(file.sheet)
     wanted = choices.columns()
     title = _settled(file, wanted[0], found.title)
     category = _settled(file, wanted[1], found.category)
@@ -105,7 +169,7 @@ def recognise(file: ShopFile, choices: Choices) -> Reading:
         raise WildtextError("--text and --label name the same column")
     also = [at for role, at in position.items() if role.startswith("also")]
     details = [at for at in dict.fromkeys([*also, *found.details]) if at not in (title, category)]
-    found = replace(found, details=details, titles=found.titles if title == found.title else {})
+    found = replace(found, details=details)
     if choices.brand:
         found = replace(found, brands=sheet.cells(position["brand"]))
     elif found.brands == sheet.cells(category):
@@ -115,23 +179,27 @@ def recognise(file: ShopFile, choices: Choices) -> Reading:
         pairs = zip(keys, found.keys, strict=True)
         archived = frozenset(new for new, old in pairs if old in found.archived)
         found = replace(found, keys=keys, archived=archived)
-    return Reading(found, title, category, found.notation(category))
+    return Reading(file, found, title, category, found.notation(category))
 
 
-def spellings(sheet: Sheet, reading: Reading) -> dict[str, str]:
-    """How the file first writes each category."""
-    cells = dict.fromkeys(sheet.cells(reading.category))
-    paths = [path for cell in cells for path in reading.notation.split(cell)]
-    return {reading.notation.read(path): path for path in reversed(paths)}
+def layout_of(sheet: Sheet) -> ExportLayout:
+    return next(filter(None, (shop.recognise(sheet) for shop in _SHOPS)), None) or _plain(sheet)
 
 
-def _plain(sheet: Sheet) -> Layout:
-    return Layout(
+def titles_of(sheet: Sheet, layout: ExportLayout, column: int) -> list[str]:
+    cells = list(map(unescape, sheet.cells(column))) if layout.shop else sheet.cells(column)
+    better = layout.titles if column == layout.title else {}
+    return [better.get(row, cell) for row, cell in enumerate(cells)]
+
+
+def _plain(sheet: Sheet) -> ExportLayout:
+    ids = next(filter(any, map(sheet.cells, sheet.find_all(*ID_NAMES))), sheet.cells(None))
+    return ExportLayout(
         "",
         None,
         None,
         lambda column: Notation.guess(sheet.cells(column)),
-        [str(number) for number in range(1, len(sheet.rows) + 1)],
+        numbered(id if id and not is_placeholder(id) else "" for id in ids),
         sheet.named(*headers.BRAND),
         sheet.find_all(*headers.TAGS, *headers.DESCRIPTIONS),
     )

@@ -1,7 +1,6 @@
 """Put a person's decisions into the shop's own file."""
 
 import gzip
-from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -9,17 +8,15 @@ from typing import Any
 
 from wildtext.common.errors import WildtextError
 from wildtext.common.storage import replacing_file
-from wildtext.common.tables import Table, check_output, table_writer
+from wildtext.common.tables import Column, Table, check_output, table_writer
 from wildtext.common.tables.reader import extension
 from wildtext.common.tables.sinks import SINKS
-from wildtext.products.catalogue.labels import label_key
-from wildtext.products.catalogue.reading import Choices, Reading, recognise, spellings
-from wildtext.products.review.decisions import Decision, named_columns, read_decisions
+from wildtext.products.catalogue.reading import Choices, Reading, recognise
+from wildtext.products.review.decisions import Decision, Found, Subjects, read_decisions
 from wildtext.products.shops.feeds import Feed
 from wildtext.products.shops.files import ShopFile, open_shop_file, spliced
 from wildtext.products.shops.moves import Mover
 
-_ROLES = {"--text": "title", "--label": "category", "--group": "group"}
 _OTHER_FORMATS = ("xlsx", "json", "jsonl", "ndjson", "parquet")
 
 
@@ -39,77 +36,60 @@ def apply_decisions(source: Path | str, decisions: Path, out: Path, **layout: An
     any_text = None if extension(out.name) in SINKS else "csv"
     check_output(out, any_text, [source, decisions])
     made = read_decisions(decisions)
-    latest_first = dict.fromkeys(one.read_with for one in reversed(made))
-    audits = {read_with: named_columns(read_with) for read_with in latest_first}
-    wanted = [
-        replace(
-            column,
-            usual=[*(own.get(column.option or "", "") for own in audits.values()), *column.usual],
-        )
-        for column in Choices().columns()
-    ]
-    with open_shop_file(source, wanted, rewritable=True, **layout) as file:
-        columns = file.sheet.columns
-        fitting = [key for key, own in audits.items() if set(own.values()) <= set(columns)]
-        if made and not fitting:
-            raise WildtextError(f"{file.name} lacks the audited columns ({made[-1].read_with})")
-        options = audits[fitting[0]] if fitting else {}
-        position = {_ROLES[flag]: columns.index(options[flag]) for flag in options.keys() & _ROLES}
-        choices = Choices(
-            options.get("--text"), options.get("--label"), group=options.get("--group")
-        )
-        reading = recognise(replace(file, position=file.position | position), choices)
-        moves = [one for one in made if one.new_label and one.read_with in fitting]
-        paths, applied = _changes(file, reading, moves)
+    audits = [Choices.parse(options) for options in dict.fromkeys(m.read_with for m in made[::-1])]
+    with open_shop_file(source, _wanted(audits), rewritable=True, **layout) as file:
+        reading, found = _as_audited(file, audits or [Choices()], made)
+        paths, applied = _changes(reading, [one for one in found if one.decision.moves])
         _write(file, reading, paths, out)
     return applied
 
 
-def _changes(
-    file: ShopFile, reading: Reading, decisions: list[Decision]
-) -> tuple[dict[int, list[str]], Applied]:
+def _wanted(audits: list[Choices]) -> list[Column]:
+    """The usual columns, which may also have any header that an audit has named."""
+    named = [column for choices in audits for column in choices.columns() if column.name]
+    return [
+        replace(one, usual=[*(c.name or "" for c in named if c.role == one.role), *one.usual])
+        for one in Choices().columns()
+    ]
+
+
+def _as_audited(
+    file: ShopFile, audits: list[Choices], decisions: list[Decision]
+) -> tuple[Reading, list[Found]]:
+    """The file with the columns of the latest audit that was of its products."""
+    first = None
+    for choices in audits:
+        if located := choices.located_in(file):
+            reading = recognise(located, choices)
+            found = Subjects(reading.export()).latest(decisions)
+            if any(one.rows for one in found):
+                return reading, found
+            first = first or (reading, found)
+    if first is None:
+        raise WildtextError(f"{file.name} lacks the audited columns ({decisions[-1].read_with})")
+    return first
+
+
+def _changes(reading: Reading, moves: list[Found]) -> tuple[dict[int, list[str]], Applied]:
     """The new paths of each row that changes."""
-    layout, cells = reading.layout, file.sheet.cells(reading.category)
-    mover = Mover(reading.notation, spellings(file.sheet, reading))
-    products = _Products(layout.keys, reading.titles(file.sheet))
-    column = file.sheet.columns[reading.category]
-    split = cache(reading.notation.split)
+    layout, cells = reading.layout, reading.file.sheet.cells(reading.category)
+    mover, split = Mover(reading.notation, reading.spellings()), cache(reading.notation.split)
     paths: dict[int, list[str]] = {}
     moved, done_before, left_out = set(), 0, []
-    for made in decisions:
-        key = products.meant_by(made)
-        # A decision on another column, such as Type beside Product Category, is not for this one.
-        if key is None or named_columns(made.read_with).get("--label", column) != column:
-            left_out.append(made)
-            continue
-        own = {row: paths.get(row, split(cells[row])) for row in products.rows[key]}
-        bearers = [row for row in own if row not in layout.variants or row in layout.repeating]
-        changed = mover.move(own, bearers or list(own), made.judged_label, made.new_label)
-        if changed is None:
-            left_out.append(made)
-        elif changed:
-            paths |= changed
-            moved.add(key)
-        else:
+    for found in moves:
+        old, new = map(mover.category, (found.decision.judged_label, found.decision.new_label))
+        own = {row: paths.get(row, split(cells[row])) for row in found.rows}
+        if mover.is_moved(own, old, new):
             done_before += 1
+        elif found.unchanged:
+            bearers = [row for row in own if row not in layout.variants or row in layout.repeating]
+            paths |= mover.move(own, bearers or list(own), old, new)
+            moved.add(found.rows[0])
+        else:
+            left_out.append(found.decision)
     paths = {row: new for row, new in paths.items() if new != split(cells[row])}
+    column = reading.file.sheet.columns[reading.category]
     return paths, Applied(column, len(paths), len(moved), done_before, left_out)
-
-
-class _Products:
-    def __init__(self, keys: list[str], titles: list[str]) -> None:
-        self.rows: dict[str, list[int]] = defaultdict(list)
-        self._titled: dict[str, dict[str, None]] = defaultdict(dict)
-        for row, (key, title) in enumerate(zip(keys, titles, strict=True)):
-            self.rows[key].append(row)
-            self._titled[label_key(title)][key] = None
-
-    def meant_by(self, made: Decision) -> str | None:
-        """Keys shift between exports, as row numbers do, so the title must agree."""
-        namesakes = self._titled.get(label_key(made.product_title), {})
-        if made.product_key in namesakes:
-            return made.product_key
-        return next(iter(namesakes)) if len(namesakes) == 1 else None
 
 
 def _write(file: ShopFile, reading: Reading, paths: dict[int, list[str]], out: Path) -> None:

@@ -29,6 +29,7 @@ def write_audited(
             "suggested_label": audit.suggested_labels[place] or "",
             "product_key": catalogue.products[place].key,
             "product_title": catalogue.products[place].title,
+            "product_fingerprint": export.listings[row].fingerprint,
             "judged_label": audit.judged_labels[place] or "",
             "similar_products": _as_cell(audit.similar[place]),
             "read_with": export.read_with,

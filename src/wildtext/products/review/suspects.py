@@ -6,7 +6,8 @@ from pathlib import Path
 
 from wildtext.common.errors import WildtextError
 from wildtext.common.tables import Column, open_table
-from wildtext.products.review.decisions import as_typed, named_columns
+from wildtext.products.catalogue.reading import Choices
+from wildtext.products.shops.layout import without_guard
 
 MAX_TO_CHECK = 20_000
 MAX_UNFLAGGED = 2_000
@@ -58,14 +59,14 @@ def read_audited(path: Path) -> Audited:
                 f"{path} has no column {missing[0]}; review what `wildtext products audit` wrote"
             )
         for row in table:
-            cells = {role: as_typed(row[at]) for role, at in table.position.items()}
+            cells = {role: without_guard(row[at]) for role, at in table.position.items()}
             if (key := cells["product_key"]) not in products:
                 products[key] = _suspect(cells, path)
             product = products[key]
             product.rows += 1
-            label = named_columns(product.read_with).get("--label")
+            label = Choices.parse(product.read_with).label
             if label in table.columns and not product.listed:
-                product.listed = as_typed(row[table.columns.index(label)])
+                product.listed = without_guard(row[table.columns.index(label)])
     ranked = sorted(products.values(), key=lambda one: (not one.flagged, -one.suspicion))
     to_check = [one for one in ranked if one.needs_a_look][:MAX_TO_CHECK]
     others = [one for one in ranked if one.title and not one.needs_a_look][:MAX_UNFLAGGED]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from wildtext.products.shops.layout import Layout, Sheet, carried_down, keys_where, rows_where
+from wildtext.products.shops.layout import ExportLayout, Sheet, carried_down, keys_where, rows_where
 from wildtext.products.shops.notation import LEVELS, Notation
 
 _SLASH = r"(?<!\\)/"
@@ -21,7 +21,7 @@ class _Details(Notation):
         return f"Category Name: {name}, Category Path: {super().write(category)}"
 
 
-def recognise(sheet: Sheet) -> Layout | None:
+def recognise(sheet: Sheet) -> ExportLayout | None:
     items = [item.lower() for item in sheet.named("Item Type", "Item")]
     details = sheet.find("Category Details")
     if details is None and not ("product" in items and _ITEMS.issuperset(items)):
@@ -36,7 +36,7 @@ def recognise(sheet: Sheet) -> Layout | None:
         None if row in variants else ids[row] or skus[row] for row in range(len(ids))
     )
     visible = sheet.named("Product Visible?", "Product Visible", "Is Visible")
-    return Layout(
+    return ExportLayout(
         "BigCommerce",
         title,
         sheet.find("Category", "Categories", "Category String", "Category Details"),

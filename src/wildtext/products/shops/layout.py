@@ -1,5 +1,6 @@
 """A table as the shops' readers look at it, and what they find."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,6 +11,7 @@ from wildtext.products.shops.notation import Notation
 
 # A less preferred category column must be filled for this many times as many products.
 _CLEARLY_FULLER = 1.2
+_GUARDED = re.compile(r"'\s*[=+\-@]")
 
 
 @dataclass(frozen=True)
@@ -29,8 +31,10 @@ class Sheet:
         return self.find(*names) is not None
 
     def cells(self, column: int | None) -> list[str]:
-        """Trimmed, and all empty for a column that is missing."""
-        return [""] * len(self.rows) if column is None else [r[column].strip() for r in self.rows]
+        """Trimmed and without formula guards, or all empty for a column that is missing."""
+        if column is None:
+            return [""] * len(self.rows)
+        return [without_guard(row[column]) for row in self.rows]
 
     def named(self, *names: str) -> list[str]:
         return self.cells(self.find(*names))
@@ -48,12 +52,17 @@ class Sheet:
         return next((c for c in columns if counts[c] * _CLEARLY_FULLER >= most), None)
 
     @cached_property
+    def headers(self) -> list[str]:
+        """The columns' names, without differences of case and spacing."""
+        return list(map(fold, self.columns))
+
+    @cached_property
     def _positions(self) -> dict[str, int]:
-        return {fold(name): at for at, name in reversed(list(enumerate(self.columns)))}
+        return {header: at for at, header in reversed(list(enumerate(self.headers)))}
 
 
 @dataclass(frozen=True)
-class Layout:
+class ExportLayout:
     """Columns go by position and rows by index. Rows with the same key are one product."""
 
     shop: str
@@ -70,6 +79,12 @@ class Layout:
     archived: frozenset[str] = frozenset()
     # Titles that say it better than the title column does.
     titles: dict[int, str] = field(default_factory=dict)
+
+
+def without_guard(cell: str) -> str:
+    """Trimmed, and without the apostrophe that keeps "-50% Sale" from being run as a formula."""
+    cell = cell.strip()
+    return cell[1:].strip() if cell[:1] == "'" and _GUARDED.match(cell) else cell
 
 
 def numbered(keys: Iterable[str]) -> list[str]:

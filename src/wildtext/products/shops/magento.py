@@ -6,7 +6,7 @@ In Magento 1, rows without a SKU continue the product above, with one more categ
 import re
 from collections import Counter
 
-from wildtext.products.shops.layout import Layout, Sheet, carried_down, keys_where, rows_where
+from wildtext.products.shops.layout import ExportLayout, Sheet, carried_down, keys_where, rows_where
 from wildtext.products.shops.notation import TIGHT_COMMA, Notation
 
 _OWN_HEADERS = (
@@ -22,7 +22,7 @@ _VARIANT_SKU = re.compile(r"(?:^|[|,])sku=([^|]*?)(?=,\w+=|\||$)")
 _BRAND = re.compile(r'(?:^|,)(?:manufacturer|brand)=("[^"]*"|[^=]*?)(?=,\w+=|$)')
 
 
-def recognise(sheet: Sheet) -> Layout | None:
+def recognise(sheet: Sheet) -> ExportLayout | None:
     category = sheet.find("categories", "_category")
     rooted = any(cell.startswith(f"{_DEFAULT_ROOT}/") for cell in sheet.cells(category))
     if not (sheet.has("sku") and (rooted or sheet.has(*_OWN_HEADERS))):
@@ -41,7 +41,7 @@ def recognise(sheet: Sheet) -> Layout | None:
     categories = sheet.cells(category)
     repeats = sum(bool(categories[row]) for row in children) > len(children) / 2
     variants = children | extras
-    return Layout(
+    return ExportLayout(
         "Magento",
         sheet.find("name"),
         category,

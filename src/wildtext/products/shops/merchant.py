@@ -3,13 +3,13 @@
 from collections import defaultdict
 from dataclasses import replace
 
-from wildtext.products.shops.layout import Layout, Sheet, numbered
+from wildtext.products.shops.layout import ExportLayout, Sheet, numbered
 from wildtext.products.shops.notation import TIGHT_COMMA, Notation
 
 _OWN_HEADERS = ("google_product_category", "item_group_id", "image_link", "availability")
 
 
-def recognise(sheet: Sheet) -> Layout | None:
+def recognise(sheet: Sheet) -> ExportLayout | None:
     sheet = Sheet([name.removeprefix("g:") for name in sheet.columns], sheet.rows)
     title, own = sheet.find("title"), sheet.find("product_type")
     columns = sheet.find_all("product_type", "google_product_category", "fb_product_category")
@@ -20,7 +20,7 @@ def recognise(sheet: Sheet) -> Layout | None:
         return None
     groups = sheet.named("item_group_id")
     keys = numbered(group or id for group, id in zip(groups, sheet.named("id"), strict=True))
-    return Layout(
+    return ExportLayout(
         "Google Merchant",
         title,
         sheet.fullest(columns),

@@ -1,6 +1,8 @@
 """Move one product from a category to another, in the shop's own spelling."""
 
-from wildtext.products.catalogue.labels import is_placeholder, label_key
+from collections.abc import Iterable
+
+from wildtext.products.catalogue.labels import is_placeholder, is_within, label_key, lineage
 from wildtext.products.shops.notation import LEVELS, Notation
 
 Rows = dict[int, list[str]]  # the paths that each row lists, as they are written
@@ -14,47 +16,42 @@ class Mover:
         self._meant = {label_key(path): category for category, path in spellings.items()}
         self._meant |= {label_key(category): category for category in spellings}
 
-    def move(self, rows: Rows, bearers: list[int], old: str, new: str) -> Rows | None:
-        """The rows that change; None if the product is in neither category any more.
+    def category(self, label: str) -> str:
+        """A decision's label as "A > B", in the file's own case where the file has it."""
+        names = (name.strip() for name in label.split(">"))
+        return self._meant.get(label_key(label)) or LEVELS.join(filter(None, names))
 
-        Without `old`, the `bearers` gain the new category. `old` may be the top of a longer path,
-        as after an audit with --depth.
-        """
-        old, new = (self._meant.get(label_key(name), name) for name in (old, new))
-        listed = {self._key(path) for paths in rows.values() for path in paths}
-        wrong = self._wrong(listed, label_key(old), label_key(new)) if old else set()
-        if not wrong and any(_within(key, label_key(new)) for key in listed):
-            return {}
-        if wrong:
-            bearers = [row for row, paths in rows.items() if wrong & set(map(self._key, paths))]
-        elif old or not self._has_room(rows):
-            return None
-        return {row: self._moved(rows[row], wrong, new) for row in bearers}
+    def is_moved(self, rows: Rows, old: str, new: str) -> bool:
+        listed = self._listed(rows)
+        return not _leaving(listed, old, new) and any(is_within(key, new) for key in listed)
 
-    def _wrong(self, listed: set[str], old: str, new: str) -> set[str]:
-        below = {key for key in listed if _within(key, old) and not _within(key, new)}
-        return {old} & below or below
+    def move(self, rows: Rows, bearers: list[int], old: str, new: str) -> Rows:
+        """The new paths of the rows that have `old`. If there is no `old`, of the `bearers`."""
+        leaving = _leaving(self._listed(rows), old, new)
+        if old:
+            bearers = [row for row, paths in rows.items() if leaving & set(map(self._key, paths))]
+        return {row: self._moved(rows[row], leaving, new) for row in bearers}
 
-    def _has_room(self, rows: Rows) -> bool:
-        """A cell for one category that has been filled since the audit keeps it."""
-        paths = [self._notation.read(path) for own in rows.values() for path in own]
-        return bool(self._notation.between_paths) or all(map(_is_none, paths))
-
-    def _moved(self, paths: list[str], wrong: set[str], new: str) -> list[str]:
+    def _moved(self, paths: list[str], leaving: set[str], new: str) -> list[str]:
+        if not self._notation.between_paths:
+            return [self._write(new)]
         keys = list(map(self._key, paths))
-        if not wrong:
-            wrong = {key for key in keys if _is_none(key)}
+        leaving = leaving or {key for key in keys if is_placeholder(key)}
         # A shop that also lists the old category's parents gets the new one's in their place.
-        parents = {key for key in keys if key and any(_within(gone, key) for gone in wrong)} - wrong
-        staying = [key for key in keys if key not in wrong | parents] + [label_key(new)]
-        orphans = {key for key in parents if not any(_within(other, key) for other in staying)}
-        names = new.split(LEVELS)
-        depths = sorted({key.count(LEVELS) + 1 for key in parents} & set(range(len(names))))
-        added = [LEVELS.join(names[:depth]) for depth in [*depths, len(names)]]
-        written = [self._write(name) for name in added if label_key(name) not in set(keys) - wrong]
-        at = next((at for at, key in enumerate(keys) if key in wrong), len(keys))
-        kept = [(at, path) for at, path in enumerate(paths) if keys[at] not in wrong | orphans]
+        parents = {key for key in keys if any(is_within(gone, key) for gone in leaving)} - leaving
+        staying = [key for key in keys if key not in leaving | parents] + [new]
+        orphans = {key for key in parents if not any(is_within(other, key) for other in staying)}
+        depths = {len(lineage(key)) for key in parents}
+        added = [name for depth, name in enumerate(lineage(new)[:-1], 1) if depth in depths] + [new]
+        written = [
+            self._write(name) for name in added if label_key(name) not in set(keys) - leaving
+        ]
+        at = next((at for at, key in enumerate(keys) if key in leaving), len(keys))
+        kept = [(at, path) for at, path in enumerate(paths) if keys[at] not in leaving | orphans]
         return [p for i, p in kept if i < at] + written + [p for i, p in kept if i > at]
+
+    def _listed(self, rows: Rows) -> set[str]:
+        return {self._key(path) for paths in rows.values() for path in paths}
 
     def _key(self, path: str) -> str:
         return label_key(self._notation.read(path))
@@ -63,9 +60,7 @@ class Mover:
         return self._written.get(label_key(category)) or self._notation.write(category)
 
 
-def _within(key: str, top: str) -> bool:
-    return key == top or key.startswith(top + LEVELS)
-
-
-def _is_none(category: str) -> bool:
-    return not category or is_placeholder(category)
+def _leaving(listed: Iterable[str], old: str, new: str) -> set[str]:
+    """`old` and what is under it, since an audit with --depth judges only the top of a path."""
+    under = {key for key in listed if old and is_within(key, old)}
+    return {key for key in under if not is_within(key, new)} if is_within(new, old) else under

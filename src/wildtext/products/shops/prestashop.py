@@ -3,7 +3,7 @@
 import re
 
 from wildtext.products.shops import headers
-from wildtext.products.shops.layout import Layout, Sheet, keys_where, numbered
+from wildtext.products.shops.layout import ExportLayout, Sheet, keys_where, numbered
 from wildtext.products.shops.notation import Notation
 
 _HINT = re.compile(r"[(*#].*", re.DOTALL)
@@ -11,7 +11,7 @@ _REFERENCE = ("reference", "référence", "referencia", "referência", "riferime
 _ACTIVE = ("active", "actif", "activo", "attivo", "aktiv", "status", "état", "estado", "stato")
 
 
-def recognise(sheet: Sheet) -> Layout | None:
+def recognise(sheet: Sheet) -> ExportLayout | None:
     hinted = {at for at, name in enumerate(sheet.columns) if "x,y,z" in name.replace(" ", "")}
     sheet = Sheet([_HINT.sub("", name) for name in sheet.columns], sheet.rows)
     id = sheet.find("Product ID", "ID", "ID produit", "ID de producto")
@@ -24,7 +24,7 @@ def recognise(sheet: Sheet) -> Layout | None:
         title, category = 2, 3
     ids, references = sheet.cells(id), sheet.named(*_REFERENCE)
     keys = numbered(ids if any(ids) or len(set(references)) < len(references) else references)
-    return Layout(
+    return ExportLayout(
         "PrestaShop",
         title,
         category,

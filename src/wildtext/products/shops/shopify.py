@@ -1,6 +1,6 @@
 """Shopify: rows share a handle, and only the first of them describes the product."""
 
-from wildtext.products.shops.layout import Layout, Sheet, carried_down, keys_where, rows_where
+from wildtext.products.shops.layout import ExportLayout, Sheet, carried_down, keys_where, rows_where
 from wildtext.products.shops.notation import Notation
 
 # Shopify's taxonomy, under each header that it has had, and the shop's own type.
@@ -17,7 +17,7 @@ _CATEGORIES = (
 )
 
 
-def recognise(sheet: Sheet) -> Layout | None:
+def recognise(sheet: Sheet) -> ExportLayout | None:
     handle, title = sheet.find("Handle", "URL handle"), sheet.find("Title")
     if handle is None or title is None:
         return None
@@ -27,7 +27,7 @@ def recognise(sheet: Sheet) -> Layout | None:
     )
     variants = rows_where(not name for name in titles)
     category = sheet.fullest(sheet.find_all(*_CATEGORIES))
-    return Layout(
+    return ExportLayout(
         "Shopify",
         title,
         category,

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 
 from wildtext.products.shops import headers
-from wildtext.products.shops.layout import Layout, Sheet, keys_where, numbered, rows_where
+from wildtext.products.shops.layout import ExportLayout, Sheet, keys_where, numbered, rows_where
 from wildtext.products.shops.notation import Notation
 
 _TYPE = re.compile(r"(?:simple|variable|variation|grouped|external)(?:$|,|[-_ ]subscription)", re.I)
@@ -16,7 +16,7 @@ _PUBLISHED = ("Published", "Publié", "Publicado", "Veröffentlicht", "Pubblicat
 _NOTATION = Notation(r"(?<!\\),", ", ", escaped=",", html=True)
 
 
-def recognise(sheet: Sheet) -> Layout | None:
+def recognise(sheet: Sheet) -> ExportLayout | None:
     """Columns under unknown headers are found by their place in the export's fixed order."""
     top = Sheet(sheet.columns, sheet.rows[:1000])
     type_ = _first(top, range(len(sheet.columns)), lambda cells: _mostly(cells, _TYPE.match))
@@ -34,7 +34,7 @@ def recognise(sheet: Sheet) -> Layout | None:
         sku = after_type
     id = 0 if type_ == 1 and not sheet.has("ID") else sheet.find("ID")
     keys, variants = _products(sheet, sheet.cells(type_), sheet.cells(id), sheet.cells(sku))
-    return Layout(
+    return ExportLayout(
         "WooCommerce",
         title,
         _category_column(sheet),

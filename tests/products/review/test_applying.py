@@ -11,28 +11,10 @@ from wildtext.common.errors import WildtextError
 from wildtext.common.tables import table_writer
 from wildtext.products.catalogue.reading import Choices, read_export
 from wildtext.products.review.applying import apply_decisions
-from wildtext.products.review.decisions import Decision, keep_decision, kept_decisions
 
-EXPORTS = Path(__file__).with_name("exports")
+EXPORTS = Path(__file__).parents[1] / "shops/exports"
 FORMS = sorted(EXPORTS.glob("forms/*"))
-LAYOUTS = [path for path in sorted(EXPORTS.glob("*.?sv")) if path.stem != "expected"]
-
-
-@pytest.fixture
-def applied(tmp_path):
-    """Decide as the review would, with (title, old, new), and apply."""
-
-    def apply(source, *moves, choices=None, out=None):
-        export, decisions = read_export(source, choices), tmp_path / "decisions.csv"
-        decisions.unlink(missing_ok=True)
-        for title, old, new in moves:
-            key = next((one.key for one in export.listings if one.title == title), "gone")
-            word = "accept" if new else "reject"
-            keep_decision(decisions, Decision(key, title, old, word, new, export.read_with))
-        out = tmp_path / (out or f"out{source.suffix}")
-        return out, apply_decisions(source, decisions, out)
-
-    return apply
+LAYOUTS = [path for path in sorted(EXPORTS.glob("*.?sv")) if path.stem not in ("expected", "wix")]
 
 
 def categories(export):
@@ -89,6 +71,9 @@ RSS = (
         (WOO, '"Wear, Wear > Tops"', "wear > tops", "Wear > Hats", '"Wear, Wear > Hats"'),
         (WOO, '"Tops, Gear > Bags"', "Tops", "Gear > Bags", '"Gear > Bags"'),
         (WOO, "Wear > Tops > Tees", "Wear", "Gear", "Gear"),
+        (WOO, "Wear > Tops", "Wear > Tops", "Wear", "Wear"),
+        (WOO, '"Wear, Wear > Tops, Sale"', "Wear > Tops", "Wear", '"Wear, Sale"'),
+        (WOO, '"Wear, Wear > Tops"', "Wear", "Gear", '"Gear"'),
         (WOO, "Uncategorized", "", "Cups, Mugs & Co", '"Cups\\, Mugs &amp; Co"'),
         (WOO, "Sale", "", "Tops", '"Sale, Tops"'),
         (WOO[:-5] + "{}", "", "", "Tops", ",Tops"),
@@ -125,29 +110,20 @@ def test_the_audits_columns_are_remembered_and_other_formats_work(applied, tmp_p
     ]
 
 
-def test_next_months_export_takes_the_decisions_that_still_hold(applied, saved, tmp_path):
+def test_next_months_export_takes_the_decisions_that_still_hold(decide, log, saved, tmp_path):
     january = saved("title,category\nTee,Bags\nCap,Bags\nMug,Bags\nPen,Bags\nBag,Bags\n")
-    applied(january, *((title, "Bags", "Other") for title in ("Tee", "Cap", "Mug", "Pen")))
+    decide(january, *((title, "Bags", "Other") for title in ("Tee", "Cap", "Mug", "Pen")))
     february = saved(gzip.compress(b"title,category\nBag,Bags\nMug,Cups\nTee,Bags\nCap,Other\n"))
-    done = apply_decisions(february, tmp_path / "decisions.csv", out := tmp_path / "new.csv")
+    done = apply_decisions(february, log, out := tmp_path / "new.csv")
     assert out.read_text() == "title,category\nBag,Bags\nMug,Cups\nTee,Other\nCap,Other\n"
     assert (done.done_before, [made.product_title for made in done.left_out]) == (1, ["Mug", "Pen"])
 
 
-def test_an_audited_table_with_a_column_of_decisions_serves_but_is_never_rewritten(saved, tmp_path):
-    source = saved("title,category\nTee,Bags\nCap,Bags\n")
-    edited = saved(
-        "product_key,product_title,judged_label,suggested_label,decision\n"
-        "1,Tee,Bags,Tops,Yes\n2,Cap,Bags,Tops,\n",
-        "audited.csv",
-    )
-    apply_decisions(source, edited, out := tmp_path / "out.csv")
-    assert out.read_text() == "title,category\nTee,Tops\nCap,Bags\n"
-    with pytest.raises(WildtextError, match="other columns"):
-        kept_decisions(edited)
-    for input in source, edited:
+def test_no_input_is_written_over(decide, log, saved):
+    decide(source := saved("title,category\nTee,Bags\nCap,Bags\n"), ("Tee", "Bags", "Tops"))
+    for input in source, log:
         with pytest.raises(WildtextError, match="also an input"):
-            apply_decisions(source, edited, input)
+            apply_decisions(source, log, input)
 
 
 def test_a_row_whose_cells_are_in_doubt_is_refused_and_the_last_output_stays(applied, saved):
@@ -179,7 +155,7 @@ def test_a_damaged_export_is_refused_or_keeps_every_other_cell(applied, saved, s
         before = read_export(source)
         assert len(before.listings) == len(before.rows) and all(one.key for one in before.listings)
         filed = [one for one in before.listings if one.categories and one.title]
-        moved = chance.choice(filed or before.listings)
+        moved = chance.choice([one for one in filed if not one.variant] or before.listings)
         out, done = applied(source, (moved.title, (*moved.categories, "")[0], "New"))
         rows = zip(before.rows, read_export(out).rows, strict=True)
         assert sum(a != b for old, new in rows for a, b in zip(old, new, strict=True)) == done.cells
