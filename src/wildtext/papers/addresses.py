@@ -6,7 +6,7 @@ from wildtext.common.errors import WildtextError
 from wildtext.common.tables import Column, InputFile, Table
 from wildtext.common.tables.grid import Grid, Unreadable
 from wildtext.common.tables.table import make_table
-from wildtext.papers.reading import note_damage, papers_in
+from wildtext.papers.reading import note_problems, papers_in
 
 COLUMNS = ("doi", "title", "year", "authors", "affiliation")
 
@@ -34,4 +34,4 @@ def _rows(file: InputFile) -> Iterator[list[str]]:
             yield [paper.doi, paper.title, paper.year, "; ".join(authors), text]
     if paper is None:
         raise WildtextError(damage[0])
-    note_damage(damage)
+    note_problems(damage, [])

@@ -3,26 +3,27 @@
 import re
 from functools import lru_cache
 
-# The first type that fits wins, so Web of Science's "Article; Proceedings Paper" is an article,
-# as in the Leiden Ranking, and PubMed's "Journal Article; Review" is a review.
+# Of several types the first listed here wins. So Web of Science's "Article; Proceedings Paper" is
+# an article, and PubMed's "Journal Article; Review" is a review.
 _NAMES = {
-    "correction": "erratum, published erratum, erratum correction, correction addition",
+    "correction": "erratum, published erratum, correction erratum, correction addition, errt",
     "retraction": "retraction of publication, retraction notice",
     "preprint": "posted content, working paper",
     "book-review": "review book",
-    "meeting-abstract": "abstract, conference abstract",
-    "letter": "letter to the editor, reply, comment reply, correspondence",
+    "meeting-abstract": "abstract, conference abstract, abst",
+    "letter": "letter to editor, letter to the editor, reply, correspondence",
     "editorial": "editorial material, comment, article commentary, commentary, note",
     "other": "news, news item, biographical item, obituary, interview",
-    "book-chapter": "chapter, book section, book part, inbook, incollection, reference entry",
-    "review": "review article, systematic review, short survey, literature review",
+    "review": "review article, systematic review, scoping review, short survey",
     "article": "journal article, research article, article in press, data paper, case report, "
-    "case reports, brief report, rapid communication, methods article",
-    "conference-paper": "proceedings paper, proceedings article, proceeding, inproceedings, "
-    "conference proceeding",
-    "book": "monograph, edited book, authored book, reference book",
-    "dataset": "data set",
-    "thesis": "dissertation, phdthesis, mastersthesis",
+    "case reports, brief report, rapid communication, methods article, jour, ejour",
+    "conference-paper": "proceedings paper, proceedings article, conference proceedings article, "
+    "proceeding, inproceedings, conference, conf, cpaper",
+    "book-chapter": "chapter, research chapter, book section, book part, inbook, incollection, "
+    "reference entry, chap",
+    "book": "monograph, edited book, reference book, edbook",
+    "dataset": "data",
+    "thesis": "dissertation, phdthesis, mastersthesis, thes",
 }
 TYPES = tuple(sorted(_NAMES))
 

@@ -1,27 +1,28 @@
 """The same paper from several exports, kept once, in its fullest version."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import NamedTuple
 
-from anyascii import anyascii
-
+from wildtext.papers.correspondence import mark_corresponding
+from wildtext.papers.document_types import document_type
 from wildtext.papers.paper import Address, Paper
-from wildtext.papers.people import name_words
+from wildtext.papers.people import Byline
+from wildtext.papers.sameness import SHORTEST_TITLE, is_same, letters, title_key
 
-_NOT_LETTERS = re.compile(r"[^a-z0-9]+")
-_SHORTEST_TITLE = 20  # in letters; "Editorial" and "Book reviews" tell nothing
 _MOST_COMPARED = 20  # of the papers with one title or id
-
-
-@dataclass(slots=True, eq=False)
-class _Work:
-    versions: list[Paper]
-    ids: dict[str, str]
-    title: str
-    merged_into: "_Work | None" = None
+_BY_TITLE = "same title and first author"
+_ID_NAMES = {
+    "doi": "DOI",
+    "pmid": "PubMed id",
+    "wos": "Web of Science id",
+    "scopus": "Scopus id",
+    "embase": "Embase id",
+    "dimensions": "Dimensions id",
+    "ieee": "IEEE id",
+    "openalex": "OpenAlex id",
+    "lens": "Lens id",
+}
 
 
 class Merge(NamedTuple):
@@ -31,90 +32,93 @@ class Merge(NamedTuple):
     dropped: Paper
     reason: str
 
+    @property
+    def is_by_title(self) -> bool:
+        """No id connects the two, so a person should check it."""
+        return self.reason == _BY_TITLE
+
+
+class _Group:
+    """The records of one paper: a set in a union-find."""
+
+    __slots__ = ("ids", "merged_into", "records")
+
+    def __init__(self, record: Paper) -> None:
+        self.records, self.ids = [record], record.ids
+        self.merged_into: _Group | None = None
+
+    def root(self) -> "_Group":
+        group = self
+        while group.merged_into is not None:
+            group = group.merged_into
+        return group
+
+    def join(self, other: "_Group") -> "_Group":
+        larger, smaller = sorted((self, other), key=lambda group: -len(group.records))
+        larger.records += smaller.records
+        larger.ids = smaller.ids | larger.ids
+        smaller.merged_into = larger
+        return larger
+
 
 def merge(records: Iterable[Paper]) -> tuple[list[Paper], list[Merge]]:
     """The papers in the order of their first records, and a `Merge` for each record dropped."""
-    works: list[_Work] = []
-    by_key: dict[str, list[_Work]] = defaultdict(list)
-    for record in records:
-        work = _Work([record], dict(record.ids), _letters(record.title))
-        works.append(work)
-        keys = [f"{scheme} {id}" for scheme, id in record.ids.items()]
-        # Under the two together a paper is found however many share its DOI or its title.
-        keys = [*(f"{key} {work.title[:30]}" for key in keys[:1]), *keys]
-        if len(work.title) >= _SHORTEST_TITLE:
-            keys.append(work.title)
+    titled = [(record, title_key(record.title)) for record in records]
+    shared_dois = _shared_dois(titled)
+    groups: list[_Group] = []
+    by_key: dict[object, list[tuple[Paper, _Group]]] = defaultdict(list)
+    for record, title in titled:
+        groups.append(group := _Group(record))
+        keys: list[object] = list(record.ids.items())
+        if record.doi in shared_dois:
+            keys.append((record.doi, title))
+        if len(title) >= SHORTEST_TITLE:
+            keys.append(title)
         for key in keys:
             earlier = by_key[key]
-            for other in map(_current, earlier[-_MOST_COMPARED:]):
-                if other is not work and _is_same(other, work):
-                    work = _join(other, work)
-            if not earlier or _current(earlier[-1]) is not work:
-                earlier.append(work)
+            for other, found in earlier[-_MOST_COMPARED:]:
+                root = found.root()
+                if root is not group and is_same(other, record, root.ids, group.ids, shared_dois):
+                    group = root.join(group)
+            if not earlier or earlier[-1][1].root() is not group:
+                earlier.append((record, group))
     papers, merges = [], []
-    for work in works:
-        if work.merged_into is None:
-            papers.append(kept := _fullest(work))
-            merges += [Merge(kept, v, _reason(kept, v)) for v in work.versions if v is not kept]
+    for group in dict.fromkeys(group.root() for group in groups):
+        kept = max(group.records, key=_fullness) if len(group.records) > 1 else group.records[0]
+        papers.append(kept)
+        if dropped := [record for record in group.records if record is not kept]:
+            merges += _merges(kept, dropped)
+            _complete(kept, dropped, group.ids)
     return papers, merges
 
 
-def _reason(kept: Paper, dropped: Paper) -> str:
-    shared = [scheme for scheme, id in dropped.ids.items() if kept.ids[scheme] == id]
-    return f"same {shared[0]}" if shared else "same title and first author"
+def _shared_dois(titled: list[tuple[Paper, str]]) -> set[str]:
+    """The DOIs that one export gives to several titles, as a supplement does to its abstracts."""
+    first: dict[tuple[str, ...], str] = {}
+    shared = set()
+    for paper, title in titled:
+        # A file can join several databases' exports, which their kinds of id tell apart.
+        key = (paper.doi, paper.source_file, *paper.ids)
+        if paper.doi and first.setdefault(key, title) != title:
+            shared.add(paper.doi)
+    return shared
 
 
-def _is_same(one: _Work, other: _Work) -> bool:
-    agreeing = {s: one.ids[s] == other.ids[s] for s in one.ids.keys() & other.ids.keys()}
-    if not all(agreeing.values()):
-        # A database can list a paper twice, but meeting abstracts and chapters also share a DOI.
-        return agreeing.get("doi", False) and one.title == other.title
-    if agreeing:
-        return True
-    return one.title == other.title and _same_year_and_author(one.versions[0], other.versions[0])
-
-
-def _same_year_and_author(one: Paper, other: Paper) -> bool:
-    # A paper is often online in the year before it is in print.
-    if one.year and other.year and abs(int(one.year) - int(other.year)) > 1:
-        return False
-    if not (one.authors and other.authors):
-        return not (one.authors or other.authors) and one.year == other.year
-    family, words = (name_words(p.authors[0].name.partition(",")[0]) for p in (one, other))
-    return family == words or any(len(word) > 1 and word in words for word in family)
-
-
-def _join(kept: _Work, other: _Work) -> _Work:
-    if len(kept.versions) < len(other.versions):
-        kept, other = other, kept
-    kept.versions += other.versions
-    kept.ids = other.ids | kept.ids
-    other.merged_into = kept
-    return kept
-
-
-def _current(work: _Work) -> _Work:
-    while work.merged_into is not None:
-        work = work.merged_into
-    return work
-
-
-def _fullest(work: _Work) -> Paper:
-    """The version with the most addresses, given whatever ids the others have for it or them."""
-    if len(work.versions) == 1:
-        return work.versions[0]
-    paper = max(work.versions, key=_fullness)
-    paper.ids = work.ids
-    paper.title = paper.title or max((version.title for version in work.versions), key=len)
-    paper.year = paper.year or max(version.year for version in work.versions)
-    asserted = {
-        _letters(a.text): a.ids for v in work.versions for a in v.addresses if a.ids and a.text
-    }
-    for listed in (
-        (paper.untied, *(author.addresses for author in paper.authors)) if asserted else ()
-    ):
-        listed[:] = [Address(a.text, a.ids or asserted.get(_letters(a.text), ())) for a in listed]
-    return paper
+def _merges(kept: Paper, dropped: list[Paper]) -> list[Merge]:
+    # An id can connect two records through a third.
+    connected, size = set(kept.ids.items()), -1
+    while len(connected) > size:
+        size = len(connected)
+        for record in dropped:
+            if not connected.isdisjoint(record.ids.items()):
+                connected.update(record.ids.items())
+    merges = []
+    for record in dropped:
+        ids = record.ids.items()
+        shared = ids & kept.ids.items() or ids & connected
+        reason = f"same {_ID_NAMES[min(shared)[0]]}" if shared else _BY_TITLE
+        merges.append(Merge(kept, record, reason))
+    return merges
 
 
 def _fullness(paper: Paper) -> tuple[int, ...]:
@@ -129,5 +133,43 @@ def _fullness(paper: Paper) -> tuple[int, ...]:
     )
 
 
-def _letters(text: str) -> str:
-    return _NOT_LETTERS.sub("", (text if text.isascii() else anyascii(text)).lower())
+def _complete(paper: Paper, others: list[Paper], ids: dict[str, str]) -> None:
+    """Give the kept record whatever only the others say."""
+    records = [paper, *others]
+    paper.ids = ids | paper.ids
+    for field in ("title", "year", "journal", "publisher"):
+        setattr(paper, field, next(filter(None, (getattr(each, field) for each in records)), ""))
+    # Some databases call everything in a journal an article, so a narrower type wins.
+    types = {record.document_type for record in records} - {""}
+    paper.document_type = document_type(";".join(types - {"other"} or types))
+    paper.citations = max((r.citations for r in records if r.citations is not None), default=None)
+    if not paper.correspondence:
+        _copy_correspondence(max(others, key=lambda other: len(other.correspondence)), paper)
+    _copy_asserted_ids(others, paper)
+
+
+def _copy_correspondence(source: Paper, paper: Paper) -> None:
+    if not source.correspondence:
+        return
+    byline = Byline(paper.authors)
+    untied = [address for address in source.untied if address in source.correspondence]
+    authors = [author for author in source.authors if author.is_corresponding]
+    for author in authors:
+        own = [address for address in author.addresses if address in source.correspondence]
+        for address in own or untied:
+            mark_corresponding(paper, byline.candidates(author.name), address.text)
+    for address in () if authors else untied:
+        mark_corresponding(paper, [], address.text)
+
+
+def _copy_asserted_ids(sources: list[Paper], paper: Paper) -> None:
+    asserted = {letters(a.text): a.ids for s in sources for a in s.addresses if a.ids and a.text}
+    if not asserted:
+        return
+
+    def with_ids(address: Address) -> Address:
+        return Address(address.text, address.ids or asserted.get(letters(address.text), ()))
+
+    paper.correspondence = set(map(with_ids, paper.correspondence))
+    for listed in (paper.untied, *(author.addresses for author in paper.authors)):
+        listed[:] = map(with_ids, listed)

@@ -7,10 +7,14 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from wildtext.common.errors import WildtextError
+from wildtext.papers.document_types import document_type
+
 _DOI = re.compile(r"10\.\d{4,9}(?:\.\d+)*/\S+")
 _YEAR = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d(?!\d)")
 # A spreadsheet may have formatted the year as a number.
 _THOUSANDS = re.compile(r"(?<=^[12])\W(?=\d{3}$)")
+_COUNT = re.compile(r"\s*(\d{1,3}(?:\W?\d{3}){0,2})(?:[.,]0{1,2})?\s*")
 # Scopus's BibTeX puts a space inside the entity.
 _ENTITY = re.compile(r"& ?(amp;)+|&#?\w{2,8};")
 _MARKUP = re.compile(r"</?(?:i|b|u|em|scp|su[bp]|inf|italic|bold|sc|(?:jats|mml):[\w-]+)>", re.I)
@@ -47,6 +51,7 @@ class Paper:
     document_type: str = ""  # one of `document_types.TYPES`, or empty
     citations: int | None = None
     correspondence: set[Address] = field(default_factory=set)  # a subset of `addresses`
+    caveat: str = ""  # why the addresses may be incomplete, worded for the user
 
     @property
     def doi(self) -> str:
@@ -80,19 +85,43 @@ class Damage(NamedTuple):
     cause: str
 
 
+class UnusableExport(WildtextError):
+    """An export that lacks the authors' own addresses. Its message says which to make instead."""
+
+
 Records = Iterable[Paper | Damage]
 
 
 def new_paper(
-    title: str, date: str, authors: list[Author], untied: Iterable[Address] = (), **ids: str
+    title: str,
+    date: str,
+    authors: list[Author],
+    untied: Iterable[Address] = (),
+    *,
+    journal: str = "",
+    publisher: str = "",
+    type: str = "",
+    citations: str = "",
+    **ids: str,
 ) -> Paper:
-    """`date` is any text that holds the year, and `doi` may be a URL."""
+    """A paper from fields as exported. `date` is any text with the year; `doi` may be a URL."""
     if doi := ids.get("doi"):
         found = _DOI.search(unquote(doi) if "doi.org/" in doi else doi)
         ids["doi"] = found[0].rstrip(";,").lower() if found else ""
     year = _YEAR.search(_THOUSANDS.sub("", date))
-    known = {scheme: id.strip() for scheme, id in ids.items() if id.strip()}
-    return Paper(plain(title), year[0] if year else "", known, authors, list(untied))
+    count = _COUNT.fullmatch(citations)
+    return Paper(
+        plain(title),
+        year[0] if year else "",
+        {scheme: id for scheme, written in ids.items() if (id := written.strip())},
+        authors,
+        list(untied),
+        journal=plain(journal),
+        publisher=plain(publisher),
+        document_type=document_type(type),
+        citations=int("".join(filter(str.isdecimal, count[1]))) if count else None,
+        correspondence={a for each in authors if each.is_corresponding for a in each.addresses},
+    )
 
 
 def addresses(texts: Iterable[str], ids: Iterable[str] = ()) -> list[Address]:
@@ -112,7 +141,7 @@ def plain(text: str) -> str:
 
 
 def split_list(cell: str) -> list[str]:
-    """The items between semicolons, of which an entity's is none."""
+    """Split at semicolons, except those that end an entity such as &amp;."""
     return [item.strip() for item in plain(cell).split(";")] if cell.strip() else []
 
 
@@ -123,5 +152,5 @@ def _without_emails(text: str) -> str:
     while words and _LAST_WORD_IS_EMAIL.search(words[-1][:300]):
         words.pop()
     kept = " ".join(words)
-    # The domain is all there is to go by where nothing else is given.
+    # An address that is only an e-mail is kept, since its domain can still be matched.
     return (kept[:-30] + _EMAIL_LABEL.sub("", kept[-30:])).strip(",;. ") or text

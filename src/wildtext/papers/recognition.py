@@ -1,4 +1,4 @@
-"""Telling an export by its content. `match` asks this of every file, so it imports nothing."""
+"""Telling an export's format by its first bytes. `match` checks every file, so this is light."""
 
 import re
 
@@ -12,6 +12,7 @@ _XML_ROOTS = {
 _TAGGED = {
     "web_of_science": rb"(?:FN .*\s+VR \d|PT [A-Z] *\s+[A-Z][A-Z0-9] )",
     "medline": rb"PMID ?- *\d",
+    "ovid": rb"VN {1,2}- Ovid",
     "ris": rb"TY {1,2}- ",
     "bibtex": rb"[ \t]*@[A-Za-z]{3,20} ?\{[^=]{0,500}=",
 }
@@ -22,7 +23,7 @@ _JSON_MARKS = (
     rb'"(?:authorships|creators)"\s*:\s*\[',
     rb'"type"\s*:\s*"dois"',
     rb'"author"\s*:\s*\[\s*\{[^\]]{0,500}"(?:family|affiliation)"',
-    rb'"is-referenced-by-count"',
+    rb'"(?:is-referenced-by-count|scholarly_citations_count|date_published_parts)"',
 )
 
 
@@ -37,10 +38,11 @@ def ascii_start(start: bytes) -> bytes:
 
 
 def export_format(start: bytes) -> str | None:
-    """None for a table, which only its header can tell from any other."""
+    """None for a table, whose layout only its header can tell."""
     start = ascii_start(start)
     heading = start[:_HEADING_BYTES].replace(b"\r", b"\n")
-    if start.startswith(b"<"):
+    # Ovid numbers its records "<1>".
+    if re.match(rb"<\D", start):
         return next(
             (name for name, root in _XML_ROOTS.items() if re.search(root, start[:20_000])), None
         )

@@ -88,3 +88,28 @@ def test_ris_with_several_notes(sample, same_as):
     same_as(
         "scopus.ris", sample("scopus.ris").replace("; Cited By: 0; ", "\nN1  - Cited By :0\nN1  - ")
     )
+
+
+@pytest.mark.parametrize(
+    ("field", "expected"),
+    [
+        ("R. Roe; Clinic of Surgery, Hospital B, Oslo, 1 High St, Norway; email: r@b.no", "01 0"),
+        ("Roe, R.; Department of Physics, University of OsloNorway; email: r@b.no", "10 0"),
+        ("Roe, R.email: r@b.no", "11 0"),
+        ("R. Roe; Hospital B; Oslo; email: r@b.no; J.-P. van Doe; email: j@a.no", "01 1"),
+    ],
+)
+def test_the_correspondence_address_marks_the_right_address(field, expected, read):
+    first, second = "Department of Physics, University of Oslo, Norway", "Hospital B, Oslo, Norway"
+    text = f"""Authors,Title,Affiliations,{ITEMS},Correspondence Address,Cited by
+"Roe R.; van Doe J.-P.",A,"{first}; {second}; Inst C",\
+"Roe R., {first}, {second}; van Doe J.-P., Inst C","{field}",
+"""
+    (paper,) = read(text).papers
+    found = [[paper.corresponding(each, a) for a in each.addresses] for each in paper.authors]
+    assert found == [[mark == "1" for mark in author] for author in expected.split()]
+    assert paper.citations == 0
+
+
+def test_a_correspondence_address_is_never_an_authors_address(edited, read):
+    assert read(edited("scopus.csv", ["Affiliations", ITEMS])).ties == [{}] * 5

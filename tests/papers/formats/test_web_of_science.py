@@ -112,3 +112,37 @@ DOI = {{10.5555/a\_b}},
         {None: ["Univ C, Dept D, Lyon, France"], 1: ["Texas A&M Univ, College Stn, TX USA"]}
     ]
     assert (found.papers[0].title, found.papers[0].doi) == ("An [old] one", "10.5555/a_b")
+
+
+def marks(paper):
+    return [[paper.corresponding(author, a) for a in author.addresses] for author in paper.authors]
+
+
+@pytest.mark.parametrize(
+    ("reprint", "expected"),
+    [
+        ("Wang, Y (corresponding author), Univ A, Hosp 2, 9 Low Rd, Oslo.", "010 0 0"),
+        ("Wang, Y (corresponding author), Univ C, Lyon, France.", "000 1 0"),
+        ("Wang, Y (corresponding author), Hosp B, 1 High St, Oslo, Norway.", "001 0 0"),
+        ("Wang, Y; Roe, R (corresponding\n   author), Univ C, Lyon, France.", "000 1 1"),
+        ("Roe, R (corresponding author), Inst D, Rome, Italy.", "000 0 01"),
+        ("Roe, R (corresponding author), Univ A, Hosp 1, Oslo, Norway.", "000 0 01"),
+        ("Rowe, R (corresponding author), Univ A, Hosp 1, Oslo, Norway.", "100 0 0"),
+    ],
+)
+def test_the_reprint_address_marks_the_right_author_and_address(reprint, expected, read):
+    text = record(
+        "AU Wang, Y\n   Wang, Y\n   Roe, R",
+        "AF Wang, Yi\n   Wang, Yan\n   Roe, Rae",
+        "C1 [Wang, Yi] Univ A, Hosp 1, Oslo, Norway.",
+        "   [Wang, Yi] Univ A, Hosp 2, Oslo, Norway.",
+        "   [Wang, Yi] Med Sch, Hosp B, Oslo, Norway.",
+        "   [Wang, Yan; Roe, Rae] Univ C, Dept E, Lyon, France.",
+        f"RP {reprint}",
+    )
+    (paper,) = read(text).papers
+    assert marks(paper) == [[mark == "1" for mark in author] for author in expected.split()]
+
+
+def test_the_early_access_date_stands_in_for_the_year(read):
+    assert read(record("TI A", "EA DEC 2025")).papers[0].year == "2025"

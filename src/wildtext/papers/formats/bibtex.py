@@ -8,7 +8,7 @@ from typing import TextIO
 import bibtexparser
 from pylatexenc.latex2text import LatexNodes2Text
 
-from wildtext.papers.formats.scopus import NO_AUTHOR, electronic_id
+from wildtext.papers.formats.scopus import NO_AUTHOR, add_correspondence, cited_by, electronic_id
 from wildtext.papers.formats.web_of_science import CORRESPONDING, accession_number, add_addresses
 from wildtext.papers.paper import (
     Author,
@@ -81,6 +81,10 @@ def _paper(entry: str, fields: dict[str, str]) -> Paper:
         field("title"),
         field("year") or field("date") or field("earlyaccessdate"),
         [Author(name) for name in names if name not in ("", "[Anonymous]", NO_AUTHOR)],
+        journal=field("journal") or field("booktitle"),
+        publisher=field("publisher"),
+        type=field("type") or field("document_type") or entry[1:].partition("{")[0],
+        citations=field("times-cited") or cited_by(field("note")),
         doi=field("doi"),
         pmid=field("pmid") or field("pubmed_id"),
         wos=accession_number(accession) if from_web_of_science else "",
@@ -89,6 +93,9 @@ def _paper(entry: str, fields: dict[str, str]) -> Paper:
     if from_web_of_science or CORRESPONDING.search(field("affiliation")):
         return _with_named_addresses(paper, field("affiliation"))
     paper.untied = addresses(split_list(field("affiliations") or field("affiliation")))
+    for name in fields:
+        if name.startswith("correspondence_address"):
+            add_correspondence(paper, field(name))
     return paper
 
 

@@ -15,8 +15,16 @@ def is_work(record: Object) -> bool:
 def paper(work: Object) -> Paper:
     years = (text_at(work, date, "date-parts") for date in _DATES)
     authors = [_author(author) for author in objects(work.get("author"))]
-    year = next(filter(None, years), "")
-    return new_paper(text_at(work, "title"), year, authors, doi=text_at(work, "DOI"))
+    return new_paper(
+        text_at(work, "title"),
+        next(filter(None, years), ""),
+        authors,
+        journal=text_at(work, "container-title"),
+        publisher=text_at(work, "publisher"),
+        type=text_at(work, "type"),
+        citations=text_at(work, "is-referenced-by-count"),
+        doi=text_at(work, "DOI"),
+    )
 
 
 def _author(author: Object) -> Author:

@@ -16,6 +16,10 @@ def paper(record: Object) -> Paper:
         text_at(work, "titles", "title"),
         text_at(work, "publicationYear"),
         [_author(creator) for creator in objects(work.get("creators"))],
+        journal=text_at(work, "container", "title"),
+        publisher=text_at(work, "publisher") or text_at(work, "publisher", "name"),
+        type=text_at(work, "types", "resourceTypeGeneral"),
+        citations=text_at(work, "citationCount"),
         doi=text_at(work, "doi") or text_at(record, "id"),
     )
 

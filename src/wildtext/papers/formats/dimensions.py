@@ -3,7 +3,9 @@
 import re
 from itertools import pairwise
 
+from wildtext.papers.correspondence import mark_corresponding
 from wildtext.papers.paper import Author, Paper, addresses, new_paper, plain, split_list
+from wildtext.papers.people import Byline
 from wildtext.papers.syntax.rows import Cells, Layout
 
 _MARK = re.compile(r"[();]")
@@ -14,14 +16,25 @@ def _paper(cells: Cells) -> Paper:
     raw = plain(cells["authorsrawaffiliation"])
     items = _by_names(raw, names) or [_name_and_rest(item) for item in _outer_items(raw)]
     authors = [Author(name, addresses(_outer_items(rest))) for name, rest in items]
-    return new_paper(
+    paper = new_paper(
         cells["title"],
         cells["pubyear"] or cells["publicationdate"],
         authors or [Author(name) for name in names],
+        journal=cells["sourcetitle"] or cells["sourcetitleanthologytitle"],
+        publisher=cells["publisher"],
+        type=cells["documenttype"] or cells["publicationtype"],
+        citations=cells["timescited"],
         doi=cells["doi"],
         pmid=cells["pmid"],
         dimensions=cells["publicationid"],
     )
+    byline = Byline(paper.authors)
+    for item in _outer_items(plain(cells["correspondingauthors"] or cells["correspondingauthor"])):
+        name, institutions = _name_and_rest(item)
+        named = byline.candidates(name)
+        # The institutions are Dimensions's guesses, good only for telling namesakes apart.
+        mark_corresponding(paper, named, institutions if len(named) > 1 else "")
+    return paper
 
 
 def _by_names(raw: str, names: list[str]) -> list[tuple[str, str]]:

@@ -16,9 +16,10 @@ def _paper(header: Element) -> Paper:
         found = [a for each in element.iterfind("{*}affiliation") for a in _addresses(each)]
         family = text_of(element.find("{*}persName/{*}surname"))
         given = " ".join(map(text_of, element.iterfind("{*}persName/{*}forename")))
-        # GROBID gives the addresses that it could not tie to an author without a name.
-        if family or given:
-            authors.append(Author(", ".join(filter(None, (family, given))), found))
+        is_corresponding = element.get("role") == "corresp"
+        # GROBID puts the addresses that it could not tie to anyone under a nameless author.
+        if name := ", ".join(filter(None, (family, given))):
+            authors.append(Author(name, found, is_corresponding))
         else:
             untied += found
     dates = (date.get("when") or text_of(date) for date in header.iterfind("{*}fileDesc//{*}date"))
@@ -27,6 +28,8 @@ def _paper(header: Element) -> Paper:
         " ".join(dates),
         authors,
         untied,
+        journal=text_of(header.find(".//{*}sourceDesc//{*}monogr/{*}title")),
+        publisher=text_of(header.find(".//{*}publicationStmt/{*}publisher")),
         doi=text_of(header.find(".//{*}sourceDesc//{*}idno[@type='DOI']")),
     )
 

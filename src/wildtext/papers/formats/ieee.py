@@ -6,6 +6,14 @@ from wildtext.papers.paper import Author, Paper, addresses, new_paper, plain, sp
 from wildtext.papers.syntax.rows import Cells, Layout
 
 _ARTICLE_NUMBER = re.compile(r"arnumber=(\d+)")
+_TYPES = {
+    "Articles": "article",
+    "Journals": "article",
+    "Magazines": "article",
+    "Conferences": "conference-paper",
+    "Chapters": "book-chapter",
+    "Books": "book",
+}
 
 
 def _paper(cells: Cells) -> Paper:
@@ -25,9 +33,18 @@ def _paper(cells: Cells) -> Paper:
         cells["publicationyear"] or cells["year"],
         authors,
         [] if in_step else addresses(listed),
+        journal=cells["publicationtitle"],
+        publisher=cells["publisher"],
+        type=_document_type(cells["documentidentifier"]),
+        citations=cells.count("articlecitationcount"),
         doi=cells["doi"],
         ieee=number[1] if number else "",
     )
+
+
+def _document_type(collection: str) -> str:
+    """From "IEEE Journals", "IET Conferences" and the like."""
+    return _TYPES.get(collection.rpartition(" ")[2], collection)
 
 
 LAYOUT = Layout(

@@ -37,6 +37,9 @@ def _paper(front: Element) -> Paper:
         " ".join(years),
         authors,
         untied,
+        journal=text_of(front.find("journal-meta//journal-title")),
+        publisher=text_of(front.find("journal-meta//publisher-name")),
+        type=front.get("article-type", ""),
         doi=text_of(meta.find("article-id[@pub-id-type='doi']")),
         pmid=text_of(meta.find("article-id[@pub-id-type='pmid']")),
     )
@@ -52,6 +55,7 @@ def _authors(meta: Element) -> tuple[list[Author], list[Address]]:
     }
     by_id = {each.get("id"): element for element in given for each in element.iter(*_AFFILIATIONS)}
     by_label = {label: found for parts in given.values() for label, found in parts.items() if label}
+    notes = {note.get("id") for note in meta.iter("corresp")}
     taken: set[Address] = set()
     authors: dict[Element, Author] = {}
     for contributor in contributors:
@@ -62,7 +66,8 @@ def _authors(meta: Element) -> tuple[list[Author], list[Address]]:
         found = found or [address for label in labels for address in by_label.get(label, ())]
         taken.update(found)
         if _is_author(contributor):
-            authors[contributor] = Author(_name(contributor), list(dict.fromkeys(found)))
+            marked = _is_corresponding(contributor, notes)
+            authors[contributor] = Author(_name(contributor), list(dict.fromkeys(found)), marked)
     return list(authors.values()), _share_the_rest(meta, given, taken, authors)
 
 
@@ -94,6 +99,15 @@ def _share_the_rest(
 def _is_author(contributor: Element) -> bool:
     role = contributor.get("contrib-type") or contributor.getparent().get("content-type") or ""
     return "author" in role.lower() or role.lower() in ("", "presenter", "presenting", "speaker")
+
+
+def _is_corresponding(contributor: Element, notes: set[str | None]) -> bool:
+    """`notes` are the ids of the article's notes on correspondence."""
+    return (
+        contributor.get("corresp") == "yes"
+        or contributor.find("xref[@ref-type='corresp']") is not None
+        or not notes.isdisjoint(_references(contributor))
+    )
 
 
 def _name(contributor: Element) -> str:

@@ -39,6 +39,9 @@ def _paper(fields: list[tuple[str, str]]) -> Paper:
         first.get("DP", ""),
         authors,
         untied,
+        journal=first.get("JT") or first.get("TA", ""),
+        publisher=first.get("PB", ""),
+        type=";".join(value for tag, value in fields if tag == "PT"),
         doi=dois[0].removesuffix("[doi]") if dois else "",
         pmid=first.get("PMID", ""),
     )
@@ -67,8 +70,14 @@ def _authors(fields: list[tuple[str, str]]) -> tuple[list[Author], list[Address]
 def _summary(cells: Cells) -> Paper:
     names = [name.strip() for name in cells["authors"].removesuffix(".").split(",")]
     authors = [Author(name) for name in names if name]
-    year = cells["publicationyear"]
-    return new_paper(cells["title"], year, authors, doi=cells["doi"], pmid=cells["pmid"])
+    return new_paper(
+        cells["title"],
+        cells["publicationyear"],
+        authors,
+        journal=cells["journalbook"],
+        doi=cells["doi"],
+        pmid=cells["pmid"],
+    )
 
 
 CSV = Layout([{"pmid", "title", "citation", "firstauthor"}], "publicationyear", _summary)

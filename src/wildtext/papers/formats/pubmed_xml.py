@@ -31,6 +31,9 @@ def _paper(record: Element) -> Paper:
         first(".//PubDate/Year", ".//PubDate/MedlineDate", ".//ArticleDate/Year"),
         authors,
         [] if authors else untied,
+        journal=first("*/Article/Journal/Title"),
+        publisher=first("*/Book/Publisher/PublisherName"),
+        type=";".join(map(text_of, record.iter("PublicationType"))),
         doi=first("*/ArticleIdList/ArticleId[@IdType='doi']", "*/*/ELocationID[@EIdType='doi']"),
         pmid=first("*/PMID"),
     )

@@ -1,55 +1,182 @@
-"""RIS, from Web of Science, Scopus or a reference manager. It ties no address to an author."""
+"""RIS. Each database keeps the addresses under another tag, and some use AD for correspondence.
+
+| dialect                | addresses           | AD holds       |
+|------------------------|---------------------|----------------|
+| Web of Science, Scopus | AD                  | the addresses  |
+| Embase, Ovid           | M1 or M2, by author | correspondence |
+| OpenAlex               | C1, after each AU   | nothing        |
+"""
 
 import re
+from itertools import pairwise
 from typing import TextIO
 
-import rispy
-
-from wildtext.papers.formats.scopus import NO_AUTHOR, electronic_id
+from wildtext.papers.document_types import document_type
+from wildtext.papers.formats import embase, lens, ovid, scopus
 from wildtext.papers.formats.web_of_science import accession_number
-from wildtext.papers.paper import Author, Damage, Paper, Records, addresses, new_paper, split_list
+from wildtext.papers.paper import (
+    Address,
+    Author,
+    Damage,
+    Paper,
+    Records,
+    UnusableExport,
+    addresses,
+    new_paper,
+    split_list,
+)
+from wildtext.papers.people import Byline
+from wildtext.papers.syntax.tags import Tags
 from wildtext.papers.syntax.text import CUT_SHORT, split_records
 
 _RECORD = re.compile(r"\nTY {1,2}- ")
-_END = re.compile(r"\nER {1,2}-")
-_ONE_SPACE_TAG = re.compile(r"\n([A-Z][A-Z0-9]) - ")
-_TAGS = ("TY", "TI", "T1", "AU", "A1", "AD", "PY", "Y1", "DA", "DO", "AN", "UR", "DB", "C2")
-_PARSER = rispy.RisParser(
-    mapping={tag: tag for tag in _TAGS},
-    list_tags=list(_TAGS[1:]),
-    delimiter_tags_mapping={},
-    skip_unknown_tags=True,
+_NO_NAMES = ("[Anonymous]", scopus.NO_AUTHOR)
+_EMAIL = re.compile(r"(?:e-?mail:? ?)?[^\s@]+@", re.I)
+_TIMES_CITED = re.compile(r"Times Cited in [^:]{0,60}: *(\d+)")
+_OVID_MEDLINE_LINK = re.compile(r"ovid.{0,200}?&D=(?:med|mes|prem|pmnm)\w*&.{0,50}?AN=(\d+)")
+# Most papers have several addresses, and few have several for correspondence.
+_LEAST_SHARE_OF_LISTS = 0.5
+
+_EXPORT_AGAIN = "export the full records from the database itself"
+_ONLY_CORRESPONDENCE = (
+    f"AD may hold only a correspondence address, so it is not counted; {_EXPORT_AGAIN}"
+)
+_UNKNOWN_LISTS = (
+    "this RIS is from no known database, and its AD lines were taken for the authors' addresses; "
+    f"if they are only for correspondence, {_EXPORT_AGAIN}"
 )
 
 
 def read(text: TextIO) -> Records:
+    # What AD holds in an unknown dialect shows only in the whole file, so such records wait.
+    waiting: list[tuple[Paper, list[Address]]] = []
+    has_addresses = False
     for where, record in split_records(text, _RECORD):
-        if record.startswith("\nTY - "):
-            record = _ONE_SPACE_TAG.sub(r"\n\1  - ", record)
-        if not _END.search(record):
+        tags = Tags(record)
+        if not tags.is_closed:
             yield Damage(where, CUT_SHORT)
-        # rispy drops a record that has no end.
-        lines = [line for line in record.split("\n") if line.strip()]
-        for tags in _PARSER.parse_lines(iter([*lines, "ER  - "])):
-            yield _paper(tags) if len(tags) > 1 else Damage(where, "it has no title, year or id")
+        paper = _paper(tags)
+        doubtful = _add_addresses(paper, tags)
+        has_addresses = has_addresses or paper.has_address
+        if not (paper.title or paper.year or paper.ids or paper.authors or paper.has_address):
+            yield Damage(where, "it has no title, year or id")
+        elif doubtful or waiting or not has_addresses:
+            waiting.append((paper, doubtful))
+        else:
+            yield paper
+    papers = _settled(waiting)
+    if not has_addresses and not any(paper.has_address for paper in papers):
+        if any(paper.caveat for paper in papers):
+            raise UnusableExport(_ONLY_CORRESPONDENCE)
+        if papers and all("lens" in paper.ids for paper in papers):
+            raise UnusableExport(lens.NO_ADDRESSES)
+    yield from papers
 
 
-def _paper(tags: dict[str, list[str]]) -> Paper:
-    def first(*names: str) -> str:
-        return next((" ".join(tags[name]) for name in names if name in tags), "")
+def _settled(waiting: list[tuple[Paper, list[Address]]]) -> list[Paper]:
+    """Count unknown AD lines only if most papers of several authors have several."""
+    sizes = [len(found) for paper, found in waiting if found and len(paper.authors) > 1]
+    are_lists = sum(size > 1 for size in sizes) > _LEAST_SHARE_OF_LISTS * len(sizes)
+    for paper, found in waiting:
+        if found:
+            paper.untied = found if are_lists else []
+            paper.caveat = _UNKNOWN_LISTS if are_lists else _ONLY_CORRESPONDENCE
+    return [paper for paper, _ in waiting]
 
-    names = tags.get("AU", []) + tags.get("A1", [])
-    listed = tags.get("AD", [])
-    from_scopus = first("DB") == "Scopus"
-    if from_scopus:
-        listed = [address for line in listed for address in split_list(line)]
-    return new_paper(
-        first("TI", "T1"),
-        first("PY", "Y1", "DA"),
-        [Author(name) for name in names if name not in ("", "[Anonymous]", NO_AUTHOR)],
-        addresses(listed),
-        doi=first("DO"),
-        pmid=first("C2") if from_scopus else "",
-        wos=accession_number(first("AN")) if first("AN").startswith(("WOS:", "ISI:")) else "",
-        scopus=electronic_id(first("UR")),
+
+def _paper(tags: Tags) -> Paper:
+    notes = tags.joined("N1")
+    cited = _TIMES_CITED.search(notes)
+    # Ovid's PsycInfo has a subject in M3, where others have the type.
+    has_type = document_type(tags.first("M3")) not in ("", "other") or (
+        tags.first("M3") and (_is_scopus(tags) or _is_embase(tags))
     )
+    return new_paper(
+        tags.first("TI", "T1"),
+        tags.first("PY", "Y1", "DA"),
+        [Author(name) for name in tags.lines("AU", "A1") if name not in _NO_NAMES],
+        journal=tags.first("JF", "T2", "JO"),
+        publisher=tags.first("PB", "PU"),
+        type=tags.first("M3" if has_type else "TY"),
+        citations=cited[1] if cited else scopus.cited_by(notes),
+        doi=tags.first("DO"),
+        **_database_ids(tags),
+    )
+
+
+def _database_ids(tags: Tags) -> dict[str, str]:
+    link, accession = tags.first("UR"), tags.first("AN")
+    if accession.startswith(("WOS:", "ISI:")):
+        return {"wos": accession_number(accession)}
+    if _is_scopus(tags):
+        return {"scopus": scopus.electronic_id(link), "pmid": _digits(tags.first("C2"))}
+    if "embase.com" in link:
+        return {"embase": _digits(tags.first("U2")[1:]), "pmid": _digits(tags.first("C5"))}
+    if "lens.org/" in link:
+        return {"lens": link.rpartition("/")[2]}
+    if found := _OVID_MEDLINE_LINK.search(tags.joined("L2", "UR")):
+        return {"pmid": found[1]}
+    return ovid.record_ids(tags.first("DB"), tags.first("ID"))
+
+
+def _add_addresses(paper: Paper, tags: Tags) -> list[Address]:
+    """Add those that are surely the authors'. Return the AD lines that may or may not be."""
+    if "wos" in paper.ids or tags.first("WE"):
+        paper.untied = addresses(tags.lines("AD"))
+    elif _is_scopus(tags):
+        paper.untied = addresses(split_list(tags.joined("AD")))
+        for note in tags.lines("N1"):
+            scopus.add_correspondence(paper, note.partition("Correspondence Address:")[2])
+    elif _is_openalex(tags):
+        _add_following_addresses(paper, tags)
+    else:
+        return _add_named_addresses(paper, tags)
+    return []
+
+
+def _add_following_addresses(paper: Paper, tags: Tags) -> None:
+    paper.authors = []
+    for tag, value in tags.in_order:
+        if tag == "AU":
+            paper.authors.append(Author(value.strip()))
+        elif tag == "C1":
+            paper.authors[-1].addresses += addresses([value])
+
+
+def _add_named_addresses(paper: Paper, tags: Tags) -> list[Address]:
+    """Lines that start with an author are read wherever a reference manager has moved them."""
+    byline, is_embase = Byline(paper.authors), _is_embase(tags)
+    is_ovid = "ovid" in tags.joined("DB", "L2", "UR").lower() or "Psyc" in tags.first("DB")
+    # PsycInfo's M1 holds the references, which also start with names.
+    for line in tags.lines("M1"):
+        if not embase.add_address(paper, byline, line) and is_embase and line.startswith("("):
+            paper.untied += addresses([embase.without_names(line)])
+    for line in tags.lines("M2"):
+        if not ovid.add_address(paper, byline, line) and is_ovid:
+            paper.untied += addresses([embase.without_names(line)])
+    rest = [line for line in tags.lines("AD") if not embase.add_address(paper, byline, line)]
+    rest = [line for line in rest if not ovid.add_correspondence(paper, byline, line)]
+    rest = [line for line in rest if not ovid.add_address(paper, byline, line)]
+    if paper.has_address or not tags.first("AD"):
+        return []
+    paper.caveat = _ONLY_CORRESPONDENCE
+    return [] if is_embase or is_ovid else [a for a in addresses(rest) if not _EMAIL.match(a.text)]
+
+
+def _is_scopus(tags: Tags) -> bool:
+    return tags.first("DB") == "Scopus" or "scopus.com/" in tags.first("UR")
+
+
+def _is_embase(tags: Tags) -> bool:
+    return tags.first("DB").startswith("Embase") or "embase.com" in tags.first("UR")
+
+
+def _is_openalex(tags: Tags) -> bool:
+    """It names no database. EndNote also puts C1 after AU, but the title further down."""
+    order = [tag for tag, _ in tags.in_order]
+    before_c1 = {previous for previous, tag in pairwise(order) if tag == "C1"}
+    return order[1:2] == ["TI"] and bool(before_c1) and before_c1 <= {"AU", "C1"}
+
+
+def _digits(text: str) -> str:
+    return text if text.isdigit() else ""

@@ -1,17 +1,24 @@
-"""Scopus's CSV, in which only the list of addresses shows where each of an author's ends."""
+"""Scopus's CSV, and the fields that its RIS and BibTeX share.
+
+Commas join an author's addresses, so they are found by the paper's list of addresses.
+"""
 
 import re
 from collections import defaultdict, deque
 
-from wildtext.papers.paper import Author, Paper, addresses, new_paper, plain, split_list
+from wildtext.papers.correspondence import mark_corresponding
+from wildtext.papers.paper import Author, Paper, addresses, new_paper, split_list
+from wildtext.papers.people import INITIALS, SUFFIX, Byline, listed_names
 from wildtext.papers.syntax.rows import Cells, Layout
 
 NO_AUTHOR = "[No author name available]"
 
 _ELECTRONIC_ID = re.compile(r"(?:2-s2\.0-|scopus\.com/pages/publications/)(\d+)")
 _AUTHOR_ID = re.compile(r" ?\(\d+\)$")
-_INITIALS = re.compile(r"(?:-?[^\W\d_]{1,2}\.[ -]?){1,6}")
-_SUFFIX = re.compile(r"[JS]r\.?|II|III|IV|2nd|3rd")
+_CITED_BY = re.compile(r"Cited By ?:? ?(\d+)", re.I)
+# An e-mail, or in RIS the note that follows, such as "CODEN: ABCDE".
+_LABELLED = re.compile(r"email:.*|^(?:CODEN|Conference \w+|Funding [\w ]+|References):.*")
+_MOST_NAME_WORDS = 8
 _MOST_ALIKE = 500  # addresses of one paper that start with the same words
 
 
@@ -21,8 +28,36 @@ def electronic_id(text: str) -> str:
     return found[1] if found else ""
 
 
+def cited_by(note: str) -> str:
+    """The number of citations in a note of RIS or BibTeX."""
+    found = _CITED_BY.search(note)
+    return found[1] if found else ""
+
+
+def add_correspondence(paper: Paper, field: str) -> None:
+    """From "R. Roe; Univ A, Oslo; email: r@a.no; J. Doe; ...". Any part may be missing."""
+    if not field:
+        return
+    byline = Byline(paper.authors)
+    entries: list[tuple[list[Author], list[str]]] = []
+    is_open = False
+    for item in split_list(field):
+        text = _LABELLED.sub("", item).strip()
+        if text and text.count(" ") < _MOST_NAME_WORDS and (named := byline.candidates(text)):
+            entries.append((named, []))
+        elif text and is_open:
+            entries[-1][1].append(text)
+        elif text:
+            entries.append(([], [text]))
+        is_open = bool(entries) and text == item
+    for named, parts in entries:
+        # Namesakes can be told apart only by the address.
+        if parts or len(named) == 1:
+            mark_corresponding(paper, named, ", ".join(parts))
+
+
 def _paper(cells: Cells) -> Paper:
-    short_names = _short_names(cells["authors"])
+    short_names = listed_names(cells["authors"])
     full_names = [_AUTHOR_ID.sub("", name) for name in split_list(cells["authorfullnames"])]
     listed = addresses(split_list(cells["affiliations"]))
     items = split_list(cells["authorswithaffiliations"].replace(NO_AUTHOR, ""))
@@ -34,29 +69,21 @@ def _paper(cells: Cells) -> Paper:
     for author, item in zip(authors, _item_of_each(authors, items), strict=True):
         author.addresses = addresses(known.split(_parts(item), author.name))
     tied = {address for author in authors for address in author.addresses}
-    return new_paper(
+    paper = new_paper(
         cells["title"] or cells["titles"],
         cells["year"],
         authors,
         [address for address in listed if address not in tied],
+        journal=cells["sourcetitle"],
+        publisher=cells["publisher"],
+        type=cells["documenttype"],
+        citations=cells.count("citedby"),
         doi=cells["doi"],
         pmid=cells["pubmedid"] if cells["pubmedid"].isdigit() else "",
         scopus=electronic_id(cells["eid"] or cells["link"]),
     )
-
-
-def _short_names(cell: str) -> list[str]:
-    """Until 2022 commas parted the authors, and at times their initials too."""
-    if ";" in plain(cell) or not cell:
-        return [name for name in split_list(cell) if name]
-    names: list[list[str]] = []
-    for part in _parts(plain(cell)):
-        is_given_name = cell.count(",") == 1 and "." not in cell
-        if names and (is_given_name or _INITIALS.fullmatch(part) or _SUFFIX.fullmatch(part)):
-            names[-1].append(part)
-        else:
-            names.append([part])
-    return [", ".join(parts) for parts in names]
+    add_correspondence(paper, cells["correspondenceaddress"])
+    return paper
 
 
 def _item_of_each(authors: list[Author], items: list[str]) -> list[str]:
@@ -109,12 +136,10 @@ def _name_size(parts: list[str]) -> int:
     """How many parts the name takes: "Roe R.", "Roe, R.", "Roe, Rae" or "Roe, R., Jr."."""
     words = parts[0].split() if parts else []
     has_initials = (
-        len(words) > 1 and _INITIALS.fullmatch(words[-1]) and words[-1] not in ("Jr.", "Sr.")
+        len(words) > 1 and INITIALS.fullmatch(words[-1]) and words[-1] not in ("Jr.", "Sr.")
     )
     size = 1 if has_initials else 2
-    while size < len(parts) and (
-        _SUFFIX.fullmatch(parts[size]) or _INITIALS.fullmatch(parts[size])
-    ):
+    while size < len(parts) and (SUFFIX.fullmatch(parts[size]) or INITIALS.fullmatch(parts[size])):
         size += 1
     return size
 

@@ -4,7 +4,17 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TextIO
 
-from wildtext.papers.paper import Address, Author, Damage, Paper, Records, addresses, new_paper
+from wildtext.papers.correspondence import mark_addresses, nearest
+from wildtext.papers.paper import (
+    Address,
+    Author,
+    Damage,
+    Paper,
+    Records,
+    addresses,
+    new_paper,
+    plain,
+)
 from wildtext.papers.people import Byline
 from wildtext.papers.syntax.rows import Cells, Layout, read_rows
 from wildtext.papers.syntax.text import CUT_SHORT, split_records
@@ -14,21 +24,26 @@ CORRESPONDING = re.compile(r"\((?:corresponding|reprint) author\),?", re.I)
 _RECORD = re.compile(r"\nPT[ \t]")
 _LINE = re.compile(r"\n")
 _END = re.compile(r"\nER *(?:\n|$|EF|FN)")
-_FIELD = re.compile(r"\n(AU|AF|TI|C1|RP|PY|EY|DI|PM|UT) (.*(?:\n+[ \t].*)*+)")
+_FIELD = re.compile(r"\n(AU|AF|TI|SO|DT|C1|RP|TC|PU|PY|EA|DI|PM|UT) (.*(?:\n+[ \t].*)*+)")
 # Names in brackets hold semicolons too, and an address may hold brackets.
 _LISTED_ADDRESS = re.compile(r"\s*+((?:\[[^\]\[]*+\])?(?:&amp;|[^;])++)")
-_EXCEL_NAMES = {
-    "au": "authors",
-    "af": "authorfullnames",
-    "ti": "articletitle",
-    "c1": "addresses",
-    "rp": "reprintaddresses",
-    "py": "publicationyear",
-    "ey": "earlyaccessdate",
-    "di": "doi",
-    "pm": "pubmedid",
-    "ut": "utuniquewosid",
+_EXCEL_COLUMNS = {
+    "AU": "authors",
+    "AF": "authorfullnames",
+    "TI": "articletitle",
+    "SO": "sourcetitle",
+    "DT": "documenttype",
+    "C1": "addresses",
+    "RP": "reprintaddresses",
+    "TC": "timescitedwoscore",
+    "PU": "publisher",
+    "PY": "publicationyear",
+    "EA": "earlyaccessdate",
+    "DI": "doi",
+    "PM": "pubmedid",
+    "UT": "utuniquewosid",
 }
+_TAB_COLUMNS = {tag: tag.lower() for tag in _EXCEL_COLUMNS}
 
 
 def read_plain(text: TextIO) -> Records:
@@ -54,56 +69,58 @@ def add_addresses(
     listed: Sequence[tuple[Sequence[str], str]],
     reprint: Sequence[tuple[Sequence[str], str]],
 ) -> Paper:
-    """Give each address to those that it names.
-
-    A reprint address repeats a listed one, often with a street added. Older records have it
-    alone, or leave it out of the list, and only then does it count.
-    """
+    """Give each address to the authors that it names, and mark the reprint addresses."""
     for names, text in listed:
         _tie(paper, [author for name in names for author in byline.resembling(name)], text)
-    organisations = {_organisation(text) for _, text in listed}
-    missing = []
     for names, text in reprint:
-        if _organisation(text) not in organisations:
-            named = [author for name in names for author in byline.resembling(name)]
-            if not any(author.addresses for author in named):
-                missing.append((named, text))
-    for named, text in missing:
-        _tie(paper, named, text)
+        for name in names:
+            _add_reprint(paper, byline.candidates(name), text.strip().removesuffix("."))
     return paper
 
 
 def accession_number(written: str) -> str:
-    """The same with the prefix WOS: as with the older ISI:."""
+    """Without its prefix, which is WOS: now and was ISI:."""
     return written.strip().removeprefix("WOS:").removeprefix("ISI:")
 
 
-def _tie(paper: Paper, authors: list[Author], text: str) -> None:
-    found: list[Address] = addresses([text.strip().removesuffix(".")])
+def _tie(paper: Paper, authors: list[Author], text: str) -> list[Address]:
+    found = addresses([text.strip().removesuffix(".")])
     for author in authors:
         author.addresses += found
     if not authors:
         paper.untied += found
+    return found
 
 
-def _organisation(address: str) -> str:
-    return address.partition(",")[0].strip().lower()
+def _add_reprint(paper: Paper, namesakes: list[Author], text: str) -> None:
+    """A reprint address repeats a listed one, often with a street added or a unit left out.
+
+    It is an address of its own only if no listed one has its organisation, as in older records.
+    """
+    own = [address for author in namesakes for address in author.addresses]
+    found = nearest(text, _at_organisation(text, own))
+    if not found:
+        author = namesakes if len(namesakes) == 1 else []
+        found = nearest(text, _at_organisation(text, paper.addresses))
+        if not found:
+            found = _tie(paper, author, text)
+        elif found[0] not in paper.untied:
+            # The brackets give it to other authors only.
+            _tie(paper, author, found[0].text)
+    mark_addresses(paper, namesakes, found)
+
+
+def _at_organisation(text: str, listed: list[Address]) -> list[Address]:
+    """Web of Science starts each address with its organisation."""
+    part = f",{plain(text.partition(',')[0]).lower()},"
+    return [a for a in listed if part in f",{a.text.lower().replace(', ', ',')},"]
 
 
 def _tagged_paper(fields: dict[str, str]) -> Paper:
     def lines(tag: str) -> list[str]:
         return [line for each in fields.get(tag, "").split("\n") if (line := each.strip())]
 
-    paper = new_paper(
-        fields.get("TI", ""),
-        fields.get("PY") or fields.get("EY", ""),
-        [],
-        doi=fields.get("DI", ""),
-        pmid=fields.get("PM", ""),
-        wos=accession_number(fields.get("UT", "")),
-    )
-    listed = _unwrapped(lines("C1"))
-    return _with_authors(paper, lines("AF"), lines("AU"), listed, fields.get("RP", ""))
+    return _paper(fields, lines("AF"), lines("AU"), _unwrapped(lines("C1")))
 
 
 def _unwrapped(lines: list[str]) -> list[str]:
@@ -122,18 +139,29 @@ def _unwrapped(lines: list[str]) -> list[str]:
     return [" ".join(item) for item in items]
 
 
-def _row_paper(cells: Cells, column: dict[str, str]) -> Paper:
-    au, af, ti, c1, rp, py, ey, di, pm, ut = (cells[name] for name in column.values())
-    paper = new_paper(ti, py or ey, [], doi=di, pmid=pm, wos=accession_number(ut))
-    return _with_authors(paper, _names(af), _names(au), _LISTED_ADDRESS.findall(c1), rp)
+def _row_paper(cells: Cells, columns: dict[str, str]) -> Paper:
+    fields = {tag: cells[column] for tag, column in columns.items()}
+    listed = _LISTED_ADDRESS.findall(fields["C1"])
+    return _paper(fields, _names(fields["AF"]), _names(fields["AU"]), listed)
 
 
-def _with_authors(
-    paper: Paper, full_names: list[str], short_names: list[str], listed: list[str], reprint: str
+def _paper(
+    fields: dict[str, str], full_names: list[str], short_names: list[str], listed: list[str]
 ) -> Paper:
-    paper.authors = [Author(name) for name in full_names or short_names if name != "[Anonymous]"]
-    byline = Byline(paper.authors, short_names)
-    return add_addresses(paper, byline, [_bracketed(item) for item in listed], _reprints(reprint))
+    paper = new_paper(
+        fields.get("TI", ""),
+        fields.get("PY") or fields.get("EA", ""),
+        [Author(name) for name in full_names or short_names if name != "[Anonymous]"],
+        journal=fields.get("SO", ""),
+        publisher=fields.get("PU", ""),
+        type=fields.get("DT", ""),
+        citations=fields.get("TC", ""),
+        doi=fields.get("DI", ""),
+        pmid=fields.get("PM", ""),
+        wos=accession_number(fields.get("UT", "")),
+    )
+    byline, reprints = Byline(paper.authors, short_names), _reprints(fields.get("RP", ""))
+    return add_addresses(paper, byline, [_bracketed(item) for item in listed], reprints)
 
 
 def _bracketed(item: str) -> tuple[list[str], str]:
@@ -144,7 +172,7 @@ def _bracketed(item: str) -> tuple[list[str], str]:
 def _reprints(field: str) -> list[tuple[list[str], str]]:
     """From "Roe, R; Doe, J (corresponding author), Univ A.; Poe, P (corresponding author), ..."."""
     found, names = [], []
-    for item in field.replace(".\n", ".;").split(";"):
+    for item in plain(field.replace(".\n", ".;")).split(";"):
         name, *address = CORRESPONDING.split(item, maxsplit=1)
         if not address and item.count(",") > 2:
             # The oldest records have no marker.
@@ -176,14 +204,13 @@ def _unquoted(cell: str) -> str:
     return inside.replace('""', '"') if is_quoted else cell
 
 
-_TAG_NAMES = {tag: tag for tag in _EXCEL_NAMES}
 TAGS = Layout(
     [{"pt", "au"}, {"pt", "ti"}, {"pt", "ut"}, {"au", "c1"}, {"ti", "c1"}, {"au", "ti", "ut"}],
     "py",
-    lambda cells: _row_paper(cells, _TAG_NAMES),
+    lambda cells: _row_paper(cells, _TAB_COLUMNS),
 )
 EXCEL = Layout(
     [{"utuniquewosid"}, {"articletitle", "addresses"}, {"articletitle", "authorfullnames"}],
     "publicationyear",
-    lambda cells: _row_paper(cells, _EXCEL_NAMES),
+    lambda cells: _row_paper(cells, _EXCEL_COLUMNS),
 )

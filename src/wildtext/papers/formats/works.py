@@ -1,8 +1,8 @@
-"""JSON from Crossref, DataCite or OpenAlex, told apart record by record."""
+"""JSON from Crossref, DataCite, OpenAlex or the Lens, told apart record by record."""
 
 from typing import TextIO
 
-from wildtext.papers.formats import crossref, datacite, openalex
+from wildtext.papers.formats import crossref, datacite, lens, openalex
 from wildtext.papers.paper import Damage, Records
 from wildtext.papers.syntax.objects import read_objects
 
@@ -13,9 +13,9 @@ def read(text: TextIO, start: bytes) -> Records:
             yield found
             continue
         where, record = found
-        for source in (openalex, datacite, crossref) if isinstance(record, dict) else ():
+        for source in (lens, openalex, datacite, crossref) if isinstance(record, dict) else ():
             if source.is_work(record):
                 yield source.paper(record)
                 break
         else:
-            yield Damage(where, "it is no work of Crossref, DataCite or OpenAlex")
+            yield Damage(where, "it is no work of Crossref, DataCite, OpenAlex or the Lens")

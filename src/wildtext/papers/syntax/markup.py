@@ -14,6 +14,7 @@ from wildtext.papers.syntax.text import split_records
 __all__ = ["Element", "read_elements", "text_of", "text_parts"]
 
 _NAMED_ENTITY = re.compile(r"&(?!#)(\w{1,32};)?")
+_ATTRIBUTE = re.compile(r"""\s([a-z][a-z-]*)=["']([ -~]*?)["']""")
 # A record is cut from the root that declares its prefixes.
 _UNDECLARED_PREFIX = "NS_ERR_UNDEFINED_NAMESPACE"
 
@@ -21,7 +22,10 @@ _UNDECLARED_PREFIX = "NS_ERR_UNDEFINED_NAMESPACE"
 def read_elements(
     text: TextIO, record_tag: str, read: Callable[[Element], Paper], part_tag: str | None = None
 ) -> Records:
-    """Read each element whose name matches `record_tag`, or only its first `part_tag`."""
+    """Read each element whose name matches `record_tag`, or only its first `part_tag`.
+
+    A part is given the attributes of its record.
+    """
     part = re.compile(rf"<({part_tag or record_tag})[\s>]")
     for where, record in split_records(text, re.compile(rf"<(?:{record_tag})[\s>]")):
         opening = part.search(record)
@@ -34,6 +38,8 @@ def read_elements(
         except ValueError as error:
             yield Damage(where, f"it is not valid XML ({error})")
         else:
+            if part_tag:
+                element.attrib.update(dict(_ATTRIBUTE.findall(record[:2000].partition(">")[0])))
             yield read(element)
 
 

@@ -66,7 +66,9 @@ def _records(text: TextIO, is_list: bool, line: str) -> Iterator[tuple[str, Any]
 
 def _unwrapped(value: Any, depth: int) -> Iterator[Any]:
     if isinstance(value, dict) and not value.keys() & {"DOI", "doi", "id"}:
-        value = next((listed(value[key]) for key in _ENVELOPES if key in value), value)
+        # In the Lens's envelope, `results` is a number.
+        inside = (value[key] for key in _ENVELOPES if isinstance(value.get(key), list | dict))
+        value = next(map(listed, inside), value)
     if isinstance(value, list) and depth:
         for item in value:
             yield from _unwrapped(item, depth - 1)

@@ -4,10 +4,12 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from wildtext.papers.paper import Damage, Paper, Records
+from wildtext.papers.paper import Damage, Paper, Records, UnusableExport
 
 _NOT_OF_A_NAME = re.compile(r"[^a-z0-9]+")
 _YEAR_CELL = re.compile(r"\s*(?:\d\W?\d{3}(?:[.,]0)?|NA)?\s*")
+# What Dimensions and Embase write above the header.
+_PREAMBLE = re.compile(r"About the data:|SEARCH QUERY|-{20}")
 _MOST_TITLE_ROWS = 30
 
 
@@ -26,6 +28,10 @@ class Cells:
         index = self._position.get(key, len(self._row))
         return self._row[index].strip() if index < len(self._row) else ""
 
+    def count(self, key: str) -> str:
+        """A cell of a column that leaves zero blank."""
+        return self[key] or ("0" if key in self._position else "")
+
 
 class Layout(NamedTuple):
     """A database's table. A header that has all the columns of one signature is its own."""
@@ -33,6 +39,15 @@ class Layout(NamedTuple):
     signatures: Sequence[set[str]]
     year_column: str
     read: Callable[[Cells], Paper]
+
+
+def refused_layout(signatures: Sequence[set[str]], advice: str) -> Layout:
+    """A database's table that lacks the authors' own addresses."""
+
+    def refuse(_: Cells) -> Paper:
+        raise UnusableExport(advice)
+
+    return Layout(signatures, "", refuse)
 
 
 def read_rows(rows: Iterable[Sequence[str]], layouts: Sequence[Layout]) -> Records:
@@ -67,4 +82,4 @@ def _layout_of(header: set[str], layouts: Sequence[Layout]) -> Layout | None:
 
 
 def _is_no_record(row: Sequence[str]) -> bool:
-    return not "".join(row).strip() or "About the data:" in row[0][:20]
+    return not "".join(row).strip() or bool(_PREAMBLE.search(row[0][:20]))
