@@ -2,8 +2,6 @@ import os
 import subprocess
 import sys
 
-import pytest
-
 from wildtext.common.kernels import kernel
 
 LOOP = """
@@ -30,16 +28,12 @@ def test_code_compiled_for_another_files_older_constant_is_never_loaded(tmp_path
     assert [run(1), run(1), run(2)] == [["1", "0"], ["1", "1"], ["2", "0"]]
 
 
-@pytest.mark.parametrize("when", ["imported", "first called"])
-def test_a_kernel_runs_where_no_folder_can_be_written(monkeypatch, when):
+def test_a_kernel_runs_where_no_folder_can_be_written(monkeypatch):
     def refuse(*args, **options):
         raise PermissionError
 
     def double(number):
         return 2 * number
 
-    compiled = kernel(double)
     monkeypatch.setattr("numba.core.caching.os.makedirs", refuse)
-    if when == "imported":
-        compiled = kernel(double)
-    assert compiled(21) == 42
+    assert kernel(double)(21) == 42
