@@ -6,10 +6,8 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from wildtext.common.kernels import kernel
-
-Rows = NDArray[Any]  # an array of records
-Row = Any  # one of them
+Rows = NDArray[Any]  # a structured array
+Row = Any  # one element of a structured array
 Indices = NDArray[np.int64]
 Floats = NDArray[np.float32]
 
@@ -43,7 +41,7 @@ def offsets_of(sizes: ArrayLike) -> Indices:
 
 
 def groups_of(offsets: Indices) -> Indices:
-    """The list that each row belongs to."""
+    """For each row of a ragged array, the number of its list."""
     return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
 
 
@@ -54,36 +52,19 @@ def ranges(starts: NDArray[Any], sizes: NDArray[Any]) -> Indices:
 
 
 def ranks(groups: NDArray[Any], scores: NDArray[Any]) -> Indices:
-    """Each row's place in its group, 0 for the highest score; ties keep their order."""
-    order = np.argsort(groups, kind="stable")
-    places = np.empty(len(order), np.int64)
-    places[order] = _ranks_in_runs(groups[order].astype(np.int64), scores[order].astype(float))
-    return places
-
-
-@kernel
-def _ranks_in_runs(groups: Indices, scores: NDArray[np.float64]) -> Indices:
-    places, start = np.zeros(len(groups), np.int64), 0
-    for end in range(1, len(groups) + 1):
-        if end < len(groups) and groups[end] == groups[start]:
-            continue
-        if end - start > 100:
-            for place, row in enumerate(np.argsort(-scores[start:end], kind="mergesort")):
-                places[start + row] = place
-        else:  # for a few rows, counting is quicker than sorting
-            for row in range(start, end):
-                for earlier in range(start, row):
-                    places[row if scores[earlier] >= scores[row] else earlier] += 1
-        start = end
-    return places
+    """Each row's rank in its group, 0 for the highest score; ties keep their order."""
+    order = np.lexsort((-scores.astype(float), groups))
+    in_order, found = groups[order], np.empty(len(order), np.int64)
+    found[order] = np.arange(len(order)) - in_order.searchsorted(in_order)
+    return found
 
 
 def positions_in(keys: NDArray[Any], wanted: NDArray[Any]) -> Indices:
     """Where each wanted value stands in the sorted `keys`, or -1."""
     if not len(keys):
         return np.full(len(wanted), -1)
-    places = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
-    return np.where(keys[places] == wanted, places, -1)
+    found = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
+    return np.where(keys[found] == wanted, found, -1)
 
 
 def factorize(items: Sequence[Item]) -> tuple[list[Item], Indices]:

@@ -9,13 +9,14 @@ from wildtext.matcher.compiled.arrays import Indices, Ragged, Rows, ragged, reco
 from wildtext.matcher.index import locations
 from wildtext.matcher.index.directory import reachable
 from wildtext.matcher.index.distinctions import learn_distinctions
-from wildtext.matcher.index.gazetteer import LOCATION, build_gazetteer
+from wildtext.matcher.index.gazetteer import LOCATION
 from wildtext.matcher.index.identifiers import build_identifiers, read_identifiers
 from wildtext.matcher.index.names import build_names, name_priors, post_names
 from wildtext.matcher.index.profiles import build_profiles
 from wildtext.matcher.index.schema import LINK, RECORD, STATUSES, TYPES, Index, Kind, Link
 from wildtext.matcher.index.sources import gather_sources
 from wildtext.matcher.index.words import build_vocabulary
+from wildtext.matcher.index.world import build_gazetteer
 
 
 def build_index(registry: pa.Table, pairs: pd.DataFrame) -> Index:
@@ -23,10 +24,10 @@ def build_index(registry: pa.Table, pairs: pd.DataFrame) -> Index:
     links = _links(registry)
     keys = read_identifiers(registry)
     described = _describe(registry, keys)
-    stand_ins = _stand_ins(described["status"], links)
+    replacements = _replacements(described["status"], links)
     cities = locations.stated_cities(registry)
     gazetteer = build_gazetteer(locations.own_places(registry, cities))
-    sources = gather_sources(registry, pairs, gazetteer, stand_ins)
+    sources = gather_sources(registry, pairs, gazetteer, replacements)
     located = locations.locate_records(registry, cities, gazetteer, sources.place_votes)
     for field, _ in LOCATION:
         described[field] = located[field]
@@ -40,12 +41,12 @@ def build_index(registry: pa.Table, pairs: pd.DataFrame) -> Index:
     described["examples"] = np.bincount(examples, minlength=len(registry))
     described["names"] = np.bincount(given, minlength=len(registry))
     described["neighbours"] = _neighbours(described)
-    described["renown"] = _renown(described)
+    described["renown"] = _popularity(described)
     names["prior"] = name_priors(names, described[names["record"]])
     return Index(
         vocabulary,
         gazetteer,
-        build_identifiers(registry["id"].to_pylist(), keys, stand_ins, described["renown"]),
+        build_identifiers(registry["id"].to_pylist(), keys, replacements, described["renown"]),
         described,
         links,
         names,
@@ -86,8 +87,8 @@ def _neighbours(described: Rows) -> Indices:
     return counts[which]
 
 
-def _renown(described: Rows) -> Rows:
-    """How often a record is likely to be written about, by the registry alone, on a log scale."""
+def _popularity(described: Rows) -> Rows:
+    """A prior for how often each record is named, on a log scale, from the registry alone."""
     family = described["children"] + described["related"]
     return np.asarray(
         np.log1p(family)
@@ -99,15 +100,15 @@ def _renown(described: Rows) -> Rows:
     )
 
 
-def _stand_ins(status: Rows, links: Ragged) -> Indices:
-    """Each record itself, but for a withdrawn one, which is the registry's mistake: the first
-    sound record in its line of successors, or else -1."""
-    stand_ins = np.arange(len(status))
+def _replacements(status: Rows, links: Ragged) -> Indices:
+    """The record to answer with for each record: itself or, if it was withdrawn as a mistake,
+    its nearest successor that was not. -1 if there is no such successor."""
+    replacements = np.arange(len(status))
     is_withdrawn = status == STATUSES.index("withdrawn")
     for record in np.flatnonzero(is_withdrawn).tolist():
         line = reachable(links, record, Link.SUCCESSOR, is_withdrawn.__getitem__)
-        stand_ins[record] = next((each for each in line if not is_withdrawn[each]), -1)
-    return stand_ins
+        replacements[record] = next((each for each in line if not is_withdrawn[each]), -1)
+    return replacements
 
 
 def _links(registry: pa.Table) -> Ragged:

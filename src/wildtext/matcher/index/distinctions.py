@@ -1,4 +1,4 @@
-"""Which words tell one record from another, and which a name can do without."""
+"""Which words distinguish records, and which can be dropped from a name."""
 
 import numpy as np
 import pandas as pd
@@ -8,9 +8,9 @@ from wildtext.matcher.index.schema import Kind
 
 
 def learn_distinctions(names: Rows, words: Rows, term_count: int) -> Floats:
-    """For each term, the log odds that a name without it is another record's, and not its own.
+    """For each term, the log odds that dropping it from a name gives another record's name.
 
-    "Normal" makes another university, and "The Royal" seldom another hospital.
+    Dropping "Normal" gives another university; dropping "Royal" seldom gives another hospital.
     """
     name = np.repeat(np.arange(len(names)), names["length"])
     codes = np.random.default_rng(0).integers(1 << 48, size=term_count)[words["term"]]

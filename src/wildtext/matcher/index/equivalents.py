@@ -24,7 +24,7 @@ def build_equivalents(
     numbers: dict[str, int],
     countries: Rows,
 ) -> Ragged:
-    """`numbers` are the known words', and `countries` has where each of them is at home."""
+    """`numbers` maps each known word to its number, and `countries` has each one's country."""
     words = list(numbers)
     synonyms = learn_synonyms(sources, token_term, len(words))
     entries = {

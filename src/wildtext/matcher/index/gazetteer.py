@@ -1,26 +1,25 @@
 """Countries, regions and cities by name, and where a batch of strings names them."""
 
 from collections.abc import Sequence
-from functools import cache
 from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
 
-from wildtext.matcher.compiled.arrays import Ragged, Rows, offsets_of, ranges, records
+from wildtext.matcher.compiled.arrays import Ragged, Rows, ranges, records
 from wildtext.matcher.text.lexicon import Role
 from wildtext.matcher.text.phrases import Keys, find_phrases, phrase_keys
 from wildtext.matcher.text.tokens import COMMA, Tokens, tokenize
 
 CITY, REGION, COUNTRY, DEMONYM = range(4)
 
-# Where something is. 0 stands for unknown in `country`, `region` and `city`, NaN in the others.
+# Unknown is 0 in the hashes `country`, `region` and `city`, and NaN in the coordinates.
 LOCATION = [("country", "u4"), ("region", "u4"), ("city", "u4"), ("lat", "f4"), ("lng", "f4")]
 PLACE = np.dtype([*LOCATION, ("size", "f4"), ("kind", "u1"), ("is_code", "?"), ("spare", "u2")])
 NAMED_PLACE = np.dtype([("first", "i4"), ("last", "i4"), ("alone", "?"), ("place", PLACE)], True)
 
 _LONGEST_NAME = 5
-MANY_NAMES_ABOVE = 5  # a size; smaller towns' other names are mostly noise
+MANY_NAMES_ABOVE = 5  # log10 of the population; smaller towns' other names are mostly noise
 
 
 class Place(NamedTuple):
@@ -43,16 +42,8 @@ class Gazetteer(NamedTuple):
     places: Ragged
 
 
-def build_gazetteer(own_places: Sequence[Place]) -> Gazetteer:
-    """GeoNames' cities and ISO 3166's countries and regions, with a registry's own places."""
-    keys, places = map(np.concatenate, zip(_world(), _keyed(own_places), strict=True))
-    order = np.argsort(keys, kind="stable")
-    distinct, counts = np.unique(keys, return_counts=True)
-    return Gazetteer(distinct, Ragged(offsets_of(counts), places[order]))
-
-
 def find_places(gazetteer: Gazetteer, tokens: Tokens) -> Ragged:
-    """The places that each string may name. Their proper words get the role PLACE."""
+    """The places that each string may name. Sets the role PLACE on their tokens."""
     rows = tokens.rows
     opens = np.append(rows["gap"] >= COMMA, True)
     start, end, name = find_phrases(_spellings(tokens), opens, gazetteer.keys, _LONGEST_NAME).T
@@ -79,7 +70,7 @@ def find_places(gazetteer: Gazetteer, tokens: Tokens) -> Ragged:
 
 
 def locate(places: Sequence[Place]) -> tuple[Keys, Rows, Tokens]:
-    """Places as records, with the keys and tokens of their names."""
+    """The keys of the places' names, the places as PLACE rows, and the names' tokens."""
     tokens = tokenize([place.name for place in places])
     keys = phrase_keys(_spellings(tokens), tokens.offsets[:-1], tokens.offsets[1:])
     rows = records(
@@ -98,24 +89,3 @@ def locate(places: Sequence[Place]) -> tuple[Keys, Rows, Tokens]:
 
 def _spellings(tokens: Tokens) -> Rows:
     return tokens.rows["spelling"].astype(np.int64)
-
-
-def _keyed(places: Sequence[Place]) -> tuple[Keys, Rows]:
-    keys, rows, tokens = locate(places)
-    # Some towns are called "University" or "Center".
-    proper = tokens.rows["string"][tokens.rows["role"] == Role.PROPER]
-    usable = (np.bincount(proper, minlength=len(places)) > 0) | rows["is_code"] & (keys != 0)
-    usable |= rows["kind"] == DEMONYM
-    keys, rows = keys[usable], rows[usable]
-    where = np.nan_to_num(rows["lat"] * 10).astype(np.int64).astype(np.uint64)
-    _, firsts = np.unique(
-        keys + rows["country"] + rows["region"] + rows["kind"] + where, return_index=True
-    )
-    return keys[firsts], rows[firsts]
-
-
-@cache
-def _world() -> tuple[Keys, Rows]:
-    from wildtext.matcher.index.world import world_places  # slow, and only needed for building
-
-    return _keyed(world_places())

@@ -27,17 +27,17 @@ def read_identifiers(registry: pa.Table) -> list[dict[str, bool]]:
 
 
 def build_identifiers(
-    ids: list[str], keys: list[dict[str, bool]], stand_ins: Indices, renown: Floats
+    ids: list[str], keys: list[dict[str, bool]], replacements: Indices, popularity: Floats
 ) -> Ragged:
-    """A key that records share goes to the best known of them, or on a tie to none.
+    """A key that several records share goes to the most popular, or on a tie to none.
 
-    A withdrawn record's keys go to its stand-in, but for that of `id_key`.
+    A withdrawn record's keys go to its replacement, except its own `id_key`.
     """
     claims: dict[str, set[tuple[bool, float, int]]] = defaultdict(set)
-    for id, own, record in zip(ids, keys, stand_ins.tolist(), strict=True):
+    for id, own, record in zip(ids, keys, replacements.tolist(), strict=True):
         ror = {identifier_key("ror", id): True} if canonical_id(id).startswith(ROR_PREFIX) else {}
         for key, is_declared in (own | ror).items() if record >= 0 else ():
-            claims[key].add((is_declared, float(renown[record]), record))
+            claims[key].add((is_declared, float(popularity[record]), record))
     owners = {id_key(canonical_id(id)): record for record, id in enumerate(ids)}
     owners |= {id_key(id): record for record, id in enumerate(ids)}
     loose = [(loose_id_key(id), record) for record, id in enumerate(ids) if ROR_PREFIX not in id]

@@ -51,7 +51,7 @@ def own_places(registry: pa.Table, cities: list[Place]) -> list[Place]:
 
 
 def place_votes(places: Ragged, record: Indices, kind: Indices) -> pd.DataFrame:
-    """The weight with which some strings speak for each place of their records."""
+    """Weighted votes on each record's location, from the places in its names and examples."""
     string, place = groups_of(places.offsets), places.rows["place"]
     weight = np.where(place["kind"] == CITY, 0.2 + 0.05 * place["size"], 0.5 * place["kind"])
     weight = weight * np.where(place["is_code"], 0.5, 1) * np.where(places.rows["alone"], 1, 0.3)

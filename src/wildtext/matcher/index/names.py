@@ -25,14 +25,16 @@ LONGEST_NAME = 40  # tokens; the rest of a longer name is ignored
 _LONGEST_LEARNED = 10
 _MOST_LEARNED = 40  # names a record
 _MOST_LEARNED_IN_ALL = 400_000
-# The share of a name that a string must hold. A misspelt acronym is another acronym.
+# The share of a name's weight that a string must have. It is high for acronyms, since a
+# misspelt one is usually another institution's.
 _ENOUGH = {
     **dict.fromkeys(Kind, 0.8),
     **dict.fromkeys((Kind.DISPLAY, Kind.LABEL, Kind.ALIAS), 0.42),
     **dict.fromkeys((Kind.ACRONYM, Kind.ALL_INITIALS), 0.94),
     Kind.LEARNED: 0.7,
 }
-# A shortened name that more records' names hold is no name. A country is usually written nearby.
+# A shortened name is dropped if it occurs in more records' names than this. The limit is higher
+# for a name without its country, since the address usually gives the country.
 _MOST_HOLDERS, _MOST_HOLDERS_WITHOUT_COUNTRY = 60, 300
 _CHUNK = 500_000  # tokens
 
@@ -52,7 +54,7 @@ def build_names(sources: Sources, token_term: Indices, weights: Floats) -> tuple
     spans = spans[
         (spans["kind"] < Kind.LEARNED) | is_derived & is_telling | _worth_learning(spans, sources)
     ]
-    # Names that one word leads to lie together in memory.
+    # Sort by rarest term, so that one posting list reads neighbouring memory.
     spans = spans.assign(rarest=_rarest_terms(spans, token_term, weights))
     spans = spans.sort_values(["rarest", "record", "kind"], kind="stable")
 
@@ -108,8 +110,8 @@ def name_priors(names: Rows, homes: Rows) -> Rows:
 
 
 def post_names(names: Rows, words: Rows, term_count: int) -> Ragged:
-    """List each name under its rarest terms, of which a string with enough of it nearly always
-    holds one. That keeps the lists of common terms short."""
+    """The inverted index, with prefix filtering: a name is posted only under its rarest terms,
+    one of which a matching string nearly always has."""
     name = np.repeat(np.arange(len(names)), names["length"])
     words = words[np.lexsort((-words["weight"], name))]
     share = words["weight"].astype(np.float64) / names["weight"][name]
@@ -197,7 +199,7 @@ def _spans(
 
 
 def _holders(spans: pd.DataFrame, sources: Sources, token_term: Indices) -> Indices:
-    """For each span, how many records have a name in the registry that holds its words."""
+    """For each span, the number of records with a registered name that contains it."""
     keys, which = np.unique(spans["key"].to_numpy(), return_inverse=True)
     in_name = sources.kind[groups_of(sources.tokens.offsets)] < Kind.LEARNED
     is_first = sources.tokens.rows["gap"][in_name] == NEW_STRING
@@ -240,12 +242,12 @@ def _usage(spans: pd.DataFrame, sources: Sources, token_term: Indices) -> pd.Dat
 
 
 def _worth_learning(spans: pd.DataFrame, sources: Sources) -> Rows:
-    """Pieces that point to their record, or that most of its examples hold."""
+    """Pieces of examples that mostly occur with one record, or in most of its examples."""
     record, labelled = spans["record"].to_numpy(), spans["labelled"].to_numpy()
     examples = np.bincount(sources.record, sources.kind == Kind.LEARNED)[record]
     purity = labelled / np.maximum(spans["seen"].to_numpy(), 1)
     useful = (purity >= 0.3) | ((labelled >= examples / 2) & (purity >= 0.02))
-    # A piece that always comes with the record's own name has to be frequent to be worth its room.
+    # A piece that only occurs beside the record's own name is kept only if it is frequent.
     useful &= (spans["kind"] == Kind.LEARNED).to_numpy() & ((spans["needed"] > 0) | (labelled > 2))
     rank = ranks(record, np.where(useful, purity * (labelled + spans["needed"].to_numpy()), -1))
     counts = np.cumsum(np.bincount(rank[useful], minlength=_MOST_LEARNED))

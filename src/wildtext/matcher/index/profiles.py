@@ -1,4 +1,4 @@
-"""What each record's examples say as a whole: streets, postcodes, departments and spellings."""
+"""Each record's profile: a TF-IDF centroid of its examples, with their streets and postcodes."""
 
 import numpy as np
 from scipy import sparse

@@ -43,7 +43,8 @@ class Link(IntEnum):
 TYPES = ("education", "healthcare", "company", "facility", "government", "nonprofit", "funder")
 STATUSES = ("active", "inactive", "withdrawn")
 
-# No record type has padding: it would come back from a file as another type, to be compiled for.
+# No dtype here has padding. A padded one loads from a file as another dtype, and numba would
+# compile every kernel again for it.
 RECORD = np.dtype(
     [
         *LOCATION,
@@ -54,7 +55,7 @@ RECORD = np.dtype(
         ("related", "f4"),
         ("funder_ids", "f4"),  # a large funder has many
         ("external_ids", "f4"),  # their kinds, GRID's aside
-        ("renown", "f4"),  # all these counts in one
+        ("renown", "f4"),  # popularity: a weighted sum of these counts' logarithms
         ("neighbours", "f4"),  # records of its types in its city
         ("types", "u2"),  # a bit for each of TYPES
         ("status", "u1"),
@@ -68,15 +69,15 @@ NAME = np.dtype(
         ("first", "i4"),  # in Index.name_words
         ("length", "i4"),
         ("weight", "f4"),
-        ("enough", "f4"),  # the weight that a string must hold for the name to be aligned with it
-        ("prior", "f4"),  # log odds that a mention of it is meant, whatever its words
+        ("enough", "f4"),  # the weight that a string must share for the name to be aligned
+        ("prior", "f4"),  # the part of the prescore that does not depend on the string
         ("proper_weight", "f4"),
         ("place_weight", "f4"),
-        ("sharers", "f4"),  # records that the registry gives this name
-        ("holders", "f4"),  # records with a name that holds it: many, if it is generic
-        ("seen", "f4"),  # examples that hold it
+        ("sharers", "f4"),  # records that have this very name
+        ("holders", "f4"),  # records with a name that contains it: many, if it is generic
+        ("seen", "f4"),  # examples that contain it
         ("labelled", "f4"),  # those of them labelled with its record
-        ("needed", "f4"),  # those of these that hold no name of the record from the registry
+        ("needed", "f4"),  # those of these that contain no registered name of the record
         ("kind", "u1"),
         ("sector", "u1"),
         ("has_head", "?"),
@@ -89,8 +90,8 @@ NAME_WORD = np.dtype(
         *(("role", "u1"), ("letter", "u2"), ("linked", "?")),  # its first letter
     ]
 )
-# A name under one of its terms, with its weightiest other terms, so that most names are ruled out
-# without a visit to their own rows. Shares of its weight are in 255ths, and this term's is the
+# A posting carries the name's heaviest other terms, so that most names are ruled out without a
+# cache miss on their own rows. Shares of its weight are in 255ths, and this term's is the
 # last. `slack` is the share of all the rest, less the share that is enough.
 OTHER_TERMS = 5
 NAME_POSTING = np.dtype(

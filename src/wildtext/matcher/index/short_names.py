@@ -12,7 +12,7 @@ from wildtext.matcher.index.schema import Kind
 from wildtext.matcher.text.lexicon import Role
 from wildtext.matcher.text.tokens import COMMA, WEAK_BREAK, Tokens
 
-ShortName = tuple[int, Kind, str]  # the position of the full name, and what was made of it
+ShortName = tuple[int, Kind, str]  # the full name's position, and the short name's kind and text
 
 _DEDICATION = re.compile(r"\s(?:named after|imeni|имени|імені|im\.|им\.|ім\.).*|^(?:\w\. ?){2}\S+ ")
 # In Chinese, Korean and Vietnamese names, a syllable may look like a stop word: "Tang Du".

@@ -18,7 +18,7 @@ from wildtext.matcher.index.schema import Kind
 from wildtext.matcher.index.short_names import by_city, plain_forms, reworded, short_names
 from wildtext.matcher.text.tokens import MAX_CHARACTERS, tokenize
 
-MOST_EXAMPLES = 1000  # of one record; more teach little
+MOST_EXAMPLES = 1000  # per record; more add little
 _CHUNK = 20_000
 _IS_ACRONYM = re.compile("[A-Z]{3,12}")
 _BRACKETED_END = re.compile(r"\s*\([^()]*\)\s*$")
@@ -55,14 +55,14 @@ def example_pairs(registry: pa.Table, examples: pa.Table) -> pd.DataFrame:
 
 
 def gather_sources(
-    registry: pa.Table, pairs: pd.DataFrame, gazetteer: Gazetteer, stand_ins: Indices
+    registry: pa.Table, pairs: pd.DataFrame, gazetteer: Gazetteer, replacements: Indices
 ) -> Sources:
-    """What is said of a record goes to its stand-in, or nowhere if that is -1."""
+    """A withdrawn record's names and examples go to its replacement, or are dropped for -1."""
     names = pd.DataFrame(_names(registry), columns=["record", "kind", "text"])
-    is_replaced = stand_ins[names["record"]] != names["record"]
+    is_replaced = replacements[names["record"]] != names["record"]
     names.loc[is_replaced & (names["kind"] < Kind.ALIAS), "kind"] = int(Kind.ALIAS)
     pending = [names, sample_examples(pairs).assign(kind=int(Kind.LEARNED))[names.columns]]
-    pending = [part.assign(record=stand_ins[part["record"]]) for part in pending]
+    pending = [part.assign(record=replacements[part["record"]]) for part in pending]
     pending = [part[part["record"] >= 0] for part in pending]
     chunks = [part[at : at + _CHUNK] for part in pending for at in range(0, len(part) or 1, _CHUNK)]
     types = registry["types"].to_pylist()
@@ -100,9 +100,9 @@ def gather_sources(
 
 def sample_examples(pairs: pd.DataFrame) -> pd.DataFrame:
     """At most MOST_EXAMPLES of each record, chosen by hash, whatever the order of the rows."""
-    luck = pd.util.hash_pandas_object(pairs["text"], index=False).to_numpy() >> np.uint64(1)
-    pairs = pairs.assign(luck=luck.astype(np.int64)).sort_values(["record", "luck"])
-    return pairs.groupby("record").head(MOST_EXAMPLES).drop(columns="luck")
+    draw = pd.util.hash_pandas_object(pairs["text"], index=False).to_numpy() >> np.uint64(1)
+    pairs = pairs.assign(draw=draw.astype(np.int64)).sort_values(["record", "draw"])
+    return pairs.groupby("record").head(MOST_EXAMPLES).drop(columns="draw")
 
 
 def _names(registry: pa.Table) -> Iterator[tuple[int, int, str]]:

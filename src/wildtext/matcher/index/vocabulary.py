@@ -15,7 +15,7 @@ _SPELT_OUT_UMLAUT = re.compile("(?<=[aou])e")
 
 
 class Expansion(IntEnum):
-    """How a written word comes to stand for a term. The later are the less sure."""
+    """How a written word expands to a term, from the most reliable kind to the least."""
 
     OWN = 0
     VARIANT = 1  # "Duesseldorf" for "Düsseldorf"
@@ -36,14 +36,14 @@ class Vocabulary(NamedTuple):
     letters: Ragged
     term: NDArray[np.int32]
     users: NDArray[np.int32]  # how many records use the word
-    weight: Floats  # of a term: rare ones weigh more
+    weight: Floats  # of a term: its IDF
     distinction: Floats  # of a term: how often it alone tells two records apart
-    country: NDArray[np.uint32]  # where most of a word's users are
+    country: NDArray[np.uint32]  # of most of the records that use the word
     country_share: Floats
     common: Indices  # the words that writers contract: "Mnstry"
     # Hash tables.
-    numbers: Ragged  # a word's own
-    deletions: Ragged  # the words that have a spelling, with at most one letter dropped
+    numbers: Ragged  # from a word to its number
+    deletions: Ragged  # from a word with at most one letter dropped to the word (SymSpell)
     equivalents: Ragged  # what else a word stands for, as term * len(Expansion) + expansion
 
     def find(self, words: Sequence[str]) -> Indices:

@@ -1,4 +1,4 @@
-"""Build the vocabulary: which words it holds, what each weighs, and where each is at home."""
+"""Build the vocabulary: its words, their IDF weights, and the country where each is commonest."""
 
 from itertools import chain
 
@@ -16,12 +16,12 @@ from wildtext.matcher.text.lexicon import TERMS, Role, role_of, term_of
 
 MOST_EXAMPLE_WORDS = 250_000  # bounds the index, however many examples there are
 
-# A small registry is weighed as if it were part of one this large, in which general words are
-# common, so that the reranker's thresholds hold for it too.
+# A small registry's IDF is computed as if it were part of one this large, in which general words
+# are common. The weights then have the scale that the reranker was fitted on.
 _TYPICAL_RECORDS = 130_000
 _TYPICAL_USERS = {Role.HEAD: 5000, Role.UNIT: 1500, Role.SUBJECT: 1000, Role.ADDRESS: 1000}
 _LEGAL_FORM_WEIGHT = 0.5
-_COMMON_ABOVE = 150  # users
+_COMMON_ABOVE = 150  # records
 
 
 def build_vocabulary(sources: Sources, countries: Rows) -> tuple[Vocabulary, Indices]:

@@ -14,7 +14,7 @@ def exclude(shortlists: Shortlists, chance: Floats) -> Floats:
     """The chances, given that at most one of the records with the same mention is right.
 
     The trees judge each by itself. Relatives, such as a company and its branch, are two answers
-    to one expansion, so the likelier keeps its chance.
+    to one mention, so the likelier keeps its chance.
     """
     excluded = chance.copy()
     sureness = np.minimum(chance, _SUREST)

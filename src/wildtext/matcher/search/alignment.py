@@ -10,18 +10,18 @@ from wildtext.matcher.text.lexicon import Role
 
 # Weights are sums over the name's words, each scaled by how well its token spells it.
 MEASURES = (
-    "score",  # a rough quality, for pruning
+    "score",  # overall quality from 0 to 1, for pruning
     "near",  # weight found between the tokens `first` and `last`
     "far",  # weight found elsewhere in the string
     "far_place",
     "blurred",  # weight lost to abbreviations, synonyms and misspellings
     "abbreviated",
     "guessed",  # weight of the words found by a misspelling or a common stem
-    "guessed_from",  # the least weight of a token so read: a well-known word is seldom a slip
-    "guessed_places",  # tokens so read that are places as they stand
-    "initialled",  # weight of the words that stand as initials: "V. Fazzi"
+    "guessed_from",  # the lowest weight among their tokens: a common word is seldom a typo
+    "guessed_places",  # how many of their tokens are place names as written
+    "initialled",  # weight of the words written as initials: "V. Fazzi"
     "kindred",  # weight of the words found as another kind of institution
-    "rarest_exact",  # the weightiest word found as it is spelt
+    "rarest_exact",  # the highest weight of a word found in its exact spelling
     "rarest_missing",
     "missing_distinction",  # summed over the missing words
     "missing_proper",
@@ -45,14 +45,14 @@ MENTION = np.dtype(
         *((field, "f4") for field in MEASURES),
     ]
 )
-# A term at a token. The hits of one term form a list through `next`, by token; hit 0 ends it.
+# An occurrence of a term at a token. A term's hits form a linked list through `next`, ended by 0.
 HIT = np.dtype(
     [
         *((field, "i4") for field in ("term", "token", "width", "next", "depth", "kind")),
         ("similarity", "f4"),
     ]
 )
-_MOST_SEEDS = 6  # of one term; a word that a string repeats more often says little about where
+_MOST_SEEDS = 6  # hits of one term; a word repeated more often is a poor anchor
 _LONGEST_GAP = 2  # tokens between two words of a name
 
 
@@ -99,7 +99,7 @@ def _grow(
     anchor: int,
     seed: int,
 ) -> float:
-    """Add to a span, one at a time, the name's word that costs least to reach."""
+    """Grow an alignment greedily from one hit, adding the cheapest remaining word each time."""
     for word in range(len(words)):
         taken[word] = 0
     taken[anchor] = seed
@@ -140,7 +140,7 @@ def _grow(
 
 @step
 def _is_used(hits: Rows, taken: NDArray[np.int32], size: int, hit: int) -> bool:
-    """A token stands for one word, unless it is several that were written as one."""
+    """Whether the hit's token is already aligned. A joined token may align with several words."""
     for word in range(size):
         used = hits[taken[word]]
         are_parts = used.kind == Expansion.PART and hits[hit].kind == Expansion.PART

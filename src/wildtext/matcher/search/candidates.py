@@ -15,10 +15,10 @@ from wildtext.matcher.search.queries import Queries
 from wildtext.matcher.search.resemblance import nearest_profiles
 
 _MOST_IN_A_SEGMENT = 9
-_MOST_WHOLE = 3  # that start at one token
+_MOST_WHOLE = 3  # flawless mentions that start at one token
 _MOST_BY_PROFILE = 3
 _MOST_BY_PROFILE_WITHOUT_NAMES = 12
-_INSIDE_ANOTHER = 5.0  # what such a mention loses against its record's other mentions
+_INSIDE_ANOTHER = 5.0  # penalty for a mention inside a longer name, in choosing a record's best
 _MAIN, _NAMED, _ACRONYM, _LEARNED, _SHORTENED = range(5)
 
 
@@ -59,8 +59,21 @@ def find_candidates(index: Index, queries: Queries) -> Candidates:
         len(index.records),
         _MOST_BY_PROFILE if index.totals[2] else _MOST_BY_PROFILE_WITHOUT_NAMES,
     )
+    merit = prescore - _INSIDE_ANOTHER * _inside_longer_names(
+        mentions.rows, index.names, len(tokens.rows)
+    )
+    merit[0] = -np.inf
+    # Sorted here, since numba takes seconds to compile a sort. Row 0 stays first.
+    best_first = np.lexsort((-prescore, np.append(-1, groups_of(mentions.offsets))))
     offsets, record, slots = _shortlist(
-        mentions, prescore, nearest, queries.strings.rows, index.names, len(index.records)
+        mentions,
+        best_first,
+        prescore,
+        merit,
+        nearest,
+        queries.strings.rows,
+        index.names,
+        len(index.records),
     )
     string = groups_of(offsets)
     chosen = np.take(mentions.rows, slots.T)
@@ -70,27 +83,33 @@ def find_candidates(index: Index, queries: Queries) -> Candidates:
 
 @kernel
 def _shortlist(
-    mentions: Ragged, prescore: Floats, nearest: Indices, tokens: Rows, names: Rows, records: int
+    mentions: Ragged,
+    best_first: Indices,
+    prescore: Floats,
+    merit: Floats,
+    nearest: Indices,
+    tokens: Rows,
+    names: Rows,
+    records: int,
 ) -> tuple[Indices, Indices, Indices]:
-    """Offsets by string, records in their order, and the mention in each slot of each, or 0."""
+    """Each string's candidates as offsets and sorted records, and for each candidate its mention
+    of highest merit in each slot, or 0."""
     rows = mentions.rows
     offsets = np.zeros(len(mentions.offsets), np.int64)
     chosen = np.empty(len(rows) + nearest.size, np.int64)
     slots = np.zeros((len(chosen), _SHORTENED + 1), np.int64)
     seen, position = np.full(records, -1, np.int32), np.full(records, -1, np.int32)
     in_segment, whole_at = np.zeros(len(tokens), np.int32), np.zeros(len(tokens), np.int32)
-    merit = prescore - _INSIDE_ANOTHER * _inside_longer_names(rows, names, len(tokens))
-    merit[0] = -np.inf
     for string in range(len(offsets) - 1):
         start, end = mentions.offsets[string], mentions.offsets[string + 1]
         first = count = offsets[string]
-        for number in start + np.argsort(-prescore[start:end], kind="mergesort"):
+        for number in best_first[start:end]:
             mention = rows[number]
             record, segment = names[mention.name].record, tokens[mention.first].segment
             if seen[record] == string or prescore[number] < LOWEST_PRESCORE:
                 continue
-            # Rivals for one part of a string must not crowd out the institution in another, nor
-            # near misses of a long phrase a short name that stands whole inside it.
+            # The cap is per segment, so that one name's candidates cannot crowd out another's.
+            # Flawless mentions have their own cap, or near misses of a longer phrase would.
             is_whole = flaws(mention) == 0
             if in_segment[segment] < _MOST_IN_A_SEGMENT or (
                 is_whole and whole_at[mention.first] < _MOST_WHOLE
@@ -136,7 +155,7 @@ def _sort(few: Indices) -> None:
 
 @kernel
 def _inside_longer_names(mentions: Rows, names: Rows, tokens: int) -> NDArray[np.bool_]:
-    """Whether each mention is only a part of some registry name that stands whole."""
+    """Whether each mention lies inside a longer, flawless mention of a registered name."""
     longest, inside = np.zeros(tokens, np.int32), np.zeros(len(mentions), np.bool_)
     for mention in mentions[1:]:
         if flaws(mention) + mention.commas == 0 and names[mention.name].kind <= Kind.ALIAS:

@@ -25,13 +25,13 @@ CONTEXT = np.dtype(
             *("role_first", "role_last", "sector_last", "hyphens", "splits_word", "after_initial"),
             *("tokens_before", "tokens_after", "segments_before", "mention_tokens", "letters"),
             *("capitals", "lower_case", "unspaced", "capitals_around"),
-            *("rest_before", "rest_after"),  # weight in its phrase that is no address
+            *("rest_before", "rest_after"),  # weight in its phrase, without address words
             *("distinction_before", "distinction_after"),  # of the next word in its phrase
             *("sector_before", "sector_after", "sector_inside", "sector_differs"),
             *("legal_form", "heads_later", "opens_with_unit"),
             "spelt_out",  # the share of an acronym's letters that begin the words next to it
-            *("words_at_home", "words_abroad"),  # how far the other words belong to its country
-            "name_at_home",  # the same for its own, as they are written
+            *("words_at_home", "words_abroad"),  # how typical the other words are of its country
+            "name_at_home",  # the same for the mention's own words
         )
     ]
 )

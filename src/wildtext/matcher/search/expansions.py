@@ -1,4 +1,4 @@
-"""The terms that each written word may stand for."""
+"""Query expansion: the terms that each written word may stand for."""
 
 import re
 from collections.abc import Iterator
@@ -37,26 +37,26 @@ def expand_words(
     length = np.diff(letters.offsets)
     hashes = hash_words([*words, *terms[:-1], *plain[:-1]]).reshape(3, -1)
     number, own, variant = look_up_one(vocabulary.numbers, hashes.ravel()).reshape(3, -1)
-    users = np.where(number < 0, 0, vocabulary.users[number]).astype(np.int64)
+    frequency = np.where(number < 0, 0, vocabulary.users[number]).astype(np.int64)
 
     position, value = look_up(vocabulary.equivalents, hashes[:2].ravel())
     is_open = is_latin & ~is_general & (length <= spelling.LONGEST_WORD)
     may_be_cut = is_latin & (length > 2) & (is_open | (length <= 4))
-    may_be_misspelt = is_open & (length > 3 + (users > 0))
+    may_be_misspelt = is_open & (length > 3 + (frequency > 0))
     guesses: list[Guesses] = [
         (np.arange(len(words)), own, Expansion.OWN),
         (np.flatnonzero(variant >= 0), variant[variant >= 0], Expansion.VARIANT),
         (position % max(len(words), 1), *np.divmod(value, len(Expansion))),
-        *_completions(vocabulary, letters, np.flatnonzero(may_be_cut), users),
-        _contractions(vocabulary, letters, np.flatnonzero(is_open & is_clipped & (users < 3))),
-        _respellings(vocabulary, letters, np.flatnonzero(may_be_misspelt), users),
+        *_completions(vocabulary, letters, np.flatnonzero(may_be_cut), frequency),
+        _contractions(vocabulary, letters, np.flatnonzero(is_open & is_clipped & (frequency < 3))),
+        _respellings(vocabulary, letters, np.flatnonzero(may_be_misspelt), frequency),
     ]
     word, known, kind = (
         np.concatenate([np.broadcast_to(each[part], len(each[0])) for each in guesses])
         for part in range(3)
     )
     term = np.where(known < 0, -1, vocabulary.term[known])
-    # Of a word's several ways to one term, the surest counts.
+    # Where a word expands to one term in several ways, keep the most reliable.
     surest = np.flatnonzero(ranks(word * (len(vocabulary.term) + 1) + term, -kind) == 0)
     rows = records(
         EXPANSION,
@@ -76,7 +76,7 @@ def _traits(word: str) -> tuple[str, str, bool, bool, bool]:
 
 
 def _completions(
-    vocabulary: Vocabulary, letters: Ragged, chosen: Indices, users: Indices
+    vocabulary: Vocabulary, letters: Ragged, chosen: Indices, frequency: Indices
 ) -> Iterator[Guesses]:
     """Commoner words that each one abbreviates, and words with the same stem."""
 
@@ -88,7 +88,7 @@ def _completions(
         return words[row], known, offsets[known + 1] - offsets[known] - lengths[row]
 
     length = np.diff(letters.offsets)[chosen]
-    word, known, added = beginning(chosen, length, users[chosen] * np.where(length > 4, 3, 1))
+    word, known, added = beginning(chosen, length, frequency[chosen] * np.where(length > 4, 3, 1))
     yield word, known, np.where(added > 1, Expansion.ABBREVIATION, Expansion.COGNATE)
     chosen, length = chosen[length >= 6], length[length >= 6]
     word, known, added = beginning(chosen, np.maximum(5, length - 3), np.zeros_like(chosen))
@@ -105,7 +105,7 @@ def _contractions(vocabulary: Vocabulary, letters: Ragged, chosen: Indices) -> G
 
 
 def _respellings(
-    vocabulary: Vocabulary, letters: Ragged, chosen: Indices, users: Indices
+    vocabulary: Vocabulary, letters: Ragged, chosen: Indices, frequency: Indices
 ) -> Guesses:
     """Words an edit or two away. A rare word near a common one is probably its misspelling."""
     is_long = np.diff(letters.offsets) >= 8
@@ -122,11 +122,11 @@ def _respellings(
         return np.array([word, known])[:, (distance > 0) & (distance <= 1 + is_long[word])]
 
     near = within_reach(*by_deletion(chosen, False))
-    lost = np.setdiff1d(chosen[is_long[chosen] & (users[chosen] == 0)], near[0], True)
+    lost = np.setdiff1d(chosen[is_long[chosen] & (frequency[chosen] == 0)], near[0], True)
     starts, ends = spelling.prefix_ranges(vocabulary.letters, letters, lost, np.full_like(lost, 5))
     alike = lost.repeat(ends - starts), ranges(starts, ends - starts)
     word, known = np.hstack([near, within_reach(*np.hstack([by_deletion(lost, True), alike]))])
     best = ranks(word, vocabulary.users[known]) < _MOST_EXPANSIONS
     word, known = word[best], known[best]
-    is_commoner = vocabulary.users[known] > 3 * users[word]
+    is_commoner = vocabulary.users[known] > 3 * frequency[word]
     return word, known, np.where(is_commoner, Expansion.MISSPELLING, Expansion.COGNATE)

@@ -1,7 +1,7 @@
 """How well the places in a string agree with where each candidate is.
 
-An unknown city scores exactly as a distant one. In a registry with gaps, the records that have a
-city are the better known, and the reranker must not learn that.
+An unknown city scores exactly as a distant one. Otherwise "has a city" would leak into the
+reranker: in a registry with gaps, the records that have one are the more popular.
 """
 
 import numpy as np
@@ -10,7 +10,7 @@ from wildtext.common.kernels import kernel, step
 from wildtext.matcher.compiled.arrays import Ragged, Row, Rows
 from wildtext.matcher.index.gazetteer import CITY, COUNTRY, REGION
 
-# "Outside" means outside the words that name the candidate.
+# "Outside" means outside the mention. A place is "alone" if it fills its segment.
 GEOGRAPHY = np.dtype(
     [
         ("country_agrees", "f4"),  # 1 by name, 0.5 by code
@@ -30,7 +30,7 @@ GEOGRAPHY = np.dtype(
         ("stray_place", "f4"),  # a place that is not its own stands directly after the name
         ("stray_place_before", "f4"),
         ("cuts_place", "f4"),  # the name takes only part of a place's: "York" of "New York"
-        ("is_place", "f4"),  # the name is no more than a place's
+        ("is_place", "f4"),  # the whole mention is a place name
         ("places_outside", "f4"),
     ]
 )
@@ -58,7 +58,7 @@ def compare_places(row: Row, places: Ragged, string: int, first: int, last: int,
         if named.first >= first and named.last <= last:
             row["closeness_inside"] = max(row["closeness_inside"], close)
             if place.kind >= COUNTRY and not place.is_code:
-                row["country_inside"] = _verdict(row["country_inside"], agrees)
+                row["country_inside"] = _any_agrees(row["country_inside"], agrees)
             if named.first == first and named.last == last:
                 row["is_place"] = max(row["is_place"], 1 + (place.kind != CITY) + named.alone)
             continue
@@ -81,13 +81,13 @@ def compare_places(row: Row, places: Ragged, string: int, first: int, last: int,
             _note_country(row, named, agrees)
             if after and not place.is_code and named.first <= next_country:
                 next_country = named.first
-                row["next_country"] = _verdict(row["next_country"], agrees)
+                row["next_country"] = _any_agrees(row["next_country"], agrees)
         else:
-            row["nationality"] = _verdict(row["nationality"], agrees)
+            row["nationality"] = _any_agrees(row["nationality"], agrees)
         if first >= 0 and named.first == last + 1:
-            stray_after = _verdict(stray_after, is_own)
+            stray_after = _any_agrees(stray_after, is_own)
         if named.last == first - 1:
-            stray_before = _verdict(stray_before, is_own)
+            stray_before = _any_agrees(stray_before, is_own)
     row["stray_place"], row["stray_place_before"] = -stray_after, -stray_before
     if home["country"] == 0:
         row["next_country"] = row["country_inside"] = row["nationality"] = 0
@@ -97,7 +97,8 @@ def compare_places(row: Row, places: Ragged, string: int, first: int, last: int,
 
 
 @step
-def _verdict(so_far: int, agrees: bool) -> int:
+def _any_agrees(so_far: int, agrees: bool) -> int:
+    """1 once any place has agreed, else -1. A field stays 0 where there is no place."""
     return 1 if agrees or so_far > 0 else -1
 
 
@@ -111,21 +112,21 @@ def _note_city(row: Row, named: Row, agrees: bool, close: float) -> None:
 
 @step
 def _note_region(row: Row, named: Row, agrees: bool, is_own: bool) -> None:
-    sureness = 0.5 if named["place"]["is_code"] else 1.0
+    strength = 0.5 if named["place"]["is_code"] else 1.0
     if agrees:
-        row["region_named"] = max(row["region_named"], sureness)
-        row["region_agrees"] = max(row["region_agrees"], sureness * is_own)
+        row["region_named"] = max(row["region_named"], strength)
+        row["region_agrees"] = max(row["region_agrees"], strength * is_own)
     elif named["alone"]:
-        row["region_abroad"] = max(row["region_abroad"], sureness)
+        row["region_abroad"] = max(row["region_abroad"], strength)
 
 
 @step
 def _note_country(row: Row, named: Row, agrees: bool) -> None:
-    sureness = 0.5 if named["place"]["is_code"] else 1.0
+    strength = 0.5 if named["place"]["is_code"] else 1.0
     if agrees:
-        row["country_agrees"] = max(row["country_agrees"], sureness)
-    elif named["alone"] or sureness == 1:
-        row["country_differs"] = max(row["country_differs"], sureness)
+        row["country_agrees"] = max(row["country_agrees"], strength)
+    elif named["alone"] or strength == 1:
+        row["country_differs"] = max(row["country_differs"], strength)
 
 
 @step

@@ -23,7 +23,7 @@ _MOST_GUESSED_POSTINGS = 300
 def find_mentions(
     strings: Ragged, expansions: Ragged, postings: Ragged, names: Rows, name_words: Rows
 ) -> Ragged:
-    """Each string's mentions. Row 0 belongs to none of them, and stands for an absent one."""
+    """Each string's mentions: names aligned with its tokens. Row 0 is the null mention."""
     tokens = strings.rows
     first_hit = np.zeros(len(postings.offsets), np.int32)
     strength = np.zeros(len(postings.offsets), np.float32)
@@ -31,6 +31,7 @@ def find_mentions(
     hits = np.zeros(_longest(strings.offsets) * (_longest(expansions.offsets) + 1) + 1, HIT)
     trial, best = np.zeros(64, np.int32), np.zeros(64, np.int32)
     reached = np.zeros(_MOST_REACHED, _REACHED)
+    merits = np.zeros(_MOST_REACHED, np.float32)
     mentions, count = np.zeros(32 * len(strings.offsets), MENTION), 1
     offsets, blank = np.ones(len(strings.offsets), np.int64), np.zeros(1, MENTION)
     mentions[0].name = mentions[0].first = mentions[0].last = -1
@@ -41,10 +42,9 @@ def find_mentions(
         size = _reach(
             hits[:hit_count], strength, postings, names, name_words, visited, string + 1, reached
         )
-        # Every name that is all but whole is aligned, and the best of the many that are not.
-        budget = 12 + int(_PARTIAL_NAMES_A_TOKEN * (end - start))
-        merits = np.sort(reached["merit"][:size][reached["merit"][:size] < np.inf])
-        lowest = merits[-budget] if len(merits) > budget else -np.inf
+        # Align every name that is nearly complete, and the best of the many partial ones.
+        budget = min(12 + int(_PARTIAL_NAMES_A_TOKEN * (end - start)), _MOST_REACHED)
+        lowest = _lowest_within_budget(reached[:size], merits[:budget])
         for candidate in reached[:size]:
             if candidate.merit < lowest:
                 continue
@@ -52,7 +52,7 @@ def find_mentions(
                 mentions = np.concatenate((mentions, mentions))
             name = names[candidate.name]
             words = name_words[name.first : name.first + name.length]
-            # A name may stand twice, as in "X University Hospital, X University".
+            # A name may occur twice, as in "X University Hospital, X University".
             low = high = -1
             for _ in range(1 + _all_repeated(words, hits, first_hit)):
                 if not align(words, tokens, hits, first_hit, trial, best, low, high):
@@ -78,6 +78,21 @@ def _longest(offsets: Indices) -> int:
 
 
 @step
+def _lowest_within_budget(reached: Rows, best: NDArray[np.float32]) -> float:
+    """The lowest of the `len(best)` highest finite merits; minus infinity if there are fewer."""
+    for place in range(len(best)):
+        best[place] = -np.inf
+    for each in reached:
+        place = len(best) - 1
+        if best[place] < each.merit < np.inf:
+            while place and best[place - 1] < each.merit:
+                best[place] = best[place - 1]
+                place -= 1
+            best[place] = each.merit
+    return float(best[-1])
+
+
+@step
 def _reach(
     hits: Rows,
     strength: NDArray[np.float32],
@@ -88,7 +103,7 @@ def _reach(
     visit: int,
     reached: Rows,
 ) -> int:
-    """List the names of which the string holds enough, wherever their words stand."""
+    """List the names that share enough weight with the string, ignoring word order."""
     count = 0
     for hit in hits[1:]:
         if hit.next:  # the term has been visited for another of its tokens
@@ -103,7 +118,7 @@ def _reach(
             if at_most >= 0 and visited[entry.name] != visit and count < len(reached):
                 visited[entry.name], reached[count].name = visit, entry.name
                 count += 1
-    # A loop without branches has the processor fetch many names' rows at once.
+    # Prefetch: without branches, the processor overlaps these cache misses.
     for each in reached[:count]:
         each.merit = name_words[names[each.name].first].weight
     kept = 0
@@ -117,7 +132,7 @@ def _reach(
 
 @step
 def _merit(name: Row, words: Rows, strength: NDArray[np.float32]) -> float:
-    """About the most that a name can prescore; infinite if the string holds all but all of it."""
+    """A name's prescore ignoring word order; infinite if the string has nearly all its weight."""
     covered = rarest = place = general = 0.0
     head = False
     for word in words:
@@ -147,7 +162,7 @@ def _list_hits(
     count = 1
     for token in range(end - 1, start - 1, -1):
         word = tokens[token].word
-        # The extra turn is for the word that this token makes with the next.
+        # One extra iteration, for this token joined to the next: "Jiao Tong" as "Jiaotong".
         for expansion in range(expansions.offsets[word], expansions.offsets[word + 1] + 1):
             if expansion < expansions.offsets[word + 1]:
                 term, width = expansions.rows[expansion].term, 1

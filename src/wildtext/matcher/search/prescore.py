@@ -1,4 +1,4 @@
-"""A rough guess at each mention's worth, which decides the records that reach the reranker."""
+"""Linear prescore of each mention, to prune candidates before reranking."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,12 +24,12 @@ def prescores(
         mention, where = mentions[number], found[number]
         name = names[mention.name]
         is_acronym = name.kind == Kind.ACRONYM or name.kind == Kind.ALL_INITIALS
-        worth = _by_alignment(mention, name) - 1.2 * (is_acronym and not in_capitals[mention.first])
-        if worth + _BEST_PLACE >= LOWEST_PRESCORE:
+        score = _by_alignment(mention, name) - 1.2 * (is_acronym and not in_capitals[mention.first])
+        if score + _BEST_PLACE >= LOWEST_PRESCORE:
             home = records[name.record]
             compare_places(where, places, mention.string, mention.first, mention.last, home)
-            worth += _by_place(where)
-        prescore[number] = worth
+            score += _by_place(where)
+        prescore[number] = score
     return prescore
 
 
@@ -37,7 +37,8 @@ def prescores(
 def by_words(
     name: Row, found: float, rarest: float, place: float, general: float, head: bool
 ) -> float:
-    """From the weight found, the weightiest word among that, and what is missing."""
+    """The terms that need no alignment. `found` and `rarest` are the total and the highest weight
+    of the name's words in the string; `place`, `general` and `head` describe those it lacks."""
     return float(
         name["prior"]
         + 10.4 * found / name["weight"]

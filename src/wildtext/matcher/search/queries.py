@@ -1,4 +1,4 @@
-"""A batch of strings, read against an index's vocabulary and gazetteer."""
+"""A batch of strings, tokenized and looked up in an index's vocabulary and gazetteer."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -90,7 +90,7 @@ def read_queries(
 
 
 def _with_address(text: str, address: str) -> str:
-    """The address takes the string's case, so that capitals go on saying what they did."""
+    """Append the address in the string's case, so that an all-capitals string stays one."""
     if not address:
         return text
     address = repair(address)
@@ -108,7 +108,8 @@ def _joined_terms(vocabulary: Vocabulary, tokens: Tokens) -> Indices:
 
 
 def _loosest_expansions(named: Rows, in_address: Rows) -> Rows:
-    """A city's name is no slip for another word, and a state's code in an address is only that."""
+    """Limit expansion: a large city's name is never a typo, and a state's code in an address
+    abbreviates nothing else."""
     loosest = np.where(in_address, Expansion.SYNONYM, Expansion.KIN)
     is_large = (named["place"]["kind"] == CITY) & (named["place"]["size"] >= MANY_NAMES_ABOVE)
     cities = named["first"][is_large & (named["first"] == named["last"])]

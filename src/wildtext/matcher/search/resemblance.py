@@ -1,4 +1,4 @@
-"""How much a string resembles each record's examples."""
+"""Similarity of a string to each record's examples, and to their centroid, its profile."""
 
 import numpy as np
 
@@ -11,10 +11,10 @@ RESEMBLANCE = np.dtype(
         ("profile_covers", "f4"),  # the share of the string's weight that some example has
         ("profile_usual", "f4"),  # the same, each term scaled by how many examples have it
         ("core_found", "f4"),  # of the terms that most examples have, the share in the string
-        ("core_missing", "f4"),  # the weightiest of these that the string lacks
+        ("core_missing", "f4"),  # the highest weight among those that the string lacks
         ("example_cosine", "f4"),  # of the nearest example
-        ("example_found", "f4"),  # the most that the string holds of one example
-        ("example_covers", "f4"),  # the most that one example holds of the string
+        ("example_found", "f4"),  # the largest share of one example's weight in the string
+        ("example_covers", "f4"),  # the largest share of the string's weight in one example
     ]
 )
 
@@ -104,7 +104,7 @@ def resemblance(
 
 @kernel
 def _mark_terms(strings: Ragged, expansions: Ragged, string: int, present: Floats) -> list[int]:
-    """Note in `present` how surely the string holds each term, and list those terms."""
+    """List the string's terms, and set `present` to the strength of each."""
     terms = []
     for token in strings.rows[strings.offsets[string] : strings.offsets[string + 1]]:
         own = expansions.offsets[token.word]

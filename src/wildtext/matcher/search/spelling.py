@@ -15,7 +15,7 @@ LONGEST_WORD = 30
 def prefix_ranges(
     known: Ragged, words: Ragged, chosen: Indices, lengths: Indices
 ) -> tuple[Indices, Indices]:
-    """The first and the end of the known words that begin with so many letters of each word."""
+    """For each word, the range of known words that share its first `lengths` letters."""
     starts, ends = np.empty_like(chosen), np.empty_like(chosen)
     for row, word in enumerate(chosen):
         starts[row] = _bisect(known, words, word, lengths[row], 0)
@@ -46,7 +46,7 @@ def _bisect(known: Ragged, words: Ragged, word: int, length: int, past: int) -> 
 def commonest(
     users: NDArray[np.int32], starts: Indices, ends: Indices, above: Indices, count: int
 ) -> Indices:
-    """For each range of words, the `count` that have the most users, if over `above`; else -1."""
+    """For each range of words, the `count` most frequent that exceed `above`, padded with -1."""
     best = np.full((len(starts), count), -1)
     for row in range(len(starts)):
         floor = above[row]

@@ -1,4 +1,4 @@
-"""Strings as callers hand them over: in lists, series or frames, with gaps among them."""
+"""Strings as callers hand them over: lists, series or frames, with missing values."""
 
 import unicodedata
 from collections.abc import Iterable
@@ -10,7 +10,7 @@ _STRAIGHT = str.maketrans("‘’“”–—", "''\"\"--")
 
 
 def correction_key(text: str) -> str:
-    """What stays of a string when a spreadsheet or an editor has been at it."""
+    """A string without what spreadsheets and editors change: case, spacing, quotes and dashes."""
     return " ".join(unicodedata.normalize("NFKC", text).translate(_STRAIGHT).casefold().split())
 
 

@@ -4,7 +4,7 @@ import html
 import re
 import unicodedata
 
-# What some rule looks for. A class of characters is scanned much faster than the rules are.
+# A quick test of whether any rule can apply: one character class is much faster than the rules.
 _SUSPECT = re.compile(
     r"[<#\\@{}?`\[\x00-\x08\x0e-\x1f\ud800-\udfff´¨ˆ˜¸ˇ\xad\ufffd\u200b-\u200d\ufeff]"
 )

@@ -15,7 +15,7 @@ from wildtext.matcher.text.repair import repair
 
 MAX_CHARACTERS = 5000
 
-# How strongly the punctuation before a token parts it from the last. A segment runs between commas.
+# The strength of the break before a token. A segment runs between commas.
 NO_BREAK, WEAK_BREAK, COMMA, SEMICOLON, NEW_STRING = range(5)
 
 TOKEN = np.dtype(
@@ -29,7 +29,7 @@ TOKEN = np.dtype(
         ("sector", "u1"),
         ("gap", "u1"),
         ("linked", "?"),  # follows "of" or the like
-        ("hyphen", "?"),  # follows one
+        ("hyphen", "?"),  # follows a hyphen
         ("initial", "u1"),  # the letter, if it follows a capital and a full stop
         ("upper", "?"),
         ("lower", "?"),
@@ -71,7 +71,7 @@ class Tokens:
 
     @cached_property
     def caseless(self) -> NDArray[np.bool_]:
-        """Strings in which capitals say nothing."""
+        """Strings that are all in one case, where capitals do not mark an acronym."""
         return np.array([text.islower() or text.isupper() for text in self.texts], dtype=bool)
 
     def quotes(self, first: NDArray[np.int64], last: NDArray[np.int64]) -> Iterator[str]:
@@ -149,7 +149,7 @@ def _gap(between: str) -> int:
 
 
 def _absorb_dropped(runs: Rows, kept: NDArray[np.int64]) -> Rows:
-    """Keep some runs, each with the strongest marks of those dropped just before it."""
+    """The kept runs. Each inherits the gap and link of the stop words dropped just before it."""
     survivors = runs[kept]
     if len(kept):
         starts = np.concatenate([[0], kept[:-1] + 1])
