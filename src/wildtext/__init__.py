@@ -4,6 +4,8 @@ The names in `__all__` and in `wildtext.products.__all__` are the public Python 
 Every other module is internal and may change between releases.
 """
 
+import os
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +17,13 @@ if TYPE_CHECKING:
     from wildtext.matcher.train.commands import audit, train
     from wildtext.matcher.train.outcome import Training
 
+__version__ = "0.2.0"
 __all__ = ["Match", "Matcher", "Result", "Training", "WildtextError", "audit", "train"]
+
+if sys.platform == "darwin":
+    # torch and LightGBM each load their own OpenMP there, whose worker threads then crash:
+    # https://github.com/pytorch/pytorch/issues/191933
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 # Imported on first use, so that `wildtext --help` starts at once.
 _HOMES = {

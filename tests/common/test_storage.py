@@ -4,7 +4,13 @@ from pathlib import Path
 import pytest
 
 from wildtext import WildtextError
-from wildtext.common.storage import read_manifest, replacing_file, replacing_folder, write_manifest
+from wildtext.common.storage import (
+    check_file_target,
+    read_manifest,
+    replacing_file,
+    replacing_folder,
+    write_manifest,
+)
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
@@ -100,6 +106,34 @@ def test_a_change_to_any_one_byte_of_a_model_is_reported(tmp_path, name):
         )
         with pytest.raises(WildtextError):
             read_manifest(tmp_path, "toy")
+
+
+def test_a_result_is_kept_when_excel_opens_its_file_during_the_work(tmp_path, monkeypatch):
+    def refuse(path, target):
+        raise PermissionError(13, "Access is denied")
+
+    (target := tmp_path / "out.csv").write_text("old")
+    (tmp_path / "new-1-out.csv").write_text("mine")
+    monkeypatch.setattr(Path, "replace", refuse)
+    with pytest.raises(WildtextError, match="new-2-out"), replacing_file(target) as draft:
+        draft.write_text("new")
+    found = {path.name: path.read_text() for path in tmp_path.iterdir()}
+    assert found == {"out.csv": "old", "new-1-out.csv": "mine", "new-2-out.csv": "new"}
+
+
+def test_a_file_that_excel_has_open_is_refused_before_the_work(tmp_path, monkeypatch):
+    def refuse(path, mode):
+        raise PermissionError(13, "The process cannot access the file")
+
+    (tmp_path / "out.csv").touch()
+    monkeypatch.setattr(Path, "open", refuse)
+    with pytest.raises(WildtextError, match="open in another program"):
+        check_file_target(tmp_path / "out.csv")
+
+
+def test_two_outputs_may_not_share_a_name_before_either_exists(tmp_path):
+    with pytest.raises(WildtextError, match="also an input or an output"):
+        check_file_target(tmp_path / "a.html", [None, tmp_path / "sub/../a.html"])
 
 
 def test_a_folder_that_windows_holds_open_is_refused_and_kept(tmp_path, monkeypatch):

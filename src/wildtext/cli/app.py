@@ -13,9 +13,10 @@ from typing import Annotated, Any, NoReturn
 import typer
 from typer.core import TyperGroup
 
+from wildtext import __version__
 from wildtext.cli import building, matching, names, papers, pipelines, products, reviewing, serving
 from wildtext.cli.options import say
-from wildtext.common.errors import WildtextError
+from wildtext.common.errors import WildtextError, install_advice
 
 
 class _Commands(TyperGroup):
@@ -55,9 +56,7 @@ def _start(
     To begin: `wildtext fetch ror`, then `wildtext match your-file.csv`.
     """
     if version:
-        from importlib import metadata
-
-        typer.echo(f"wildtext {metadata.version('wildtext')}")
+        typer.echo(f"wildtext {__version__}")
         raise typer.Exit
     if context.invoked_subcommand is None:
         typer.echo(context.get_help())
@@ -81,6 +80,8 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         context = getattr(error, "ctx", None)
         command = context.command_path if context else "wildtext"
         _fail(f"{message} (see `{command} --help`)", error.exit_code)
+    except ModuleNotFoundError as error:
+        _fail(install_advice(error))
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     sys.exit(status if isinstance(status, int) else 0)

@@ -3,7 +3,6 @@
 import json
 import tempfile
 import time
-from importlib.metadata import version
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -11,6 +10,7 @@ from typing import Any
 import pooch
 import requests
 
+from wildtext import __version__
 from wildtext.common.errors import WildtextError
 from wildtext.common.progress import progress
 from wildtext.common.storage import replacing_file
@@ -65,7 +65,7 @@ def _fetch(url: str, target: Path, checksum: str | None, by_hand: str) -> None:
 def _save(url: str, path: str, _: Any) -> None:
     """Pooch's own downloader has no limit of size, and does not wait when it is asked to."""
     # Zenodo turns away the default user agents of HTTP libraries.
-    headers = {"User-Agent": f"wildtext/{version('wildtext')}"}
+    headers = {"User-Agent": f"wildtext/{__version__}"}
     with requests.get(url, headers=headers, stream=True, timeout=60) as reply:
         if not reply.ok:
             if (wait := reply.headers.get("Retry-After", "")).isdecimal():

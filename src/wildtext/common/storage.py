@@ -2,9 +2,13 @@
 
 import json
 import logging
+import os
 import shutil
-from collections.abc import Iterator
+import stat
+import sys
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +34,7 @@ def replacing_file(target: Path) -> Iterator[Path]:
             yield draft
             if target.exists():
                 shutil.copymode(target, draft)
-            draft.replace(target)
+            _replace_or_keep(draft, target)
         finally:
             draft.unlink(missing_ok=True)
 
@@ -46,7 +50,11 @@ def replacing_folder(target: Path) -> Iterator[Path]:
     with only_writer(target):
         _finish_replacing(target)
         shutil.rmtree(draft, ignore_errors=True)
-        draft.mkdir(mode=0o700 if target.exists() else 0o777)
+        draft.mkdir()
+        if target.exists():
+            # Private until it takes the target's mode. Windows ignores this, whereas
+            # mkdir(0o700) would set an access list that locks colleagues out for good.
+            draft.chmod(0o700)
         try:
             yield draft
             if target.exists():
@@ -65,6 +73,33 @@ def restore_folder(target: Path) -> None:
     if target.name and not target.exists() and _hidden("previous", target).is_dir():
         with only_writer(target):
             _finish_replacing(target)
+
+
+def check_file_target(target: Path | None, others: Iterable[Path | str | None] = ()) -> None:
+    """Refuse, before the work, a file that cannot be written or that the command uses otherwise.
+
+    `others` are its inputs and other outputs. None as `target` is standard output.
+    """
+    if any(_is_same_file(target, other) for other in others if other):
+        name = target or "the output"
+        raise WildtextError(f"{name} is also an input or an output; write to another file")
+    if target is None or is_stream(target):
+        return
+    if target.is_dir():
+        raise WildtextError(f"{target} is a folder; name a file to write")
+    folder = next(parent for parent in target.resolve().parents if parent.exists())
+    if not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise WildtextError(f"cannot write {target}: {folder} is not a writable folder")
+    try:
+        with suppress(FileNotFoundError):
+            target.open("r+b").close()
+    except PermissionError as error:
+        raise WildtextError(f"{target} is read-only, or open in another program") from error
+
+
+def is_stream(target: Path) -> bool:
+    """A device or a named pipe is written to, not replaced."""
+    return str(target) in ("-", "/dev/stdout") or target.is_char_device() or target.is_fifo()
 
 
 def check_model_target(target: Path) -> None:
@@ -108,6 +143,28 @@ def read_manifest(folder: Path, kind: str | None = None, version: int = 1) -> di
             if not (folder / name).is_file() or _checksum(folder / name) != checksum:
                 raise _damaged(folder, name)
     return manifest
+
+
+def _is_same_file(target: Path | None, other: Path | str) -> bool:
+    if target and not is_stream(target) and target.resolve() == Path(other).resolve():
+        return True
+    # Either side may be a link, or a redirection: `wildtext match - --out a.csv < a.csv`.
+    with suppress(OSError, ValueError):
+        written = os.fstat(sys.stdout.fileno()) if target is None else target.stat()
+        read = os.fstat(sys.stdin.fileno()) if str(other) == "-" else Path(other).stat()
+        return os.path.samestat(written, read) and stat.S_ISREG(read.st_mode)
+    return False
+
+
+def _replace_or_keep(draft: Path, target: Path) -> None:
+    try:
+        draft.replace(target)
+    except PermissionError as error:  # Windows replaces no file that Excel has open
+        names = (target.with_name(f"new-{number}-{target.name}") for number in count(1))
+        kept = draft.rename(next(name for name in names if not name.exists()))
+        raise WildtextError(
+            f"{target} is open in another program, so the result is in {kept}"
+        ) from error
 
 
 def _damaged(folder: Path, name: str) -> WildtextError:

@@ -1,6 +1,5 @@
 """The W3C Reconciliation Service API 0.2, which OpenRefine speaks."""
 
-from importlib.metadata import version
 from typing import Annotated, Any
 from urllib.parse import parse_qs
 
@@ -9,6 +8,7 @@ from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
 from pydantic import BaseModel, Field, TypeAdapter
 from starlette.concurrency import run_in_threadpool
 
+from wildtext import __version__
 from wildtext.matcher.matcher import HIGH_PRECISION, MAX_CHARACTERS
 from wildtext.matcher.results import Result
 from wildtext.registry.schema import Record
@@ -123,7 +123,7 @@ def _manifest(request: Request) -> dict[str, Any]:
     return {
         "versions": ["0.2"],
         "name": "wildtext institutions",
-        "serviceVersion": version("wildtext"),
+        "serviceVersion": __version__,
         "identifierSpace": f"{here}/view?id=",
         "schemaSpace": "https://schema.org/Organization",
         "documentation": f"{request.base_url}docs",

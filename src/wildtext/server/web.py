@@ -1,7 +1,6 @@
 """What both servers share: the guards, the shape of a refusal, the page's files, and uvicorn."""
 
 from collections.abc import Sequence
-from importlib.metadata import version
 from typing import Any
 
 import uvicorn
@@ -14,6 +13,7 @@ from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
+from wildtext import __version__
 from wildtext.common.errors import WildtextError
 from wildtext.server import guards, limits
 
@@ -23,7 +23,7 @@ _REFUSALS = HTTPException, WildtextError, ValidationError, RequestValidationErro
 
 def guarded_app(hosts: Sequence[str] = (), origins: Sequence[str] | None = None) -> FastAPI:
     """An application without routes. With `origins`, those sites and loopback ones may call it."""
-    app = FastAPI(title="wildtext", version=version("wildtext"), docs_url=None, redoc_url=None)
+    app = FastAPI(title="wildtext", version=__version__, docs_url=None, redoc_url=None)
     app.mount("/static", StaticFiles(packages=[("wildtext.server", "static")]))
     for kind in _REFUSALS:
         app.add_exception_handler(kind, _refuse)

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from wildtext.common.errors import WildtextError
-from wildtext.common.storage import replacing_file
+from wildtext.common.storage import check_file_target, is_stream, replacing_file
 from wildtext.common.tables.columns import unique_names
 from wildtext.common.tables.grid import ColumnName
 from wildtext.common.tables.reader import extension
@@ -24,7 +24,7 @@ def output_format(out: Path | None, format: str | None = None) -> str:
     """The format that the extension names, else `format`; CSV for standard output."""
     if format is not None and format not in SINKS:
         raise WildtextError(f"{format!r} is not a format; choose from {', '.join(SINKS)}")
-    if out is None or _is_stream(out):
+    if out is None or is_stream(out):
         return format or "csv"
     named = extension(out.name)
     if named in SINKS and format not in (None, named):
@@ -44,16 +44,8 @@ def check_output(
     out: Path | None, format: str | None = None, inputs: Sequence[Path | str] = ()
 ) -> None:
     """Refuse an output that cannot or must not be written, before the work is done."""
-    if out is not None and out.is_dir():
-        raise WildtextError(f"{out} is a folder; name a file to write")
+    check_file_target(out, inputs)
     output_format(out, format)
-    for source in inputs:
-        if _is_same_file(out, source):
-            raise WildtextError(f"{out or 'the output'} is also an input; write to another file")
-    if out is not None and not _is_stream(out):
-        folder = next(parent for parent in out.resolve().parents if parent.exists())
-        if not folder.is_dir() or not os.access(folder, os.W_OK):
-            raise WildtextError(f"cannot write {out}: {folder} is not a writable folder")
 
 
 @contextmanager
@@ -71,7 +63,7 @@ def table_writer(
     with ExitStack() as stack:
         stream: Any = sys.stdout.buffer
         if out is not None and str(out) != "-":
-            path = out if _is_stream(out) else stack.enter_context(replacing_file(out))
+            path = out if is_stream(out) else stack.enter_context(replacing_file(out))
             stream = stack.enter_context(path.open("wb"))
         # Without the mark Excel takes UTF-8 for its old code page. Programs on a pipe want none.
         needs_mark = any(getattr(name, "needs_mark", False) for name in columns)
@@ -102,18 +94,4 @@ def _is_new_file(stream: Any) -> bool:
     with suppress(OSError, ValueError):
         status = os.fstat(stream.fileno())
         return stat.S_ISREG(status.st_mode) and not status.st_size
-    return False
-
-
-def _is_stream(out: Path) -> bool:
-    """A device or a named pipe is written to, not replaced."""
-    return str(out) in ("-", "/dev/stdout") or out.is_char_device() or out.is_fifo()
-
-
-def _is_same_file(out: Path | None, source: Path | str) -> bool:
-    # Either side may be a redirection, as in `wildtext match - --out a.csv < a.csv`.
-    with suppress(OSError, ValueError):
-        written = os.fstat(sys.stdout.fileno()) if out is None else out.stat()
-        read = os.fstat(sys.stdin.fileno()) if str(source) == "-" else Path(source).stat()
-        return os.path.samestat(written, read) and stat.S_ISREG(read.st_mode)
     return False
