@@ -35,6 +35,9 @@ def mark_corresponding(paper: Paper, authors: Sequence[Author], text: str = "") 
 def mark_addresses(paper: Paper, authors: Sequence[Author], found: list[Address]) -> None:
     """Mark the addresses, and of several namesakes those who are at one of them."""
     paper.correspondence.update(found)
+    if len(authors) == 1 and authors[0].addresses:
+        authors[0].is_corresponding = True
+        return
     is_at = set(found).intersection
     marked = [author for author in authors if len(authors) == 1 or is_at(author.addresses)]
     if not any(author.addresses for author in marked):

@@ -126,8 +126,8 @@ def new_paper(
 
 def addresses(texts: Iterable[str], ids: Iterable[str] = ()) -> list[Address]:
     """The distinct addresses among `texts`. One may be an id with no text."""
-    asserted = tuple(id.strip() for id in ids if id.strip())
-    cleaned = dict.fromkeys(_without_emails(plain(text)) for text in texts)
+    asserted = tuple(filter(None, map(str.strip, ids)))
+    cleaned = dict.fromkeys(map(clean_address, texts))
     return [Address(text, asserted) for text in cleaned if text or asserted]
 
 
@@ -145,7 +145,9 @@ def split_list(cell: str) -> list[str]:
     return [item.strip() for item in plain(cell).split(";")] if cell.strip() else []
 
 
-def _without_emails(text: str) -> str:
+def clean_address(text: str) -> str:
+    """One plain line, without the e-mails at its end."""
+    text = plain(text)
     if "@" not in text:
         return text.strip(",; ")
     words = text.split()

@@ -8,7 +8,7 @@ import tempfile
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from itertools import chain, islice, tee
+from itertools import chain, filterfalse, islice, tee
 from pathlib import Path
 from typing import IO, Any, TextIO
 
@@ -97,7 +97,8 @@ class InputFile:
         sample = bytearray()
         for block in blocks:
             if not _is_plain(block):
-                sample += b"".join(line for line in block.splitlines(True) if not _is_plain(line))
+                is_plain = _is_plain if 0 in block else bytes.isascii
+                sample += b"".join(filterfalse(is_plain, block.splitlines(True)))
             if len(sample) > _SAMPLE_BYTES:
                 break
         if sample:

@@ -11,7 +11,7 @@ from wildtext.papers.paper import (
     Damage,
     Paper,
     Records,
-    addresses,
+    clean_address,
     new_paper,
     plain,
 )
@@ -23,7 +23,7 @@ CORRESPONDING = re.compile(r"\((?:corresponding|reprint) author\),?", re.I)
 
 _RECORD = re.compile(r"\nPT[ \t]")
 _LINE = re.compile(r"\n")
-_END = re.compile(r"\nER *(?:\n|$|EF|FN)")
+_END = re.compile(r"\nER *(?=\n|$|EF|FN)")
 _FIELD = re.compile(r"\n(AU|AF|TI|SO|DT|C1|RP|TC|PU|PY|EA|DI|PM|UT) (.*(?:\n+[ \t].*)*+)")
 # Names in brackets hold semicolons too, and an address may hold brackets.
 _LISTED_ADDRESS = re.compile(r"\s*+((?:\[[^\]\[]*+\])?(?:&amp;|[^;])++)")
@@ -51,7 +51,7 @@ def read_plain(text: TextIO) -> Records:
         # A record ends at ER even if the next has lost its PT.
         *whole, rest = _END.split(record)
         for part in (*whole, rest):
-            if fields := dict(_FIELD.findall("\n" + part)):
+            if fields := dict(_FIELD.findall(part)):
                 if part is rest:
                     yield Damage(where, CUT_SHORT)
                 yield _tagged_paper(fields)
@@ -84,7 +84,8 @@ def accession_number(written: str) -> str:
 
 
 def _tie(paper: Paper, authors: list[Author], text: str) -> list[Address]:
-    found = addresses([text.strip().removesuffix(".")])
+    cleaned = clean_address(text.strip().removesuffix("."))
+    found = [Address(cleaned)] if cleaned else []
     for author in authors:
         author.addresses += found
     if not authors:
@@ -95,18 +96,14 @@ def _tie(paper: Paper, authors: list[Author], text: str) -> list[Address]:
 def _add_reprint(paper: Paper, namesakes: list[Author], text: str) -> None:
     """A reprint address repeats a listed one, often with a street added or a unit left out.
 
-    It is an address of its own only if no listed one has its organisation, as in older records.
+    It is added only if the author has no address at its organisation, as in older records.
     """
     own = [address for author in namesakes for address in author.addresses]
-    found = nearest(text, _at_organisation(text, own))
+    found = [a for a in own if a.text == text] or nearest(text, _at_organisation(text, own))
     if not found:
         author = namesakes if len(namesakes) == 1 else []
-        found = nearest(text, _at_organisation(text, paper.addresses))
-        if not found:
-            found = _tie(paper, author, text)
-        elif found[0] not in paper.untied:
-            # The brackets give it to other authors only.
-            _tie(paper, author, found[0].text)
+        found = nearest(text, _at_organisation(text, paper.untied if author else paper.addresses))
+        found = found or _tie(paper, author, text)
     mark_addresses(paper, namesakes, found)
 
 
@@ -117,15 +114,15 @@ def _at_organisation(text: str, listed: list[Address]) -> list[Address]:
 
 
 def _tagged_paper(fields: dict[str, str]) -> Paper:
-    def lines(tag: str) -> list[str]:
-        return [line for each in fields.get(tag, "").split("\n") if (line := each.strip())]
-
-    return _paper(fields, lines("AF"), lines("AU"), _unwrapped(lines("C1")))
+    full_names, short_names = _items(fields.get("AF", ""), "\n"), _items(fields.get("AU", ""), "\n")
+    return _paper(fields, full_names, short_names, _unwrapped(fields.get("C1", "")))
 
 
-def _unwrapped(lines: list[str]) -> list[str]:
+def _unwrapped(field: str) -> list[str]:
     """An address ends in a full stop, so one that does not was wrapped, unless none does."""
-    if not lines or not lines[-1].endswith("."):
+    lines = _items(field, "\n")
+    is_one_a_line = field.count(".\n   [") == len(lines) - 1
+    if not lines or is_one_a_line or not lines[-1].endswith("."):
         return lines
     items: list[list[str]] = []
     is_open = in_brackets = False
@@ -142,7 +139,7 @@ def _unwrapped(lines: list[str]) -> list[str]:
 def _row_paper(cells: Cells, columns: dict[str, str]) -> Paper:
     fields = {tag: cells[column] for tag, column in columns.items()}
     listed = _LISTED_ADDRESS.findall(fields["C1"])
-    return _paper(fields, _names(fields["AF"]), _names(fields["AU"]), listed)
+    return _paper(fields, _items(fields["AF"]), _items(fields["AU"]), listed)
 
 
 def _paper(
@@ -166,7 +163,7 @@ def _paper(
 
 def _bracketed(item: str) -> tuple[list[str], str]:
     names, bracket, address = item.partition("]")
-    return (_names(names[1:]), address) if bracket and item.startswith("[") else ([], item)
+    return (_items(names[1:]), address) if bracket and item.startswith("[") else ([], item)
 
 
 def _reprints(field: str) -> list[tuple[list[str], str]]:
@@ -185,8 +182,8 @@ def _reprints(field: str) -> list[tuple[list[str], str]]:
     return found
 
 
-def _names(cell: str) -> list[str]:
-    return [name for each in cell.split(";") if (name := each.strip())]
+def _items(field: str, separator: str = ";") -> list[str]:
+    return list(filter(None, map(str.strip, field.split(separator))))
 
 
 def _tab_rows(text: TextIO) -> Iterator[list[str]]:
