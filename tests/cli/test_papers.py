@@ -41,8 +41,8 @@ def test_from_an_export_to_a_ranking(papers, wildtext, ids):
     ]
     run = wildtext("rank", "exports/papers.csv", "--by", "top", "--network", "network.json")
     assert run.out.splitlines()[:2] == [
-        "id,name,country,papers,fractional",
-        f"{ids.alder},Alderbrook University,NO,1,0.5",
+        "id,name,country,papers,fractional,citations",
+        f"{ids.alder},Alderbrook University,NO,1,0.5,",
     ]
     assert "Alderbrook University" in Path("network.json").read_text()
     run = wildtext("rank", "-", "--partners-of", ids.clinic, stdin=table)

@@ -51,3 +51,15 @@ def test_labels_that_the_model_has_none_of_are_refused(score, ids):
 )
 def test_an_option_of_one_value_may_not_be_repeated(wildtext, command):
     assert wildtext(*command).failed_with("takes one value, and was given 2")
+
+
+def test_counts_and_a_row_of_totals_are_passed_over(score, ids):
+    table = f'text,ids,count\n"{ALDER}",{ids.alder},n/a\n"{BIRCH}",{ids.birch},3\nTotal,,3\n'
+    assert figures(score(table, "--json"), "strings", "f1") == [2, 1]
+
+
+def test_ids_that_differ_in_case_are_different_ids(wildtext):
+    Path("list.csv").write_text("id,name\nabcDE,Northwind Traders\nabcDe,Contoso Pharma\n")
+    wildtext("index", "list.csv", "--out", "own")
+    Path("gold.csv").write_text("text,ids\nNorthwind Traders,abcDe\nContoso Pharma,abcDe\n")
+    assert figures(wildtext("score", "gold.csv", "--model", "own", "--json"), "exact") == [0.5]

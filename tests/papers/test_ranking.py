@@ -6,6 +6,8 @@ import pytest
 
 from wildtext import WildtextError
 from wildtext.papers import collaborations, limits, rank, write_network
+from wildtext.papers.loading import load_papers
+from wildtext.papers.thesaurus import write_thesaurus
 
 ODD = 'Oak "<b>" & Söhne\\'
 PLACES = {
@@ -17,6 +19,11 @@ PLACES = {
 COLUMNS = ["paper", "match_id", "match_name", "match_country", "top_id", "top_name"]
 
 
+@pytest.fixture(autouse=True)
+def no_default_model(tmp_path, monkeypatch):
+    monkeypatch.setenv("WILDTEXT_MODEL", str(tmp_path / "none"))
+
+
 @pytest.fixture
 def papers():
     members = {"1": ["elm", "elm", "lab", "oak"], "2": ["lab", ""], "3": ["elm", "oak"], "4": [""]}
@@ -25,7 +32,7 @@ def papers():
 
 
 def counts(table):
-    return [(id, n, round(share, 3)) for id, _, _, n, share in table.itertuples(index=False)]
+    return [(id, n, round(share, 3)) for id, _, _, n, share, _ in table.itertuples(index=False)]
 
 
 @pytest.mark.parametrize(
@@ -37,11 +44,128 @@ def counts(table):
         ("institution", "lab", [("elm", 1, 0.333), ("oak", 1, 0.333)]),
         ("top", "elm university", [("oak", 2, 1)]),
         ("country", "no", [("NA", 2, 1)]),
-        ("country", "elm", [("NA", 2, 0.833), ("NO", 1, 0.333)]),
+        ("country", "elm", [("NA", 2, 1), ("NO", 1, 0.25)]),
     ],
 )
 def test_counts_worked_by_hand(papers, by, partner, expected):
     assert counts(rank(papers, by, partner)) == expected
+
+
+def authored(*rows, paper="1", **cells):
+    """Rows of an author's position, an address and its institution."""
+    return pd.DataFrame(
+        {"paper": paper, "author_position": position, "affiliation": address}
+        | dict(zip(COLUMNS[1:], (id, *PLACES[id]), strict=True))
+        | cells
+        for position, address, id in rows
+    )
+
+
+def shares(papers, by="institution", **options):
+    return {id: share for id, _, share in counts(rank(papers, by, **options))}
+
+
+def test_leidens_example_two_authors_of_five_give_two_fifths():
+    paper = authored(*((n, "Elm", "elm") for n in (1, 2)), *((n, "Oak", "oak") for n in (3, 4, 5)))
+    assert counts(rank(paper)) == [("oak", 1, 0.6), ("elm", 1, 0.4)]
+
+
+def test_a_paper_is_shared_among_authors_then_addresses_then_units():
+    paper = authored(
+        (1, "Elm", "elm"),
+        (2, "Elm", "elm"),
+        (2, "Shed, Namibia", ""),
+        *((3, "Lab, Elm and Oak", id) for id in ("lab", "elm", "oak")),
+        (4, "", ""),
+    )
+    assert shares(paper) == {"elm": 0.458, "lab": 0.083, "oak": 0.083}  # 1/4 + 1/8 + 1/12
+    assert shares(paper, "top") == {"elm": 0.5, "oak": 0.125}
+    assert shares(paper, "country") == {"NO": 0.5, "NA": 0.25}
+
+
+def test_untied_addresses_go_to_the_authors_without_one():
+    untied = [(None, "Oak", "oak"), (None, "Lab", "lab")]
+    assert shares(authored(*untied)) == {"oak": 0.5, "lab": 0.5}
+    paper = authored((1, "Elm", "elm"), (2, "", ""), (3, "", ""), (4, "", ""), *untied)
+    assert shares(paper) == {"elm": 0.25, "oak": 0.375, "lab": 0.375}
+
+
+@pytest.mark.parametrize(("source", "country"), [("matched", "FR"), ("corrected", "NO")])
+def test_a_printed_country_overrules_only_the_matcher(source, country):
+    answer = f"{source} text=0 confidence=0.9 ids=elm"
+    paper = authored((1, "Elm, France", "elm"), address_country="FR", wildtext_answer=answer)
+    assert shares(paper, "country") == {country: 1}
+
+
+@pytest.fixture
+def dated():
+    rows = [(1, "Elm", "elm"), (2, "Oak", "oak")]
+    papers = pd.concat(
+        authored(*rows, paper=paper, year=year, document_type=kind, citations=cited)
+        for paper, year, kind, cited in [
+            ("1", "2019", "article", "1,200"),
+            ("2", "2021", "review", "5"),
+            ("3", "", "letter", ""),
+        ]
+    )
+    return papers.assign(corresponding=["false", "true", "TRUE", "TRUE", "", ""])
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ({}, [["elm", 3, 1.5, 1205], ["oak", 3, 1.5, 1205]]),
+        ({"role": "first"}, [["elm", 3, 1.5, 1205]]),
+        ({"role": "corresponding"}, [["oak", 2, 1, 1205], ["elm", 1, 0.5, 5]]),
+        ({"role": "first", "years": "2020-"}, [["elm", 1, 0.5, 5]]),
+        ({"role": "first", "years": (2019, 2020)}, [["elm", 1, 0.5, 1200]]),
+        ({"role": "first", "types": ["Review", "letter"]}, [["elm", 2, 1, 5]]),
+        ({"years": 1999}, []),
+    ],
+)
+def test_filters_and_citations(dated, options, expected):
+    assert rank(dated, **options).drop(columns=["name", "country"]).to_numpy().tolist() == expected
+
+
+def test_a_filter_says_what_it_cannot_judge(dated, caplog):
+    rank(dated, role="corresponding")
+    assert "1 of 3 paper(s) have no corresponding author" in caplog.text
+    for options, cause in [
+        ({"role": "corresponding", "types": "letter"}, "no paper has a corresponding author"),
+        ({"years": "2024-2020"}, "no range of years"),
+        ({"types": "artikle"}, "no document type"),
+    ]:
+        with pytest.raises(WildtextError, match=cause):
+            rank(dated, **options)
+
+
+def test_two_tables_joined_end_to_end(papers, tmp_path):
+    (tmp_path / "joined.csv").write_text(papers.to_csv(index=False) * 2, "utf-8")
+    assert counts(rank(tmp_path / "joined.csv")) == counts(rank(papers))
+
+
+def test_a_name_that_two_institutions_have_is_refused_at_every_level(papers):
+    papers.loc[papers["match_id"] == "lab", "match_name"] = ODD
+    with pytest.raises(WildtextError, match="give one id"):
+        rank(papers, "top", partners_of=ODD)
+
+
+def test_the_thesaurus_has_whole_addresses_and_the_first_parts_that_name_one_unit(tmp_path):
+    rows = authored(
+        (1, "Elm Univ, Dept Chem, Oslo", "elm"),
+        *((2, "Elm Lab, Oak, Oslo", id) for id in ("oak", "lab")),
+        (3, "Dept Chem, Oak", "oak"),
+        (4, "Shed, Oslo", ""),
+    )
+    write_thesaurus(load_papers(rows), "top", tmp_path / "thesaurus.txt")
+    assert (tmp_path / "thesaurus.txt").read_text("utf-8").splitlines() == [
+        "label\treplace by",
+        "dept chem, oak\tOak <b> & Söhne\\",
+        "elm lab\tElm University",
+        "elm lab, oak, oslo\tElm University",
+        "elm univ\tElm University",
+        "elm univ, dept chem, oslo\tElm University",
+    ]
 
 
 def test_a_table_edited_in_a_spreadsheet(papers, tmp_path):
@@ -53,16 +177,10 @@ def test_a_table_edited_in_a_spreadsheet(papers, tmp_path):
     assert table["papers"].to_dict() == {
         "oak": 3,
         "elm": 2,
-        "01jmxt844": 1,
+        "https://ror.org/01jmxt844": 1,
         "https://ror.org/02kpeqv85": 1,
     }
-    assert table.loc["oak"].tolist() == [ODD, "NA", 3, 1.75]
-
-
-def test_an_edited_id_leaves_its_old_top_name_and_country_behind(papers):
-    papers.loc[4, "match_id"] = "oak"
-    assert counts(rank(papers, "top")) == [("oak", 3, 2), ("elm", 2, 1)]
-    assert counts(rank(papers, "country")) == [("NA", 3, 2), ("NO", 2, 1)]
+    assert table.loc["oak"].tolist() == [ODD, "NA", 3, 1.75, pd.NA]
 
 
 @pytest.mark.parametrize("by", ["institution", "top", "country"])
@@ -95,7 +213,7 @@ def test_links_count_joint_papers(papers, monkeypatch, caplog):
     [
         ("gexf", nx.read_gexf),
         ("graphml", nx.read_graphml),
-        ("gml", nx.read_gml),
+        ("gml", lambda path: nx.parse_gml(path.read_text("utf-8"))),
         ("net", nx.read_pajek),
     ],
 )
@@ -104,6 +222,7 @@ def test_network_files_read_back(papers, tmp_path, extension, load):
     graph = load(path)
     assert (len(graph), graph.size("weight")) == (3, 4)
     assert "& Söhne" in str(graph.nodes(data=True))
+    assert extension != "gml" or "&#" not in path.read_text("utf-8")
 
 
 def test_vosviewers_json(papers, tmp_path):

@@ -70,9 +70,14 @@ def match(
     """Find the institutions that each affiliation names."""
     from wildtext.common.tables import check_output
     from wildtext.matcher.tables.addresses import AddressColumns
+    from wildtext.matcher.tables.answers import CORRECTED, EDITED
+    from wildtext.matcher.tables.columns import ADDED_COLUMNS
+    from wildtext.matcher.tables.corrections import Corrections, read_corrections
+    from wildtext.matcher.tables.overwriting import OldOutput, corrects_in_place
     from wildtext.matcher.tables.streaming import RowMatcher, write_matches
 
-    check_output(out, format, [*sources, *filter(None, [corrections])])
+    in_place = corrects_in_place(corrections, out)
+    check_output(out, format, [*sources, *([corrections] if corrections and not in_place else [])])
     reading: dict[str, Any] = {
         "header": header,
         "sheet": sheet,
@@ -83,15 +88,19 @@ def match(
         matcher = options.load_matcher(model)
         columns = AddressColumns.of(table, split)
         find_columns = partial(columns.moved, table.columns)
+        fixes = (
+            read_corrections(corrections, matcher, find_columns) if corrections else Corrections()
+        )
+        old = OldOutput(out, ADDED_COLUMNS, matcher, fixes, find_columns)
         answer = RowMatcher(
             matcher,
             columns,
-            options.load_corrections(corrections, matcher, find_columns=find_columns),
+            fixes.ids,
             min_confidence=min_confidence,
             add_parents=add_parents,
             follow_successors=follow_successors,
         )
-        statuses = write_matches(table, answer, out, format)
+        statuses = write_matches(table, answer, out, format, old, EDITED if in_place else CORRECTED)
     counts = "".join(f", {count:,} {status}" for status, count in sorted(statuses.items()))
     say(f"{statuses.total():,} row(s){counts}" + (f"; wrote {out}" if out else ""))
 
@@ -124,6 +133,7 @@ def score(
         "delimiter": delimiter,
     }
     table = read_labelled(labelled, text_column=column, ids_column=ids_column, **reading)
+    table = scoring.without_total(table)
     matcher = options.load_matcher(model)
     if ids_column is None:
         scoring.check_labels(matcher, table)

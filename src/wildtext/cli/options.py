@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -76,14 +76,7 @@ def load_matcher(model: Path | None) -> "Matcher":
     return Matcher.load(model)
 
 
-def load_corrections(
-    path: Path | None, matcher: "Matcher", **columns: Any
-) -> dict[str, list[str]] | None:
-    if path is None:
-        return None
+def load_corrections(path: Path | None, matcher: "Matcher") -> dict[str, list[str]] | None:
     from wildtext.matcher.tables.corrections import read_corrections
 
-    corrections = read_corrections(path, matcher, **columns)
-    # An id that the registry lacks fails now, not when its string turns up.
-    matcher.match(list(corrections), corrections=corrections)
-    return corrections
+    return None if path is None else read_corrections(path, matcher).ids

@@ -4,7 +4,7 @@ import json
 import logging
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations
 from pathlib import Path
 
@@ -13,28 +13,39 @@ import pandas as pd
 
 from wildtext.common.errors import WildtextError
 from wildtext.common.storage import replacing_file
+from wildtext.matcher.matcher import Matcher
 from wildtext.papers import limits
-from wildtext.papers.ranking import Level, Papers, credits, ranking
+from wildtext.papers.loading import Papers
+from wildtext.papers.ranking import Level, chosen_rows, credits, ranking
+from wildtext.papers.selection import Selection, Years
 
 logger = logging.getLogger(__name__)
 
+_ENTITY = re.compile(r"&#(\d+);")
 _UNPRINTABLE = re.compile("[\x00-\x1f\ufffe\uffff]")
 
 
 def collaborations(
-    papers: Papers, by: Level = "institution", partners_of: str | None = None
+    papers: Papers,
+    by: Level = "institution",
+    partners_of: str | None = None,
+    *,
+    years: Years | None = None,
+    types: Sequence[str] | str = (),
+    matcher: Matcher | None = None,
 ) -> nx.Graph:
     """Nodes are ids, with `label`, `country`, `papers` and `fractional`.
 
-    An edge's `weight` is the number of papers that its two ends share.
+    An edge's `weight` is the number of papers that its two ends share. The options are `rank`'s.
     """
-    return graph_of(credits(papers, by, partners_of)[0])
+    rows = chosen_rows(papers, by, Selection(None, years, types), matcher)
+    return graph_of(credits(rows, by, partners_of)[0])
 
 
 def graph_of(credited: pd.DataFrame, among: int | None = None) -> nx.Graph:
     """`among` keeps only that many of the leading units."""
     graph = nx.Graph()
-    for id, name, country, count, share in ranking(credited)[:among].itertuples(index=False):
+    for id, name, country, count, share, _ in ranking(credited)[:among].itertuples(index=False):
         label = _UNPRINTABLE.sub(" ", name)
         graph.add_node(id, label=label, country=country, papers=int(count), fractional=float(share))
     members: dict[str, list[str]] = {}
@@ -107,7 +118,14 @@ def _gml(graph: nx.Graph) -> Iterator[str]:
     named.add_nodes_from((labels[id], {**node, "ref": id}) for id, node in graph.nodes(data=True))
     for one, other, weight in graph.edges(data="weight"):
         named.add_edge(labels[one], labels[other], weight=weight, value=weight)
-    yield from nx.generate_gml(named)
+    # networkx writes "é" as "&#233;", which Gephi does not decode. Both programs read UTF-8.
+    for line in nx.generate_gml(named):
+        yield _ENTITY.sub(_decoded, line)
+
+
+def _decoded(entity: re.Match[str]) -> str:
+    character = chr(int(entity[1]))
+    return "'" if character == '"' else character
 
 
 def _pajek(graph: nx.Graph) -> Iterator[str]:

@@ -1,153 +1,192 @@
 """Whole and fractional counts of papers, from the table of papers."""
 
-from pathlib import Path
-from typing import Literal, TypeAlias
+from collections.abc import Sequence
+from typing import Literal
 
 import pandas as pd
-import pycountry
 
 from wildtext.common.errors import WildtextError
-from wildtext.common.tables import Column, read_columns
-from wildtext.registry.ids import canonical_id, split_ids
+from wildtext.matcher.matcher import Matcher
+from wildtext.matcher.tables.answers import ANSWER_COLUMN, MATCHED, Answer
+from wildtext.papers.countries import address_countries, country_name
+from wildtext.papers.loading import Papers, load_papers
+from wildtext.papers.selection import Role, Selection, Years, whole_numbers
+from wildtext.registry.ids import canonical_id
 
 Level = Literal["institution", "top", "country"]
-Papers: TypeAlias = pd.DataFrame | Path | str
 
-RANK_COLUMNS = ["id", "name", "country", "papers", "fractional"]
-_REQUIRED = ("paper", "match_id")
-_OPTIONAL = ("match_name", "match_country", "top_id", "top_name")
+RANK_COLUMNS = ["id", "name", "country", "papers", "fractional", "citations"]
+_UNIT = ["id", "name", "country"]
+_LEVEL_COLUMNS = {"institution": [], "top": ["top_id"], "country": ["match_country"]}
 
 
-def rank(papers: Papers, by: Level = "institution", partners_of: str | None = None) -> pd.DataFrame:
-    """Most papers first. A paper is shared equally among its institutions in `fractional`.
+def rank(
+    papers: Papers,
+    by: Level = "institution",
+    partners_of: str | None = None,
+    *,
+    role: Role | None = None,
+    years: Years | None = None,
+    types: Sequence[str] | str = (),
+    matcher: Matcher | None = None,
+) -> pd.DataFrame:
+    """Most papers first. `fractional` is the Leiden Ranking's count.
 
     With `partners_of`, an id or a name, only the papers shared with it count, and it is left out.
+    `matcher` looks up the ids that a person has edited.
     """
-    return ranking(*credits(papers, by, partners_of))
+    selection = Selection(role, years, types)
+    return ranking(
+        *credits(chosen_rows(papers, by, selection, matcher), by, partners_of, selection)
+    )
+
+
+def chosen_rows(
+    papers: Papers, by: Level, selection: Selection, matcher: Matcher | None = None
+) -> pd.DataFrame:
+    if by not in _LEVEL_COLUMNS:
+        raise WildtextError(f"cannot rank by {by!r}; choose institution, top or country")
+    return selection.papers(load_papers(papers, matcher, [*_LEVEL_COLUMNS[by], *selection.columns]))
 
 
 def ranking(credited: pd.DataFrame, left_out: str | None = None) -> pd.DataFrame:
-    shares = 1 / credited.groupby("paper")["id"].transform("size")
-    counts = credited.assign(share=shares).groupby(["id", "name", "country"], as_index=False)
-    table = counts.agg(papers=("paper", "size"), fractional=("share", "sum"))
-    table["fractional"] = table["fractional"].round(9)
-    order = table.sort_values(
+    groups = credited.groupby(_UNIT)
+    table = groups.agg(papers=("paper", "size"), fractional=("share", "sum")).round(9)
+    table["citations"] = groups["citations"].sum(min_count=1).astype("Int64")
+    order = table.reset_index().sort_values(
         ["papers", "fractional", "name", "id"], ascending=[False, False, True, True]
     )
     return order[order["id"] != left_out].reset_index(drop=True)
 
 
 def credits(
-    papers: Papers, by: Level, partners_of: str | None = None
+    rows: pd.DataFrame,
+    by: Level,
+    partners_of: str | None = None,
+    selection: Selection | None = None,
 ) -> tuple[pd.DataFrame, str | None]:
-    """`paper, id, name, country`, once for each paper and unit; and the id of `partners_of`."""
-    if by not in ("institution", "top", "country"):
-        raise WildtextError(f"cannot rank by {by!r}; choose institution, top or country")
-    rows = _matched_rows(papers, by)
-    credited = _units(rows, by)
-    if partners_of is None:
-        return credited.drop_duplicates(["paper", "id"]), None
-    for level in dict.fromkeys([by, "institution", "top", "country"]):
-        units = credited if level == by else _units(rows, level)
-        if (id := _find(units, partners_of)) is not None:
-            own = units.index[units["id"] == id]
-            shared = credited[credited["paper"].isin(rows.loc[own, "paper"])]
-            if level != by:
-                # Its own rows become one unit, so that it is never its own partner.
-                shared.loc[shared.index.intersection(own), ["id", "name", "country"]] = units.loc[
-                    own[0], ["id", "name", "country"]
-                ].tolist()
-            return shared.drop_duplicates(["paper", "id"]), id
-    raise WildtextError(f"no paper has {partners_of!r}; give an id or a name from the ranking")
+    """Each paper's units, with their `share` and its `citations`; and the id of `partners_of`."""
+    credited = units(rows, by)
+    credited["share"] = fractional_shares(rows, credited["id"])
+    own_id = None
+    if partners_of is not None:
+        credited, own_id = _shared_with(partners_of, rows, credited, by)
+    has_role = (selection or Selection()).has_role(rows)
+    credited = credited[has_role[credited.index].to_numpy()]
+    summed = credited.groupby(["paper", *_UNIT], as_index=False, sort=False)["share"].sum()
+    citations = whole_numbers(rows["citations"]).groupby(rows["paper"]).max()
+    return summed.assign(citations=summed["paper"].map(citations).astype(float)), own_id
 
 
-def _matched_rows(papers: Papers, by: Level) -> pd.DataFrame:
-    """One id a row, however a person has edited the table."""
-    needed = [*_REQUIRED, *{"top": ["top_id"], "country": ["match_country"]}.get(by, [])]
-    names = [*_REQUIRED, *_OPTIONAL]
-    if not isinstance(papers, pd.DataFrame):
-        wanted = [Column(name, usual=[name], required=False) for name in names]
-        papers = read_columns(papers, *wanted).to_pandas()
-    if missing := [name for name in needed if name not in papers]:
-        raise WildtextError(
-            f"the table has no column {missing[0]!r}; rank what `wildtext papers` writes"
-        )
-    rows = papers.reindex(columns=names).astype("string").fillna("").astype(str).drop_duplicates()
-    rows = rows.apply(lambda column: column.str.strip())
-    ids = {
-        cell: [id for id in split_ids(cell) if id.lower() != "none"]
-        for cell in rows["match_id"].unique()
-    }
-    rows = rows.assign(match_id=rows["match_id"].map(ids)).explode("match_id", ignore_index=True)
-    rows = rows.dropna(subset="match_id").astype(str)
-    if (rows["paper"] == "").any():
-        raise WildtextError(
-            "a row with a match_id has no `paper`; copy it from the paper's other rows"
-        )
-    rows = _without_stale_cells(rows)
-    tops = {cell: canonical_id(cell) for cell in rows["top_id"].unique()}
-    return rows.assign(
-        top_id=rows["top_id"].map(tops), match_country=rows["match_country"].str.upper()
-    )
+def fractional_shares(rows: pd.DataFrame, ids: pd.Series) -> list[float]:
+    """The share of its paper for each of `ids`, whose index names their rows.
 
-
-def _without_stale_cells(rows: pd.DataFrame) -> pd.DataFrame:
-    """Where only an id was edited, the row's name, country and top are still the old id's.
-
-    That shows where the table has the new id under another name, and the name with another id.
+    As in the Leiden Ranking, a paper is shared equally among its authors, and an author's share
+    among their addresses. An address's share goes equally to the units that it names, and to
+    nobody if it names none.
     """
-    ids, names = rows["match_id"], rows["match_name"]
-    is_shared = ids.groupby(names).transform("nunique") > 1
-    is_stale = (names != "") & is_shared & (names != ids.map(_usual(ids, names)))
-    fresh = rows[~is_stale].drop_duplicates("match_id").set_index("match_id")
-    rows = rows.copy()
-    for column in _OPTIONAL:
-        rows.loc[is_stale, column] = ids[is_stale].map(fresh[column])
-    return rows
+    keys = rows[["paper", "affiliation"]].assign(author=whole_numbers(rows["author_position"]))
+    address = keys.groupby([*keys.columns], dropna=False, sort=False).ngroup()
+    shares = _address_shares(keys[~address.duplicated()].set_index(address.unique()))
+    credited = pd.DataFrame({"address": address[ids.index].to_numpy(), "id": ids.to_numpy()})
+    named = credited.groupby("address")["id"].transform("nunique")
+    repeats = credited.groupby(["address", "id"])["id"].transform("size")
+    return list(credited["address"].map(shares) / named / repeats)
 
 
-def _units(rows: pd.DataFrame, by: str) -> pd.DataFrame:
-    names = _usual(rows["match_id"], rows["match_name"])
-    countries = _usual(rows["match_id"], rows["match_country"])
+def _address_shares(addresses: pd.DataFrame) -> pd.Series:
+    paper, author = addresses["paper"], addresses["author"]
+    is_untied = author.isna()
+    has_untied = is_untied.groupby(paper).transform("any")
+    # The addresses that the export ties to nobody go to the authors who have none. If all have
+    # one, they count as one more author's.
+    is_bare = ~is_untied & (addresses["affiliation"] == "")
+    untied_authors = is_bare.groupby(paper).transform("sum").clip(lower=1) * has_untied
+    own_authors = author.mask(is_bare & has_untied).groupby(paper).transform("nunique")
+    authors = untied_authors.where(is_untied, 1) / (own_authors + untied_authors)
+    return authors / addresses.groupby(["paper", "author"], dropna=False)["paper"].transform("size")
+
+
+def units(rows: pd.DataFrame, by: str) -> pd.DataFrame:
+    """`paper, id, name, country` for what each row counts for, under the row's index."""
+    matched = rows[rows["match_id"] != ""]
+    names = _commonest(matched["match_id"], matched["match_name"])
+    countries = _commonest(matched["match_id"], matched["match_country"])
     if by == "country":
-        ids = rows["match_country"].where(
-            rows["match_country"] != "", rows["match_id"].map(countries)
-        )
-        ids = ids.dropna()
+        ids = _countries(rows, countries)
         names = {code: country_name(code) for code in ids.unique()}
         countries = {code: code for code in names}
     elif by == "top":
-        ids = rows["top_id"].where(rows["top_id"] != "", rows["match_id"])
-        names = _usual(rows["top_id"], rows["top_name"]) | names
-        countries = _usual(ids, rows["match_country"]) | countries
+        ids = matched["top_id"].where(matched["top_id"] != "", matched["match_id"])
+        ids = ids.map({id: id if id in names else canonical_id(id) for id in ids.unique()})
+        names = _commonest(ids, matched["top_name"]) | names
+        countries = _commonest(ids, matched["match_country"]) | countries
     else:
-        ids = rows["match_id"]
-    columns = {
-        "id": ids,
-        "name": ids.map(names).fillna(ids),
-        "country": ids.map(countries).fillna(""),
-    }
-    return pd.DataFrame({"paper": rows["paper"][ids.index], **columns}).astype(str)
+        ids = matched["match_id"]
+    described = {"name": ids.map(names).fillna(ids), "country": ids.map(countries).fillna("")}
+    found = {"paper": rows["paper"][ids.index], "id": ids, **described}
+    return pd.DataFrame({k: v.to_numpy() for k, v in found.items()}, ids.index).astype(str)
 
 
-def _usual(ids: pd.Series, values: pd.Series) -> dict[str, str]:
-    """The commonest value of each id, since a person who edits an id may leave its name."""
+def _countries(rows: pd.DataFrame, of_id: dict[str, str]) -> pd.Series:
+    """The institution's country, and the address's own where nothing matched.
+
+    The address's also holds where the matcher found a body based elsewhere, as for a company's
+    foreign branch. The country of an id that a person or a publisher chose always holds.
+    """
+    own = rows["match_country"].where(rows["match_country"] != "", rows["match_id"].map(of_id))
+    # A table from before `address_country` has only the addresses themselves.
+    bare = rows["affiliation"][(rows["address_country"] == "") & (rows[ANSWER_COLUMN] == "")]
+    printed = bare.map({text: address_countries(text) for text in bare.unique()})
+    printed = printed.reindex(rows.index).fillna(rows["address_country"]).astype(str).str.upper()
+    columns = own.fillna(""), printed, rows["match_id"], rows[ANSWER_COLUMN]
+    cases = list(zip(*(column.tolist() for column in columns), strict=True))
+    counted = {case: _row_countries(*case) for case in set(cases)}
+    return pd.Series([counted[case] for case in cases], rows.index, object).explode().dropna()
+
+
+def _row_countries(own: str, printed: str, id: str, recorded: str) -> list[str]:
+    codes = printed.split("|") if printed else []
+    if len(codes) == 1 and own not in codes:
+        answer = Answer.parse(recorded)
+        if answer and answer.source == MATCHED and answer.row_ids == (id,):
+            return codes
+    return [own] if own else codes
+
+
+def _commonest(ids: pd.Series, values: pd.Series) -> dict[str, str]:
+    """Joined tables may come from two releases of a registry, and differ on an id's name."""
     pairs = pd.DataFrame({"id": ids, "value": values})[values != ""]
     counts = pairs.value_counts(sort=False).sort_values(kind="stable", ascending=False)
     return dict(reversed(counts.index.tolist()))
 
 
-def _find(units: pd.DataFrame, wanted: str) -> str | None:
-    known = units.drop_duplicates("id")
-    for column, text in ("id", canonical_id(wanted)), ("name", wanted.strip()):
-        found = known["id"][known[column].str.casefold() == text.casefold()].tolist()
+def _shared_with(
+    wanted: str, rows: pd.DataFrame, credited: pd.DataFrame, by: Level
+) -> tuple[pd.DataFrame, str]:
+    levels = {level: units(rows, level) for level in dict.fromkeys([by, *_LEVEL_COLUMNS])}
+    id = _find(pd.concat(levels.values()), wanted)
+    level, found = next((k, v) for k, v in levels.items() if (v["id"] == id).any())
+    own = found[found["id"] == id]
+    shared = credited[credited["paper"].isin(own["paper"])].copy()
+    if level != by:
+        # Its own rows become one unit, so that it is never its own partner.
+        shared.loc[shared.index.isin(own.index), _UNIT] = own[_UNIT].iloc[0].tolist()
+    return shared, id
+
+
+def _find(known: pd.DataFrame, wanted: str) -> str:
+    """The id that a user means by an id or a name, at any level."""
+    known, id = known.drop_duplicates("id"), canonical_id(wanted)
+    for is_meant in (
+        known["id"].isin([wanted, id]),
+        known["id"].str.casefold() == id.casefold(),
+        known["name"].str.casefold() == wanted.strip().casefold(),
+    ):
+        found = known[is_meant]
         if len(found) > 1:
-            raise WildtextError(f"{wanted!r} is the name of {' and '.join(found[:5])}; give one id")
-        if found:
-            return str(found[0])
-    return None
-
-
-def country_name(code: str) -> str:
-    country = pycountry.countries.get(alpha_2=code)
-    return code if country is None else str(getattr(country, "common_name", country.name))
+            listed = " and ".join(f"{one.id} ({one.country})" for one in found[:5].itertuples())
+            raise WildtextError(f"{wanted!r} is the name of {listed}; give one id")
+        if len(found):
+            return str(found["id"].iloc[0])
+    raise WildtextError(f"no paper has {wanted!r}; give an id or a name from the ranking")

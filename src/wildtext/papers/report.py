@@ -1,29 +1,22 @@
 """One self-contained page about a table of papers."""
 
 import math
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import networkx as nx
 import pandas as pd
 
-from wildtext.common.errors import WildtextError
 from wildtext.common.pages import render
 from wildtext.common.storage import replacing_file
-from wildtext.common.tables import Column, read_columns
+from wildtext.matcher.matcher import Matcher
+from wildtext.matcher.text.inputs import correction_key
+from wildtext.papers.loading import Papers, load_papers
 from wildtext.papers.network import graph_of
-from wildtext.papers.ranking import Papers, credits, ranking
+from wildtext.papers.ranking import credits, ranking, units
 
-REPORT_COLUMNS = (
-    "paper",
-    "year",
-    "affiliation",
-    "match_id",
-    "match_name",
-    "match_country",
-    "top_id",
-    "top_name",
-)
+_NEEDED = ("year", "affiliation", "match_name", "match_country", "top_id", "top_name")
 _LEADING = 20
 _IN_TREND = 5
 _IN_NETWORK = 36
@@ -32,34 +25,62 @@ _MOST_YEARS = 60
 _UNMATCHED = 25
 
 
-def write_report(papers: Papers, path: Path | str, damage: list[str] | None = None) -> None:
-    """`damage` lists the records that could not be read."""
-    rows = _rows(papers)
+def write_report(
+    papers: Papers,
+    path: Path | str,
+    damage: Sequence[str] | None = None,
+    *,
+    skipped: Sequence[str] | None = None,
+    merges: Sequence[tuple[str, str, str]] | None = None,
+    matcher: Matcher | None = None,
+) -> None:
+    """`damage`, `skipped` and `merges` default to the `attrs` of a frame from `match_papers`."""
+    notes = papers.attrs if isinstance(papers, pd.DataFrame) else {}
+    rows = load_papers(papers, matcher, _NEEDED)
     tops, countries = credits(rows, "top")[0], credits(rows, "country")[0]
     institutions = ranking(tops)
     page = render(
         "wildtext.papers",
         "report.html",
+        releases=sorted({*rows["ror_release"].unique()} - {""}),
         coverage=_coverage(rows),
         institutions=institutions[:_LEADING].to_dict("records"),
         institution_count=len(institutions),
         countries=ranking(countries)[:_LEADING].to_dict("records"),
         country_count=countries["id"].nunique(),
+        members=_members(rows, institutions[:_LEADING]),
         trend=_trend(rows, tops, institutions[:_IN_TREND]),
         network=_ring(graph_of(tops, among=_IN_NETWORK)),
         unmatched=_unmatched(rows),
-        damage=damage or [],
+        damage=damage or notes.get("damage", []),
+        skipped=skipped or notes.get("skipped", []),
+        merges=merges or notes.get("merges", []),
     )
     with replacing_file(Path(path)) as draft:
         draft.write_text(page, encoding="utf-8")
 
 
-def _rows(papers: Papers) -> pd.DataFrame:
-    if not isinstance(papers, pd.DataFrame):
-        papers = read_columns(papers, *(Column(c, usual=[c]) for c in REPORT_COLUMNS)).to_pandas()
-    if missing := [name for name in REPORT_COLUMNS if name not in papers]:
-        raise WildtextError(f"the table of papers has no column {missing[0]!r}")
-    return papers[list(REPORT_COLUMNS)].astype("string").fillna("").astype(str).drop_duplicates()
+def _members(rows: pd.DataFrame, leading: pd.DataFrame) -> list[dict[str, Any]]:
+    """For each leading institution, the units counted under it and the related ones that are not.
+
+    A related unit's papers that name the university count under it, so it can be in both lists.
+    """
+    matched = rows[rows["match_id"] != ""].assign(top=units(rows, "top")["id"])
+    matched = matched[["paper", "match_id", "match_name", "top", "related_id"]].drop_duplicates()
+    related = matched.assign(related=matched["related_id"].str.split("|")).explode("related")
+    members = []
+    for id, name, papers in leading[["id", "name", "papers"]].itertuples(index=False):
+        own = matched[matched["top"] == id]
+        apart = related[(related["related"] == id) & ~related["paper"].isin(own["paper"])]
+        counted = _papers_by_unit(own[own["match_id"] != id])
+        about = {"id": id, "name": name, "papers": papers}
+        members.append(about | {"counted": counted, "apart": _papers_by_unit(apart)})
+    return [each for each in members if each["counted"] or each["apart"]]
+
+
+def _papers_by_unit(rows: pd.DataFrame) -> list[tuple[str, str, int]]:
+    counts = rows.groupby("match_id").agg(name=("match_name", "first"), papers=("paper", "nunique"))
+    return list(counts.sort_values(["papers", "name"], ascending=[False, True]).itertuples())
 
 
 def _coverage(rows: pd.DataFrame) -> dict[str, int]:
@@ -124,7 +145,8 @@ def _ring(graph: nx.Graph) -> dict[str, Any]:
 
 
 def _unmatched(rows: pd.DataFrame) -> pd.DataFrame:
+    """Spellings that one correction would settle together are listed once."""
     lost = rows[(rows["affiliation"] != "") & (rows["match_id"] == "")]
-    counts = lost.groupby("affiliation")["paper"].nunique()
-    leading = counts.sort_values(ascending=False, kind="stable")[:_UNMATCHED]
-    return pd.DataFrame({"Papers": leading.to_numpy(), "Address": leading.index})
+    spellings = lost.groupby(lost["affiliation"].map(correction_key))
+    counts = spellings.agg(Papers=("paper", "nunique"), Address=("affiliation", "max"))
+    return counts.sort_values("Papers", ascending=False, kind="stable")[:_UNMATCHED]

@@ -1,49 +1,45 @@
 """The table of papers: a row for each paper, author and institution."""
 
 import logging
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from hashlib import blake2b
 from typing import Any
 
 from wildtext.common.progress import progress
 from wildtext.matcher.matcher import Matcher
 from wildtext.matcher.results import Match, Result
+from wildtext.matcher.tables.answers import ANSWER_COLUMN, ASSERTED, CORRECTED, MATCHED
 from wildtext.matcher.text.inputs import correction_key
 from wildtext.papers import limits
-from wildtext.papers.paper import Address, Paper
-from wildtext.registry.hierarchy import Hierarchy, country_code, display_name
+from wildtext.papers.attribution import Attributed, Attribution, Cells, is_conditional, named_tops
+from wildtext.papers.countries import address_countries
+from wildtext.papers.paper import Address, Author, Paper
 
 logger = logging.getLogger(__name__)
 
 COLUMNS = (
-    "paper",
-    "doi",
-    "title",
-    "year",
-    "source_file",
-    "author_position",
-    "author",
-    "affiliation",
-    "status",
-    "match_id",
-    "match_name",
-    "match_country",
-    "match_confidence",
-    "top_id",
-    "top_name",
+    *("paper", "doi", "title", "year", "source_file", "author_position", "author"),
+    *("affiliation", "status", "match_id", "match_name", "match_country", "match_confidence"),
+    *("top_id", "top_name", "corresponding", "address_country"),
+    *("journal", "publisher", "document_type", "citations"),
+    *("related_id", "ror_release", ANSWER_COLUMN),
 )
 
 Row = tuple[Any, ...]
+# An address's cells from `affiliation` to `top_name`, its country, and those from `related_id` on.
+_AddressRow = tuple[Row, str, Row]
 
+_ASSERTED = "the publisher's id"
 _BATCH = 16_384
-_NO_MATCH = ("", "", "", None, "", "")
-_NO_ADDRESS = ("", "empty", *_NO_MATCH)
+_CORRESPONDING = {True: "true", False: "false", None: ""}
 
 
 class PaperTable:
-    """Matches each distinct address once. Iterating gives the rows of each paper in turn."""
+    """Matches each distinct address once. Iterating gives the rows of each paper in turn.
+
+    `corrected_as` is what the table records as the source of `corrections` and `tops`.
+    """
 
     def __init__(
         self,
@@ -52,101 +48,150 @@ class PaperTable:
         min_confidence: float | None = None,
         corrections: Mapping[str, Sequence[str]] | None = None,
         tops: Mapping[str, str] | None = None,
+        corrected_as: str = CORRECTED,
     ) -> None:
-        self._papers, self._matcher = papers, matcher
-        self._min_confidence, self._corrections = min_confidence, corrections or {}
-        self._corrected = set(map(correction_key, self._corrections))
-        self._record = cache(self._summary)
-        self._hierarchy = Hierarchy(matcher.record, tops)
-        self._cells: dict[Address, list[Row]] = {}
+        self._papers, self._release = papers, matcher.ror_release or ""
+        self._attribution = Attribution(matcher, tops, corrected_as)
+        self._addresses: dict[Address, Attributed] = {}
+        self._rows: dict[Address, list[_AddressRow]] = {}
+        self._conditional: set[Address] = set()
+        self.used_corrections: set[str] = set()
+        corrected = set(map(correction_key, corrections or ()))
         listed = list(dict.fromkeys(address for paper in papers for address in paper.addresses))
         with progress(None, "Matching", total=len(listed), unit=" addresses") as bar:
             for start in range(0, len(listed), _BATCH):
                 batch = listed[start : start + _BATCH]
-                results = self._match([address.text for address in batch])
-                self._cells.update(
-                    zip(batch, map(self._address_cells, batch, results), strict=True)
+                texts = [_text(address) for address in batch]
+                results = matcher.match(
+                    texts, min_confidence=min_confidence, corrections=corrections
                 )
+                self._attribution.hierarchy.institutions.load(
+                    {m.id for r in results for m in r.matches}
+                )
+                for address, text, result in zip(batch, texts, results, strict=True):
+                    if corrected and (key := correction_key(text)) in corrected:
+                        self.used_corrections.add(key)
+                        self._add(address, result.matches, corrected_as)
+                    else:
+                        matches = address_matches(matcher, address, result, min_confidence)
+                        is_asserted = any(match.evidence == _ASSERTED for match in matches)
+                        self._add(address, matches, ASSERTED if is_asserted else MATCHED)
                 bar.update(len(batch))
 
     @property
     def statuses(self) -> Counter[str]:
-        """How many distinct addresses have each status."""
-        return Counter(rows[0][1] for rows in self._cells.values())
+        """How many distinct addresses are "matched", and how many "none"."""
+        return Counter(rows[0][0][1] for rows in self._rows.values())
+
+    @property
+    def ids(self) -> set[str]:
+        return {id for address in self._addresses.values() for id in address.confidences}
 
     def __iter__(self) -> Iterator[list[Row]]:
         taken: Counter[str] = Counter()
         for paper in self._papers:
             key = _key(paper)
             taken[key] += 1
-            key = key if taken[key] == 1 else f"{key} ({taken[key]})"
-            head = (key, paper.doi, paper.title, paper.year, paper.source_file)
-            yield self._rows(paper, head)
+            yield self._paper_rows(paper, key if taken[key] == 1 else f"{key} ({taken[key]})")
 
-    def _rows(self, paper: Paper, head: Row) -> list[Row]:
+    def _add(self, address: Address, matches: Iterable[Match], source: str) -> None:
+        confidences = {match.id: match.confidence for match in matches}
+        attributed = self._attribution.address(_text(address), confidences, source)
+        self._addresses[address] = attributed
+        cells = self._attribution.cells(attributed)
+        self._rows[address] = self._address_rows(attributed.text, cells)
+        if is_conditional(attributed.placements):
+            self._conditional.add(address)
+
+    def _address_rows(self, text: str, cells: list[Cells]) -> list[_AddressRow]:
+        country = address_countries(text)
+        return [
+            ((text, *each[:-2]), country, (each.related_id, self._release, each.wildtext_answer))
+            for each in cells
+        ]
+
+    def _paper_rows(self, paper: Paper, key: str) -> list[Row]:
+        head = (key, paper.doi, paper.title, paper.year, paper.source_file)
+        about = (paper.journal, paper.publisher, paper.document_type, paper.citations)
+        no_address = [(("", "empty", "", "", "", None, "", ""), "", ("", self._release, ""))]
+        in_this_paper = self._conditional_rows(paper)
         rows: list[Row] = []
-        untied, authors = paper.untied, paper.authors
-        ties = sum(len(author.addresses) for author in authors)
-        if ties > limits.MAX_TIES:
-            logger.warning(
-                "%s ties over %d addresses to authors; they are left untied",
-                head[0],
-                limits.MAX_TIES,
-            )
-            untied, ties = paper.addresses, 0
-        # Where the export ties no address to anyone, no author can be said to lack one.
-        for position, author in enumerate(authors if ties or not untied else (), 1):
-            start = (*head, position, author.name)
-            rows += [start + cells for cells in self._distinct(author.addresses) or [_NO_ADDRESS]]
-        rows += [(*head, None, "", *cells) for cells in self._distinct(untied)]
-        return rows or [(*head, None, "", *_NO_ADDRESS)]
+        for position, author, addresses in _authorships(paper, key):
+            start = (*head, position, author.name if author else "")
+            for address in addresses or [None]:
+                own = (in_this_paper.get(address) or self._rows[address]) if address else no_address
+                corresponding = _CORRESPONDING[paper.corresponding(author, address)]
+                rows += [
+                    (*start, *cells, corresponding, country, *about, *end)
+                    for cells, country, end in own
+                ]
+        return rows
 
-    def _distinct(self, listed: list[Address]) -> list[Row]:
-        if len(listed) == 1:
-            return self._cells[listed[0]]
-        return list(dict.fromkeys(cells for address in listed for cells in self._cells[address]))
+    def _conditional_rows(self, paper: Paper) -> dict[Address, list[_AddressRow]]:
+        """The rows of the associated institutions whose university this paper names."""
+        addresses = paper.addresses if self._conditional else []
+        if self._conditional.isdisjoint(addresses):
+            return {}
+        named, rows = named_tops(self._addresses[address] for address in addresses), {}
+        for address in self._conditional.intersection(addresses):
+            attributed = self._addresses[address]
+            if any(each.top_among(named) != each.top for each in attributed.placements):
+                cells = self._attribution.cells(attributed, named)
+                rows[address] = self._address_rows(attributed.text, cells)
+        return rows
 
-    def _match(self, texts: list[str]) -> list[Result]:
-        return self._matcher.match(
-            texts, min_confidence=self._min_confidence, corrections=self._corrections
+
+def address_matches(
+    matcher: Matcher, address: Address, result: Result, min_confidence: float | None = None
+) -> tuple[Match, ...]:
+    """An address's institutions: those that its publisher asserts, or else the matcher's."""
+    if address.ids and (ids := _asserted(matcher, address)):
+        rows = matcher.records(ids).select(["id", "name", "country"]).to_pylist()
+        return tuple(Match(**row, confidence=1.0, evidence=_ASSERTED) for row in rows)
+    if result.status != "too_long":
+        return result.matches
+    # A whole consortium's addresses, given as one.
+    parts = matcher.match(address.text.split(";"), min_confidence=min_confidence)
+    return tuple({match.id: match for part in parts for match in part.matches}.values())
+
+
+def asserted_ids(papers: Iterable[Paper], matcher: Matcher) -> dict[str, set[str]]:
+    """The ids that publishers assert for each address, by its `correction_key`."""
+    asserted = defaultdict(set)
+    for address in {address for paper in papers for address in paper.addresses if address.ids}:
+        asserted[correction_key(_text(address))].update(_asserted(matcher, address))
+    return asserted
+
+
+def _asserted(matcher: Matcher, address: Address) -> list[str]:
+    """ROR's ids if any is known: those of other schemes name the same or a wider body."""
+    for scheme in "ror.org", "grid.", "":
+        resolved = (matcher.resolve(id) for id in address.ids if scheme in id)
+        if found := list(dict.fromkeys(filter(None, resolved))):
+            return found
+    return []
+
+
+def _authorships(paper: Paper, key: str) -> list[tuple[int | None, Author | None, list[Address]]]:
+    """Each author with their position and addresses, then the addresses that are nobody's."""
+    ties = sum(len(author.addresses) for author in paper.authors)
+    if ties > limits.MAX_TIES:
+        logger.warning(
+            "%s ties over %d addresses to authors; they are left untied", key, limits.MAX_TIES
         )
+        return [(None, None, paper.addresses)]
+    # Where the export ties no address to anyone, no author can be said to lack one.
+    authors = paper.authors if ties or not paper.untied else []
+    tied = [(n, author, _distinct(author.addresses)) for n, author in enumerate(authors, 1)]
+    return [*tied, (None, None, _distinct(paper.untied))] if paper.untied or not tied else [*tied]
 
-    def _address_cells(self, address: Address, result: Result) -> list[Row]:
-        matches = result.matches
-        if result.status == "too_long":
-            # A whole consortium's addresses, given as one.
-            found = (
-                match for part in self._match(address.text.split(";")) for match in part.matches
-            )
-            matches = tuple({match.id: match for match in found}.values())
-        if address.ids and correction_key(address.text) not in self._corrected:
-            matches = self._asserted(address.ids) or matches
-        text = address.text or address.ids[0]
-        ids = [match.id for match in matches]
-        rows = []
-        for match in matches:
-            top = self._hierarchy.top(match.id, beside=ids)
-            shown = self._record(top) if top != match.id else None
-            cells = (match.id, match.name, match.country, match.confidence)
-            rows.append((text, "matched", *cells, top, (shown or match).name))
-        return rows or [(text, "none", *_NO_MATCH)]
 
-    def _asserted(self, ids: tuple[str, ...]) -> tuple[Match, ...]:
-        """ROR's ids if any is known: those of other schemes name the same or a wider body."""
-        for listed in (
-            [id for id in ids if "ror.org" in id],
-            [id for id in ids if "grid." in id],
-            ids,
-        ):
-            if found := tuple(dict.fromkeys(filter(None, map(self._record, listed)))):
-                return found
-        return ()
+def _distinct(addresses: list[Address]) -> list[Address]:
+    return addresses if len(addresses) < 2 else list(dict.fromkeys(addresses))
 
-    def _summary(self, written: str) -> Match | None:
-        if (id := self._matcher.resolve(written)) is None:
-            return None
-        record = self._matcher.record(id)
-        return Match(id, display_name(record), country_code(record), 1.0, written)
+
+def _text(address: Address) -> str:
+    return address.text or address.ids[0]
 
 
 def _key(paper: Paper) -> str:

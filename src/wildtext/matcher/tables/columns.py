@@ -5,6 +5,7 @@ from typing import Any
 
 from wildtext.common.tables import Column
 from wildtext.matcher.results import Result
+from wildtext.matcher.tables.answers import ANSWER_COLUMN, MATCHED, Answer, checksum
 from wildtext.registry.labelled import AFFILIATION_NAMES
 
 ADDED_COLUMNS = (
@@ -16,6 +17,7 @@ ADDED_COLUMNS = (
     "match_confidence",
     "match_evidence",
     "candidates",
+    ANSWER_COLUMN,
 )
 
 
@@ -33,13 +35,18 @@ def wanted_columns(texts: Sequence[str], city: str | None, country: str | None) 
     ]
 
 
-def result_cells(result: Result, corrected: bool = False) -> tuple[Any, ...]:
-    """The values of ADDED_COLUMNS. `confidence` is the least sure match's: a number to sort by."""
+def result_cells(result: Result, source: str = MATCHED) -> tuple[Any, ...]:
+    """The values of ADDED_COLUMNS. `source` says who chose the matches, as in `Answer`.
+
+    `confidence` is the least sure match's: a number to sort by.
+    """
     matches = result.matches
+    ids = tuple([match.id for match in matches])
+    confidence = min([m.confidence for m in matches], default=None) if source == MATCHED else 1.0
     return (
         result.status,
-        min((match.confidence for match in matches), default=1.0 if corrected else None),
-        "|".join([match.id for match in matches]),
+        confidence,
+        "|".join(ids),
         "|".join([match.name.replace("|", "/") for match in matches]),
         "|".join([match.country for match in matches]),
         "|".join([str(match.confidence) for match in matches]),
@@ -47,4 +54,5 @@ def result_cells(result: Result, corrected: bool = False) -> tuple[Any, ...]:
         "|".join(
             [f"{c.name.replace('|', '/')} ({c.id}, {c.confidence})" for c in result.candidates]
         ),
+        str(Answer(source, checksum(result.text), confidence, ids, ids)),
     )

@@ -1,5 +1,7 @@
 """Score a matcher on labelled strings."""
 
+import logging
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,8 +9,12 @@ import pyarrow as pa
 
 from wildtext.common.errors import WildtextError
 from wildtext.matcher.matcher import Matcher
-from wildtext.matcher.text.inputs import correction_key
+from wildtext.matcher.tables.ids import registered_id
 from wildtext.registry.ids import split_ids
+
+logger = logging.getLogger(__name__)
+
+_TOTALS = ("total", "totals", "grand total", "sum", "summe", "gesamt", "totale", "totaal")
 
 
 @dataclass(frozen=True)
@@ -47,11 +53,20 @@ def score(matcher: Matcher, labelled: pa.Table, min_confidence: float | None = N
     )
 
 
+def without_total(labelled: pa.Table) -> pa.Table:
+    """Drop a spreadsheet's last row of totals, which has no label."""
+    for last in labelled.slice(max(len(labelled) - 1, 0)).to_pylist():
+        if last["text"].strip(" :").lower() in _TOTALS and not last["ids"]:
+            logger.warning("the last row, %r, is not scored", last["text"])
+            return labelled.slice(0, len(labelled) - 1)
+    return labelled
+
+
 def check_labels(matcher: Matcher, labelled: pa.Table) -> None:
     """Refuse labels that are all strange to the registry, as row numbers would be."""
     ids = [id for row in labelled["ids"].to_pylist() for id in row]
     if ids and not any(
-        _registered_id(matcher, id) for id in set().union(*_id_sets(matcher, labelled, "ids"))
+        registered_id(id, matcher) for id in set().union(*_id_sets(matcher, labelled, "ids"))
     ):
         raise WildtextError(
             f"no label, such as {ids[0][:60]!r}, is an id of this model's; "
@@ -61,22 +76,19 @@ def check_labels(matcher: Matcher, labelled: pa.Table) -> None:
 
 def _id_sets(matcher: Matcher, labelled: pa.Table, column: str) -> list[set[str]]:
     rows = labelled[column].to_pylist() if column in labelled.column_names else [[]] * len(labelled)
-    spelt = {id: _registered_id(matcher, id) or id for id in {id for row in rows for id in row}}
+    spelt = {id: registered_id(id, matcher) or id for id in {id for row in rows for id in row}}
     # A trained model's ids are labels, and reading takes one such as "Marsh; Tull" for two.
     own = (id for id in matcher.registry["id"].to_pylist() if not id.startswith("https://"))
-    whole = {_folded(parts): {id} for id in own if (parts := split_ids(id)) != [id]}
-    return [whole.get(_folded(row)) or {spelt[id] for id in row} for row in rows]
+    whole = {tuple(parts): {id} for id in own if (parts := split_ids(id)) != [id]}
+    loose = {_folded(parts): ids for parts, ids in whole.items()}
+    return [
+        whole.get(tuple(row)) or loose.get(_folded(row)) or {spelt[id] for id in row}
+        for row in rows
+    ]
 
 
-def _folded(ids: list[str]) -> tuple[str, ...]:
-    return tuple(map(correction_key, ids))
-
-
-def _registered_id(matcher: Matcher, id: str) -> str | None:
-    try:
-        return str(matcher.record(id)["id"])
-    except KeyError:
-        return None
+def _folded(ids: Iterable[str]) -> tuple[str, ...]:
+    return tuple(id.casefold() for id in ids)
 
 
 def calibration_error(right: np.ndarray, confidence: np.ndarray, bins: int = 10) -> float:

@@ -13,7 +13,9 @@ from wildtext.common.tables import Table, table_writer, writes_json
 from wildtext.matcher.matcher import Corrections, Matcher
 from wildtext.matcher.results import Result
 from wildtext.matcher.tables.addresses import Address, AddressColumns, match_addresses, merged
+from wildtext.matcher.tables.answers import CORRECTED, MATCHED
 from wildtext.matcher.tables.columns import ADDED_COLUMNS, result_cells
+from wildtext.matcher.tables.overwriting import OldOutput
 from wildtext.matcher.text.inputs import correction_key
 
 BATCH_ROWS = 8192
@@ -32,6 +34,7 @@ class RowMatcher:
     ) -> None:
         self._columns = columns
         self._corrected = set(map(correction_key, corrections or ()))
+        self.used_corrections: set[str] = set()
         self._match = RecentResults(
             partial(match_addresses, matcher, corrections=corrections, **options)
         )
@@ -53,13 +56,24 @@ class RowMatcher:
 
     def _addresses(self, row: Sequence[str]) -> list[Address]:
         text = self.correction(row)
-        return self._columns.addresses(row) if text is None else [(text, "", "")]
+        if text is None:
+            return self._columns.addresses(row)
+        self.used_corrections.add(correction_key(text))
+        return [(text, "", "")]
 
 
 def write_matches(
-    table: Table, answer: RowMatcher, out: Path | None, format: str | None
+    table: Table,
+    answer: RowMatcher,
+    out: Path | None,
+    format: str | None,
+    old: OldOutput | None = None,
+    corrected_as: str = CORRECTED,
 ) -> Counter[str]:
-    """Write each row with its answer, and count the rows of each status."""
+    """Write each row with its answer, and count the rows of each status.
+
+    `old` is what `out` holds now, and `corrected_as` the source to record for a corrected row.
+    """
     as_json = writes_json(out, format)
     kept = [] if as_json else table.columns
     added = ("text", "status", "matches", "candidates") if as_json else ADDED_COLUMNS
@@ -67,7 +81,8 @@ def write_matches(
     def cells(row: list[str], result: Result) -> list[Any]:
         if as_json:
             return list(result.to_dict().values())
-        return [*row, *result_cells(result, answer.correction(row) is not None)]
+        source = MATCHED if answer.correction(row) is None else corrected_as
+        return [*row, *result_cells(result, source)]
 
     statuses: Counter[str] = Counter()
     writing: Future[None] | None = None
@@ -86,6 +101,8 @@ def write_matches(
             bar.update(len(rows))
         if writing:
             writing.result()
+        if old is not None:
+            old.before_replacing(answer.used_corrections)
     return statuses
 
 
