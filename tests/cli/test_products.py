@@ -6,6 +6,7 @@ import pytest
 
 from wildtext.common.errors import WildtextError
 from wildtext.products.catalogue.listings import AUDIT_COLUMNS
+from wildtext.products.catalogue.reading import read_export
 from wildtext.products.review.decisions import Review
 from wildtext.products.study.sample import generate_products
 
@@ -199,6 +200,38 @@ def test_only_allowed_categories_are_suggested(wildtext, name, text):
     assert {row["suggested_label"] for row in rows} == {"Kettles", "Lamps", *rugs}
 
 
+@pytest.mark.parametrize(
+    "name",
+    [
+        "woo-spanish-blank-lines-catch-all.csv",
+        "merchant-rss.xml",
+        "prestashop.csv",
+        "bigcommerce.csv",
+    ],
+)
+def test_classify_reads_what_audit_reads_and_variants_follow_their_product(wildtext, name):
+    wildtext("products", "train", str(EXPORTS / "forms/woo-french.csv"), "--fast", "--out", "m")
+    source, export = str(EXPORTS / "forms" / name), read_export(EXPORTS / "forms" / name)
+    rows = rows_of(wildtext("products", "classify", source, "--model", "m").out)
+    kettles = {one.key for one in export.listings if "Kettle" in one.title}
+    assert [row["predicted_label"] == "Bouilloires" for row in rows] == [
+        one.key in kettles for one in export.listings
+    ]
+
+
+def test_apply_names_what_is_left_to_do_in_magento(wildtext):
+    review = review_of(wildtext, source := EXPORTS / "forms/magento-store-views.csv")
+    review.log.decide(
+        [review.decision(("M19", "Pellow Travel Kettle"), "change", "Home > Kettles")]
+    )
+    options = "--decisions", "wildtext-decisions.csv", "--out", "import.csv"
+    said = wildtext("products", "apply", str(source), *options).err
+    assert (
+        "Add/Update" in said and "'Pellow Travel Kettle' (M19): remove from 'Home > Rugs'" in said
+    )
+    assert "moves" not in said.lower() and "moved" not in said.lower()
+
+
 def test_classify_finds_the_columns_that_train_was_given(wildtext):
     kinds = [("Tea", "Leafy"), ("Soap", "Sudsy"), ("Rice", "Grainy")] * 40
     lines = [f"model {n},{label},{maker}\n" for n, (label, maker) in enumerate(kinds)]
@@ -217,7 +250,7 @@ def test_once_its_suggestions_are_applied_the_shop_is_right(wildtext, name):
         for row in rows_of(Path("audited.csv").read_text(encoding="utf-8"))
         if row["suggested_label"] != row["judged_label"]
     )
-    options = "--decisions", "wildtext-decisions.csv", "--out", name
+    options = "--decisions", "wildtext-decisions.csv", "--out", name, "--whole"
     wildtext("products", "apply", str(EXPORTS / name), *options)
     rows = audited(wildtext, name)
     expected = rows_of((EXPORTS / "expected.csv").read_text(encoding="utf-8"))

@@ -52,8 +52,6 @@ IgnoreNames = Annotated[
     bool, typer.Option("--ignore-names", help="Do not count the categories' names as evidence.")
 ]
 
-_BATCH = 8192
-
 
 @app.command()
 def audit(
@@ -173,32 +171,26 @@ def classify(
     delimiter: Delimiter = None,
 ) -> None:
     """Give each title a category and a confidence."""
-    from wildtext.common.tables import Column, check_output, open_table, table_writer
-    from wildtext.products.catalogue.columns import title_column
+    from wildtext.common.tables import check_output, table_writer
+    from wildtext.products.catalogue.reading import Choices
     from wildtext.products.catalogue.titles import words
+    from wildtext.products.catalogue.unlabelled import open_unlabelled
     from wildtext.products.estimator import ProductClassifier
 
     check_output(out, inputs=[source])
     classifier = ProductClassifier.load(model)
-    named = {"brand": brand} | {f"also {place}": name for place, name in enumerate(also or ())}
-    wanted = [Column(role, name) for role, name in named.items() if name]
-    wanted.append(title_column(text, "--text", guess=True))
+    choices = Choices(text, brand=brand, also=also or ())
+    layout = {"header": header, "sheet": sheet, "encoding": encoding, "delimiter": delimiter}
     added = ["predicted_label", "confidence"]
     total = empty = 0
     with (
-        open_table(
-            source, *wanted, header=header, sheet=sheet, encoding=encoding, delimiter=delimiter
-        ) as table,
-        table_writer(out, table.columns, added=added, inputs=[source]) as write,
+        open_unlabelled(source, choices, classifier.columns_, **layout) as (columns, batches),
+        table_writer(out, columns, added=added, inputs=[source]) as write,
     ):
-        brand_at, details_at = classifier.columns_.find(table.columns, table.position)
-        for rows in table.batches(_BATCH):
-            columns = list(zip(*rows, strict=True))
-            titles = columns[table.position["title"]]
+        for batch in batches:
+            rows, titles = batch.rows, batch.titles
             labels, confidence = classifier.predict_with_confidence(
-                titles,
-                brand=None if brand_at is None else columns[brand_at],
-                also=[columns[at] for at in details_at],
+                titles, brand=batch.brands, also=batch.details
             )
             answers = [
                 [str(label), round(float(sure), 4)] if words(title) else ["", 0.0]

@@ -8,10 +8,9 @@ import typer
 
 from wildtext.cli.options import Delimiter, Encoding, Header, Input, Sheet, say
 from wildtext.cli.serving import Port, listen, run, url_of
+from wildtext.common.errors import WildtextError
 
 app = typer.Typer()
-
-_LEFT_OUT_SHOWN = 20
 
 
 @app.command()
@@ -47,21 +46,27 @@ def review(
 def apply(
     source: Input,
     decisions: Annotated[Path, typer.Option(metavar="FILE", help="What `products review` kept.")],
-    out: Annotated[Path, typer.Option(metavar="FILE", help="The corrected copy of INPUT.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The file for your shop to import.")],
+    whole: Annotated[
+        bool, typer.Option("--whole", help="Write a full copy of INPUT, not just what changes.")
+    ] = False,
+    categories: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Shopify's or Google's list of categories."),
+    ] = None,
     header: Header = None,
     sheet: Sheet = None,
     encoding: Encoding = None,
     delimiter: Delimiter = None,
 ) -> None:
-    """Write your export again, with only the accepted categories changed."""
+    """Write the file that moves the decided products in your shop, and say how to import it."""
+    from wildtext.products.catalogue.allowed import read_categories
     from wildtext.products.review.applying import apply_decisions
+    from wildtext.products.review.outcome import describe
 
+    if categories and categories.resolve() == out.resolve():
+        raise WildtextError(f"{out} is also an input; write to another file")
+    allowed = read_categories(categories) if categories else []
     layout = {"header": header, "sheet": sheet, "encoding": encoding, "delimiter": delimiter}
-    done = apply_decisions(source, decisions, out, **layout)
-    say(f"Moved {done.products:,} product(s): {done.cells:,} cell(s) of {done.column!r} in {out}.")
-    if done.done_before:
-        say(f"Already as decided: {done.done_before:,}.")
-    if done.left_out:
-        say(f"Left alone, as gone or changed since the review: {len(done.left_out):,}")
-    for made in done.left_out[:_LEFT_OUT_SHOWN]:
-        say(f"  {made.product_title[:80]!r}")
+    for line in describe(apply_decisions(source, decisions, out, whole, allowed, **layout), out):
+        say(line)

@@ -54,10 +54,10 @@ def decide(audit, log):
 def applied(decide, log, tmp_path):
     """Decide afresh, and apply to the same export."""
 
-    def apply(source, *moves, choices=None, out=None, whole=True):
+    def apply(source, *moves, choices=None, out=None, whole=True, **options):
         log.unlink(missing_ok=True)
         decide(source, *moves, choices=choices)
         out = tmp_path / (out or f"out{Path(source).suffix}")
-        return out, apply_decisions(source, log, out)
+        return out, apply_decisions(source, log, out, whole, **options)
 
     return apply

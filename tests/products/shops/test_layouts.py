@@ -133,6 +133,16 @@ KETTLE_AND_RUG = {
         '"Product ID";Image;Name;Reference;Category\n1;;Kettle;K;"Pots, Pans"\n2;;Rug;R;Rugs\n',
         [{"Pots, Pans"}, {"Rugs"}],
     ),
+    "Wix's newer layout": (
+        "handle,fieldType,name,categorySlugs\nk,PRODUCT,Kettle,pots;sale\nk,MEDIA,,\n"
+        "r,PRODUCT,Rug,rugs\n",
+        [{"pots", "sale"}, {"rugs"}],
+    ),
+    "WooCommerce's guard against formulas": (
+        'ID,Type,Name,Categories\n1,simple,Kettle,"\'-50% Sale, Pots"\n'
+        '2,simple,Rug,"Rugs, -50% Sale"\n',
+        [{"-50% Sale", "Pots"}, {"Rugs", "-50% Sale"}],
+    ),
     "BigCommerce's newer layout": (
         "Item,ID,Name,SKU,Categories\nProduct,1,Kettle,K,18;23\nVariant,2,,K1,\nImage,9,,,\n"
         "Product,2,Rug,R,19\n",
@@ -169,6 +179,30 @@ def test_other_forms(saved, case):
 def test_a_plain_tables_lists_and_paths_are_told_from_names(saved, cells, expected):
     export = read_export(saved(as_csv(["title", "category"], *(["x", cell] for cell in cells))))
     assert (export.shop, export.listings[0].categories) == ("", expected)
+
+
+def test_a_wix_export_has_a_product_for_each_handle(exports):
+    found = products(read_export(exports / "wix.csv"))
+    assert len(found) == 49 and found["Alder wool socks"] == {"Socks", "Sale"}
+
+
+@pytest.mark.parametrize(
+    ("rows", "same"),
+    [
+        ("sku,title,category\nA,Tee,Tops\nB,Tee,Tops\nA,Tee,Gym\n", [0, 1, 0]),
+        ("id,title,category\n7,Tee,Tops\n7,Cap,Hats\nN/A,Bag,Bags\n", [0, 1, 2]),
+        ("title,price,category\nTee,1.50,Tops\nTee,2,Tops\nTee,1.5,Gym\n", [0, 1, 0]),
+        ("title,category\nTee,Tops\nTee,Tops\nTee,Gym\n", [0, 0, 2]),
+    ],
+)
+def test_which_rows_of_a_plain_table_are_one_product(saved, rows, same):
+    keys = [listing.key for listing in read_export(saved(rows)).listings]
+    assert list(map(keys.index, keys)) == same
+
+
+def test_the_apostrophe_that_guards_a_cell_is_no_part_of_it(saved):
+    (listing,) = read_export(saved("title,category\n'+Plus Tee,'-A1\n")).listings
+    assert (listing.title, listing.categories) == ("+Plus Tee", ("-A1",))
 
 
 def test_options_override_single_columns_of_a_shop(exports):

@@ -12,7 +12,7 @@ from decimal import Decimal
 from xxhash import xxh3_64_hexdigest
 
 from wildtext.products.catalogue.labels import label_key
-from wildtext.products.shops.layout import Sheet, without_guard
+from wildtext.products.shops.sheet import Sheet, without_guard
 
 _CONTENT_ID = re.compile(r"row #[\da-f]{16}")
 _NUMBER = re.compile(r"[-+]?\d{1,14}(?:[.,]\d{1,14})?")

@@ -22,14 +22,16 @@ from wildtext.products.shops import (
     merchant,
     prestashop,
     shopify,
+    wix,
     woocommerce,
 )
 from wildtext.products.shops.files import ShopFile, open_shop_file
-from wildtext.products.shops.layout import ExportLayout, Sheet, numbered
+from wildtext.products.shops.layout import ExportLayout, numbered
 from wildtext.products.shops.notation import Notation, unescape
+from wildtext.products.shops.sheet import Sheet
 
 # Magento's product types are much like WooCommerce's, so it is asked first.
-_SHOPS = shopify, magento, bigcommerce, prestashop, woocommerce, merchant
+_SHOPS = wix, shopify, magento, bigcommerce, prestashop, woocommerce, merchant
 
 
 @dataclass(frozen=True)
@@ -163,8 +165,8 @@ def read_export(source: Path | str, choices: Choices | None = None, **layout: An
 def recognise(file: ShopFile, choices: Choices) -> Reading:
     sheet, position, found = file.sheet, file.position, layout_of(file.sheet)
     wanted = choices.columns()
-    title = _settled(file, wanted[0], found.title)
-    category = _settled(file, wanted[1], found.category)
+    title = settled_column(file, wanted[0], found.title)
+    category = settled_column(file, wanted[1], found.category)
     if title == category:
         raise WildtextError("--text and --label name the same column")
     also = [at for role, at in position.items() if role.startswith("also")]
@@ -205,7 +207,7 @@ def _plain(sheet: Sheet) -> ExportLayout:
     )
 
 
-def _settled(file: ShopFile, column: Column, shops_own: int | None) -> int:
+def settled_column(file: ShopFile, column: Column, shops_own: int | None) -> int:
     if shops_own is not None and column.name is None:
         return shops_own
     if column.role in file.position:

@@ -1,47 +1,107 @@
-"""Put a person's decisions into the shop's own file."""
+"""From a person's decisions to the file that their shop imports."""
 
-import gzip
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from wildtext.common.errors import WildtextError
-from wildtext.common.storage import replacing_file
-from wildtext.common.tables import Column, Table, check_output, table_writer
+from wildtext.common.tables import Column, check_output
 from wildtext.common.tables.reader import extension
 from wildtext.common.tables.sinks import SINKS
+from wildtext.products.catalogue.labels import is_placeholder, lineage
 from wildtext.products.catalogue.reading import Choices, Reading, recognise
 from wildtext.products.review.decisions import Decision, Found, Subjects, read_decisions
-from wildtext.products.shops.feeds import Feed
-from wildtext.products.shops.files import ShopFile, open_shop_file, spliced
+from wildtext.products.review.outcome import Applied
+from wildtext.products.shops.files import ShopFile, open_shop_file
+from wildtext.products.shops.importer import Paths
 from wildtext.products.shops.moves import Mover
+from wildtext.products.shops.writing import write_sheet, write_whole
 
-_OTHER_FORMATS = ("xlsx", "json", "jsonl", "ndjson", "parquet")
-
-
-@dataclass(frozen=True)
-class Applied:
-    column: str
-    cells: int
-    products: int
-    # Decisions that the file already agrees with.
-    done_before: int
-    # Those whose product is not in the file, or has since been filed elsewhere.
-    left_out: list[Decision]
+_STALE = (
+    "Better, run this again without --whole: the full copy would set the stock, prices and all "
+    "else of every product back to the day of the export."
+)
 
 
-def apply_decisions(source: Path | str, decisions: Path, out: Path, **layout: Any) -> Applied:
-    """Write `source` to `out`, with the accepted categories. `layout` is `open_table`'s."""
-    any_text = None if extension(out.name) in SINKS else "csv"
-    check_output(out, any_text, [source, decisions])
+def apply_decisions(
+    source: Path | str,
+    decisions: Path,
+    out: Path,
+    whole: bool = False,
+    allowed: Sequence[str] = (),
+    **layout: Any,
+) -> Applied:
+    """`allowed` are categories that the shop accepts. `layout` is `open_table`'s."""
+    check_output(out, None if extension(out.name) in SINKS else "csv", [source, decisions])
     made = read_decisions(decisions)
     audits = [Choices.parse(options) for options in dict.fromkeys(m.read_with for m in made[::-1])]
     with open_shop_file(source, _wanted(audits), rewritable=True, **layout) as file:
-        reading, found = _as_audited(file, audits or [Choices()], made)
-        paths, applied = _changes(reading, [one for one in found if one.decision.moves])
-        _write(file, reading, paths, out)
-    return applied
+        reading, subjects = _as_audited(file, audits or [Choices()], made)
+        changes, moves = _Changes(reading, allowed, whole), [one for one in made if one.moves]
+        for found in subjects.latest(made):
+            if found.decision.moves:
+                changes.take(found)
+        changes.write(out)
+    return replace(changes.applied, foreign=len(moves) - len(subjects.own(moves)))
+
+
+class _Changes:
+    def __init__(self, reading: Reading, allowed: Sequence[str], whole: bool) -> None:
+        self._reading, self._whole, sheet = reading, whole, reading.file.sheet
+        self._importer = reading.layout.importer(sheet, reading.category)
+        self._cells, self._split = sheet.cells(reading.category), cache(reading.notation.split)
+        spellings = {name: reading.notation.write(name) for name in allowed} | reading.spellings()
+        self._mover = Mover(reading.notation, spellings)
+        self._known = {n for path in spellings if not is_placeholder(path) for n in lineage(path)}
+        self._paths: Paths = {}
+        self.applied = Applied()
+
+    def take(self, found: Found) -> None:
+        made, mover, applied = found.decision, self._mover, self.applied
+        old, new = mover.category(made.judged_label), mover.category(made.new_label)
+        rows = {row: self._paths.get(row, self._split(self._cells[row])) for row in found.rows}
+        stays = self._importer.only_adds() and not is_placeholder(old)
+        if mover.is_moved(rows, old, new):
+            applied.done_before.append(made)
+        elif not found.unchanged and stays and mover.is_in(rows, new) and mover.is_in(rows, old):
+            applied.by_hand.append((made, "it is now in both categories"))
+        elif not found.unchanged:
+            reason = "its categories have changed" if rows else "it is gone, or has changed"
+            applied.left_alone.append((made, reason))
+        elif reason := self._refusal(new):
+            applied.refused.append((made, reason))
+        else:
+            moved = mover.move(rows, self._bearers(found.rows), old, new)
+            if reason := self._importer.obstacle(list(moved)):
+                applied.by_hand.append((made, reason))
+            else:
+                (applied.added if stays else applied.moved).append(made)
+            if self._whole or not reason:
+                self._paths |= moved
+
+    def write(self, out: Path) -> None:
+        reading, applied = self._reading, self.applied
+        paths = {r: new for r, new in self._paths.items() if new != self._split(self._cells[r])}
+        extract = self._importer.import_file(paths)
+        steps = self._importer.steps()
+        if extract is None or self._whole:
+            write_whole(reading.file, reading.category, paths, reading.notation, out)
+        else:
+            write_sheet(extract, out, self._importer.separator)
+        if applied.moved or applied.added:
+            applied.steps = [_STALE, *steps] if extract and self._whole else steps
+
+    def _refusal(self, category: str) -> str:
+        if not category or (category.startswith("=") and category not in self._known):
+            return "this is no name of a category"
+        return self._importer.refusal(category, self._known)
+
+    def _bearers(self, rows: Sequence[int]) -> list[int]:
+        """The rows on which this shop writes a product's categories."""
+        layout = self._reading.layout
+        return [r for r in rows if r not in layout.variants or r in layout.repeating] or list(rows)
 
 
 def _wanted(audits: list[Choices]) -> list[Column]:
@@ -55,59 +115,16 @@ def _wanted(audits: list[Choices]) -> list[Column]:
 
 def _as_audited(
     file: ShopFile, audits: list[Choices], decisions: list[Decision]
-) -> tuple[Reading, list[Found]]:
-    """The file with the columns of the latest audit that was of its products."""
+) -> tuple[Reading, Subjects]:
+    """The file, read with the columns of the latest audit that was of its products."""
     first = None
     for choices in audits:
         if located := choices.located_in(file):
             reading = recognise(located, choices)
-            found = Subjects(reading.export()).latest(decisions)
-            if any(one.rows for one in found):
-                return reading, found
-            first = first or (reading, found)
+            subjects = Subjects(reading.export())
+            if any(found.rows for found in subjects.find(decisions)):
+                return reading, subjects
+            first = first or (reading, subjects)
     if first is None:
         raise WildtextError(f"{file.name} lacks the audited columns ({decisions[-1].read_with})")
     return first
-
-
-def _changes(reading: Reading, moves: list[Found]) -> tuple[dict[int, list[str]], Applied]:
-    """The new paths of each row that changes."""
-    layout, cells = reading.layout, reading.file.sheet.cells(reading.category)
-    mover, split = Mover(reading.notation, reading.spellings()), cache(reading.notation.split)
-    paths: dict[int, list[str]] = {}
-    moved, done_before, left_out = set(), 0, []
-    for found in moves:
-        old, new = map(mover.category, (found.decision.judged_label, found.decision.new_label))
-        own = {row: paths.get(row, split(cells[row])) for row in found.rows}
-        if mover.is_moved(own, old, new):
-            done_before += 1
-        elif found.unchanged:
-            bearers = [row for row in own if row not in layout.variants or row in layout.repeating]
-            paths |= mover.move(own, bearers or list(own), old, new)
-            moved.add(found.rows[0])
-        else:
-            left_out.append(found.decision)
-    paths = {row: new for row, new in paths.items() if new != split(cells[row])}
-    column = reading.file.sheet.columns[reading.category]
-    return paths, Applied(column, len(paths), len(moved), done_before, left_out)
-
-
-def _write(file: ShopFile, reading: Reading, paths: dict[int, list[str]], out: Path) -> None:
-    origin, column = file.origin, reading.category
-    cells = {row: reading.notation.join(new) for row, new in paths.items()}
-    as_text = extension(out.name) not in _OTHER_FORMATS
-    if as_text and isinstance(origin, Feed):
-        content = origin.rewritten(file.sheet.columns[column], paths)
-    elif as_text and isinstance(origin, Table) and origin.format == "delimited":
-        content = spliced(file, origin, column, cells)
-    else:
-        with table_writer(out, file.sheet.columns) as write:
-            for row, cell in cells.items():
-                file.sheet.rows[row][column] = cell
-            write(file.sheet.rows)
-        return
-    if out.is_char_device() or out.is_fifo():
-        out.write_bytes(content)
-        return
-    with replacing_file(out) as draft:
-        draft.write_bytes(gzip.compress(content, mtime=0) if out.suffix == ".gz" else content)

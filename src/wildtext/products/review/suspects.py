@@ -7,7 +7,7 @@ from pathlib import Path
 from wildtext.common.errors import WildtextError
 from wildtext.common.tables import Column, open_table
 from wildtext.products.catalogue.reading import Choices
-from wildtext.products.shops.layout import without_guard
+from wildtext.products.shops.sheet import without_guard
 
 MAX_TO_CHECK = 20_000
 MAX_UNFLAGGED = 2_000

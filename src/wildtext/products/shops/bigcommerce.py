@@ -1,9 +1,12 @@
 """BigCommerce: a product's row is followed by those of its variants, rules and images."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from wildtext.products.shops.layout import ExportLayout, Sheet, carried_down, keys_where, rows_where
+from wildtext.products.shops.importer import Importer, Paths, splits_at
+from wildtext.products.shops.layout import ExportLayout, carried_down, keys_where, rows_where
 from wildtext.products.shops.notation import LEVELS, Notation
+from wildtext.products.shops.sheet import Sheet
 
 _SLASH = r"(?<!\\)/"
 _ITEMS = {"product", "sku", "rule", "variant", "image", "video", ""}
@@ -14,7 +17,7 @@ class _Details(Notation):
     """The default template's "Category Name: Rugs, Category Path: Home/Rugs"."""
 
     def read(self, path: str) -> str:
-        return super().read(path.rpartition("Category Path:")[2])
+        return super().read(_path_in(path))
 
     def write(self, category: str) -> str:
         name = category.rpartition(LEVELS)[2]
@@ -50,4 +53,42 @@ def recognise(sheet: Sheet) -> ExportLayout | None:
         sheet.find_all("Search Keywords", "Product Description", "Description"),
         variants,
         archived=keys_where(keys, visible, "n", "no", "false", "0", skip=variants),
+        importer=BigCommerceImporter,
     )
+
+
+class BigCommerceImporter(Importer):
+    """The rules of two articles at support.bigcommerce.com/articles/en_US/Knowledge/.
+
+    Updating-via-Import: the legacy tool needs Product ID, Product Name and Category.
+    Supported-Product-Fields: the modern one needs Item and ID, and other columns may be left out.
+    Its exports list categories by their ids.
+    """
+
+    def steps(self) -> list[str]:
+        return [
+            "In BigCommerce, go to Products > Import, and add the file.",
+            "Choose to overwrite existing products, and match each column to its own field.",
+        ]
+
+    def refusal(self, category: str, known: Collection[str]) -> str:
+        if self.sheet.has("Item") and all(map(str.isdecimal, known)) and not category.isdecimal():
+            return "this column takes the ids of categories, and not their names"
+        return splits_at(";", category)
+
+    def obstacle(self, rows: Sequence[int]) -> str:
+        return self._lacks_id(rows, self.sheet.find("Product ID", "ID"))
+
+    def import_file(self, moved: Paths) -> Sheet:
+        cells = {row: ";".join(map(_path_in, paths)) for row, paths in moved.items()}
+        needed = "Item Type", "Item", "Product ID", "ID", "Product Name", "Name"
+        extract = self._extract(cells, self.sheet.find_all(*needed))
+        if self.column != self.sheet.find("Category Details"):
+            return extract
+        # The default export template has headers that the importer does not know.
+        renamed = {"name": "Product Name", "categorydetails": "Category"}
+        return Sheet(list(map(renamed.get, extract.headers, extract.columns)), extract.rows)
+
+
+def _path_in(details: str) -> str:
+    return details.rpartition("Category Path:")[2].strip()

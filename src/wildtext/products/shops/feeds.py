@@ -7,7 +7,7 @@ from xml.sax.saxutils import escape
 
 from wildtext.common.tables import InputFile
 from wildtext.common.tables.limits import MAX_COLUMNS
-from wildtext.products.shops.layout import Sheet
+from wildtext.products.shops.sheet import Sheet
 
 MAX_DEPTH = 32
 

@@ -5,9 +5,12 @@ In Magento 1, rows without a SKU continue the product above, with one more categ
 
 import re
 from collections import Counter
+from collections.abc import Collection, Sequence
 
-from wildtext.products.shops.layout import ExportLayout, Sheet, carried_down, keys_where, rows_where
+from wildtext.products.shops.importer import Importer, Paths, splits_at
+from wildtext.products.shops.layout import ExportLayout, carried_down, keys_where, rows_where
 from wildtext.products.shops.notation import TIGHT_COMMA, Notation
+from wildtext.products.shops.sheet import Sheet
 
 _OWN_HEADERS = (
     "store_view_code",
@@ -52,7 +55,44 @@ def recognise(sheet: Sheet) -> ExportLayout | None:
         variants,
         children if repeats else frozenset(),
         keys_where(keys, sheet.named("product_online", "status"), "0", "2", skip=variants),
+        importer=MagentoImporter,
     )
+
+
+class MagentoImporter(Importer):
+    """The rules of CatalogImportExport/Model/Import/Product.php in Magento 2.
+
+    With Add/Update, `_saveProductCategories` only ever adds. Replace is no way out, since it
+    deletes the product and makes it anew. Product/CategoryProcessor.php splits the cell at every
+    comma, and creates the categories that are missing. The name is left out of the file, since
+    `getUrlKey` of some versions makes a new address from it.
+    """
+
+    def steps(self) -> list[str]:
+        return [
+            "In Magento, go to System > Data Transfer > Import, and choose Products.",
+            'Set Import Behavior to "Add/Update". "Replace" would lose reviews and ids.',
+        ]
+
+    def refusal(self, category: str, known: Collection[str]) -> str:
+        return splits_at(",", category) if self.only_adds() else ""
+
+    def obstacle(self, rows: Sequence[int]) -> str:
+        if "_type" in self.sheet.columns:
+            return "wildtext writes no import file for Magento 1"
+        return self._lacks_id(rows, self.sheet.find("sku"))
+
+    def only_adds(self) -> bool:
+        return self.column == self.sheet.find("categories", "_category")
+
+    def import_file(self, moved: Paths) -> Sheet:
+        # A present category with a comma would be split. Left out, it stays all the same.
+        cells = {
+            row: ",".join(path for path in paths if "," not in path or not self.only_adds())
+            for row, paths in moved.items()
+        }
+        extract = self._extract(cells, self.sheet.find_all("sku"))
+        return Sheet([name.lower() for name in extract.columns], extract.rows)
 
 
 def _products(sheet: Sheet, skus: list[str]) -> list[str]:

@@ -1,12 +1,16 @@
 """Google Merchant feeds: every variant is a whole row, and they share an item group."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import replace
 
-from wildtext.products.shops.layout import ExportLayout, Sheet, numbered
+from wildtext.products.shops.importer import Importer, outside_taxonomy, splits_at
+from wildtext.products.shops.layout import ExportLayout, numbered
 from wildtext.products.shops.notation import TIGHT_COMMA, Notation
+from wildtext.products.shops.sheet import Sheet
 
 _OWN_HEADERS = ("google_product_category", "item_group_id", "image_link", "availability")
+_LONGEST_TYPE = 750
 
 
 def recognise(sheet: Sheet) -> ExportLayout | None:
@@ -29,11 +33,33 @@ def recognise(sheet: Sheet) -> ExportLayout | None:
         sheet.named("brand"),
         sheet.find_all("description"),
         titles=_shared_titles(groups, sheet.cells(title)),
+        importer=MerchantImporter,
     )
 
 
+class MerchantImporter(Importer):
+    """The rules of support.google.com/merchants/answer/6324406. A feed is always sent whole.
+
+    A product type is the shop's own text, which Google splits at every comma. Google's product
+    category must be one of its predefined values.
+    """
+
+    def steps(self) -> list[str]:
+        return [
+            "Give this file to Merchant Center in place of the feed.",
+            "If your shop generates the feed, make the same moves there, or the next undoes them.",
+        ]
+
+    def refusal(self, category: str, known: Collection[str]) -> str:
+        if self.sheet.headers[self.column].endswith("productcategory"):
+            return outside_taxonomy("Google", category, known)
+        if len(category) > _LONGEST_TYPE:
+            return f"a product type may have {_LONGEST_TYPE} characters"
+        return splits_at(",", category)
+
+
 def _own_notation(cells: list[str]) -> Notation:
-    """Google parts product types at every comma, yet shops write commas in their names."""
+    """Google splits product types at every comma, but a shop may mean one as part of a name."""
     guessed = Notation.guess(cell.replace("&gt;", ">") for cell in cells)
     return replace(
         guessed,

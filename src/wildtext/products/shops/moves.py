@@ -3,9 +3,8 @@
 from collections.abc import Iterable
 
 from wildtext.products.catalogue.labels import is_placeholder, is_within, label_key, lineage
+from wildtext.products.shops.importer import Paths
 from wildtext.products.shops.notation import LEVELS, Notation
-
-Rows = dict[int, list[str]]  # the paths that each row lists, as they are written
 
 
 class Mover:
@@ -14,18 +13,20 @@ class Mover:
         self._written = {label_key(category): path for category, path in spellings.items()}
         # An audit of a plain table names categories as the table does.
         self._meant = {label_key(path): category for category, path in spellings.items()}
-        self._meant |= {label_key(category): category for category in spellings}
+        self._meant |= {label_key(name): name for path in spellings for name in lineage(path)}
 
     def category(self, label: str) -> str:
         """A decision's label as "A > B", in the file's own case where the file has it."""
         names = (name.strip() for name in label.split(">"))
         return self._meant.get(label_key(label)) or LEVELS.join(filter(None, names))
 
-    def is_moved(self, rows: Rows, old: str, new: str) -> bool:
-        listed = self._listed(rows)
-        return not _leaving(listed, old, new) and any(is_within(key, new) for key in listed)
+    def is_in(self, rows: Paths, category: str) -> bool:
+        return any(is_within(key, category) for key in self._listed(rows))
 
-    def move(self, rows: Rows, bearers: list[int], old: str, new: str) -> Rows:
+    def is_moved(self, rows: Paths, old: str, new: str) -> bool:
+        return self.is_in(rows, new) and not _leaving(self._listed(rows), old, new)
+
+    def move(self, rows: Paths, bearers: list[int], old: str, new: str) -> Paths:
         """The new paths of the rows that have `old`. If there is no `old`, of the `bearers`."""
         leaving = _leaving(self._listed(rows), old, new)
         if old:
@@ -50,7 +51,7 @@ class Mover:
         kept = [(at, path) for at, path in enumerate(paths) if keys[at] not in leaving | orphans]
         return [p for i, p in kept if i < at] + written + [p for i, p in kept if i > at]
 
-    def _listed(self, rows: Rows) -> set[str]:
+    def _listed(self, rows: Paths) -> set[str]:
         return {self._key(path) for paths in rows.values() for path in paths}
 
     def _key(self, path: str) -> str:

@@ -2,11 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
 
 from wildtext.products.shops import headers
-from wildtext.products.shops.layout import ExportLayout, Sheet, keys_where, numbered, rows_where
+from wildtext.products.shops.importer import Importer, Paths
+from wildtext.products.shops.layout import ExportLayout, keys_where, numbered, rows_where
 from wildtext.products.shops.notation import Notation
+from wildtext.products.shops.sheet import Sheet
 
 _TYPE = re.compile(r"(?:simple|variable|variation|grouped|external)(?:$|,|[-_ ]subscription)", re.I)
 _STATES = {"1", "0", "2", "-1", "'-1"}
@@ -44,7 +48,38 @@ def recognise(sheet: Sheet) -> ExportLayout | None:
         sheet.find_all(*headers.TAGS, *headers.DESCRIPTIONS),
         variants,
         archived=keys_where(keys, sheet.cells(published), "0", skip=variants),
+        importer=partial(WooCommerceImporter, id=id, sku=sku),
     )
+
+
+@dataclass(frozen=True)
+class WooCommerceImporter(Importer):
+    """The rules of includes/import/class-wc-product-csv-importer.php in WooCommerce 11.
+
+    `import` finds a product by its ID, else its SKU, and sets only the columns that are present.
+    `parse_categories_field` replaces the product's categories and creates any that are missing.
+    It does not remove the apostrophe that the exporter puts before "-50% Sale", so none is written.
+    """
+
+    id: int | None
+    sku: int | None
+
+    def steps(self) -> list[str]:
+        return [
+            "In WooCommerce, go to Products > All Products > Import, and choose the file.",
+            'Tick "Update existing products". Without it, nothing changes.',
+        ]
+
+    def obstacle(self, rows: Sequence[int]) -> str:
+        return self._lacks_id(rows, self.id, self.sku)
+
+    def import_file(self, moved: Paths) -> Sheet:
+        skus = self.sheet.cells(self.sku)
+        uses = Counter(filter(None, skus))
+        # Translations share a SKU, and the importer fails a row whose SKU another product has.
+        is_shared = self.id is not None and any(uses[skus[row]] > 1 for row in moved)
+        ids = [at for at in (self.id, None if is_shared else self.sku) if at is not None]
+        return self._extract({row: _NOTATION.join(paths) for row, paths in moved.items()}, ids)
 
 
 def _products(

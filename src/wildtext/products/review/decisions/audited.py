@@ -15,7 +15,7 @@ from wildtext.products.catalogue.reading import Choices, recognise
 from wildtext.products.review.decisions.decision import Decision, typed_choice
 from wildtext.products.review.decisions.subjects import Subjects
 from wildtext.products.shops.files import open_shop_file
-from wildtext.products.shops.layout import Sheet
+from wildtext.products.shops.sheet import Sheet
 
 _ADDED = (*AUDIT_COLUMNS, "decision", "new_label")
 _NEEDED = ("product_key", "product_title", "judged_label")

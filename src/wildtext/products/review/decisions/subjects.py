@@ -29,18 +29,34 @@ class Subjects:
     def __init__(self, export: Export, row_numbers: Sequence[str] = ()) -> None:
         """`row_numbers` are the rows' places in the export, if this is a copy in another order."""
         self.export, self._row_numbers = export, row_numbers
-        self._column = cache(lambda read_with: fold(Choices.parse(read_with).label or ""))
 
-    def find(self, decisions: Iterable[Decision]) -> list[Found]:
-        """This shop's decisions on this column, oldest first, with where their products are."""
-        is_same_shop, column = cache(self.sample.is_same_shop), self._column(self.export.read_with)
-        own = [
+    def own(self, decisions: Iterable[Decision]) -> list[Decision]:
+        """Those that were made for this shop and this column of categories."""
+        is_same_shop, column = cache(self.sample.is_same_shop), _column(self.export.read_with)
+        return [
             made
             for made in decisions
-            if is_same_shop(made.catalogue) and self._column(made.read_with) in (column, "")
+            if is_same_shop(made.catalogue) and _column(made.read_with) in (column, "")
         ]
+
+    def find(self, decisions: Iterable[Decision]) -> list[Found]:
+        """This shop's decisions, oldest first, with where their products are.
+
+        A move is left out once a later decision shows that it was carried out. Otherwise it
+        would be made again when the product has been moved back.
+        """
+        own = self.own(decisions)
         former = FormerKeys(self.export, self._row_numbers, own)
-        return [self._by_fingerprint(made) or self._migrated(made, former) for made in own]
+        later: dict[str, list[Found]] = defaultdict(list)
+        standing = []
+        for made in reversed(own):
+            found = self._by_fingerprint(made) or self._migrated(made, former)
+            product = self.export.listings[found.rows[0]].fingerprint if found.rows else ""
+            since = later[identity_in(product)] if product else []
+            if not any(_follows(one, found) for one in since):
+                standing.append(found)
+            since.append(found)
+        return standing[::-1]
 
     def latest(self, decisions: Iterable[Decision]) -> list[Found]:
         """As `find`, but a later decision on a product's category replaces an earlier one."""
@@ -95,3 +111,17 @@ class Subjects:
     def _migrated(self, made: Decision, former: FormerKeys) -> Found:
         rows = () if made.catalogue else former.rows_of(made)
         return Found(made, rows, self.is_filed(rows, made.judged_label))
+
+
+def _follows(later: Found, earlier: Found) -> bool:
+    """Whether the later decision saw the product where the earlier one had moved it."""
+    move, then = earlier.decision, later.decision
+    if not move.moves or (move.product_fingerprint and then.categories == move.categories):
+        return False
+    is_there = label_key(then.judged_label) == label_key(move.new_label)
+    return is_there and not (later.unchanged and earlier.unchanged)
+
+
+@cache
+def _column(read_with: str) -> str:
+    return fold(Choices.parse(read_with).label or "")
