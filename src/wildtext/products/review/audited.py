@@ -5,12 +5,12 @@ from pathlib import Path
 import numpy as np
 
 from wildtext.common.tables import table_writer
-from wildtext.products.auditing.audit import Audit, Similar
+from wildtext.products.auditing.audit import Audit
 from wildtext.products.catalogue.catalogue import Catalogue
 from wildtext.products.catalogue.listings import AUDIT_COLUMNS, Export
+from wildtext.products.review.suspects import similar_as_cell
 
 _BATCH = 8192
-_SIMILAR_LENGTH = 120
 
 
 def write_audited(
@@ -31,7 +31,7 @@ def write_audited(
             "product_title": catalogue.products[place].title,
             "product_fingerprint": export.listings[row].fingerprint,
             "judged_label": audit.judged_labels[place] or "",
-            "similar_products": _as_cell(audit.similar[place]),
+            "similar_products": similar_as_cell(audit.similar[place]),
             "read_with": export.read_with,
         }
         return [*export.rows[row], *(found[column] for column in AUDIT_COLUMNS)]
@@ -39,7 +39,3 @@ def write_audited(
     with table_writer(out, export.columns, added=AUDIT_COLUMNS, inputs=[source]) as write:
         for start in range(0, len(order), _BATCH):
             write(list(map(cells, order[start : start + _BATCH])))
-
-
-def _as_cell(similar: Similar) -> str:
-    return " | ".join(f"{title[:_SIMILAR_LENGTH]} [{label}]" for title, label in similar)

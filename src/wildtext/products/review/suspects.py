@@ -1,7 +1,9 @@
 """An audited table as a review shows it: each product once, with its evidence."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from wildtext.common.errors import WildtextError
@@ -11,12 +13,18 @@ from wildtext.products.shops.sheet import without_guard
 
 MAX_TO_CHECK = 20_000
 MAX_UNFLAGGED = 2_000
+# Suggestions at least this confident can be accepted together.
+SURE = 0.9
 
 _NEEDED = (
     *("product_key", "product_title", "judged_label"),
     *("suggested_label", "suspicion", "flagged"),
 )
-_SIMILAR = re.compile(r"(.+?) \[([^\[\]]*)\](?: \| |$)")
+_OPTIONAL = "suggestion_confidence", "similar_products", "read_with"
+# "title [category] | ...", in which a backslash escapes a bracket, a bar or itself.
+_SPECIAL, _ESCAPED = re.compile(r"[\[\]|\\]"), re.compile(r"\\(.)")
+_SIMILAR = re.compile(r"((?:\\.|[^\\])+?) \[((?:\\.|[^\[\]\\])*)\](?: \| |$)")
+_SIMILAR_TITLE, _SIMILAR_CELL = 120, 2000
 
 
 @dataclass
@@ -34,10 +42,22 @@ class Suspect:
     # The product's whole cell of categories.
     listed: str = ""
     rows: int = 0
+    # The chance that the suggestion is right.
+    confidence: float = 0.0
 
     @property
     def needs_a_look(self) -> bool:
         return self.flagged or bool(self.suggestion)
+
+    @property
+    def is_sure(self) -> bool:
+        """Whether it only lacks a category, and its suggestion needs no second look."""
+        return bool(self.suggestion) and not self.flagged and self.confidence >= SURE
+
+    @property
+    def rival(self) -> str:
+        """Where it would go if it is misfiled, even if it is not flagged. It may be empty."""
+        return self.suggestion or (self.similar[0][1] if self.similar else "")
 
 
 @dataclass(frozen=True)
@@ -47,10 +67,12 @@ class Audited:
     suspects: list[Suspect]
     categories: list[str]
     products: int
+    # Every product, in that order and without a limit.
+    everything: list[Suspect]
 
 
 def read_audited(path: Path) -> Audited:
-    roles = (*_NEEDED, "similar_products", "read_with")
+    roles = (*_NEEDED, *_OPTIONAL)
     wanted = [Column(role, usual=[role], required=False) for role in roles]
     products: dict[str, Suspect] = {}
     with open_table(path, *wanted) as table:
@@ -67,26 +89,44 @@ def read_audited(path: Path) -> Audited:
             label = Choices.parse(product.read_with).label
             if label in table.columns and not product.listed:
                 product.listed = without_guard(row[table.columns.index(label)])
-    ranked = sorted(products.values(), key=lambda one: (not one.flagged, -one.suspicion))
+    ranked = sorted(
+        products.values(), key=lambda one: (not one.flagged, not one.needs_a_look, -one.suspicion)
+    )
     to_check = [one for one in ranked if one.needs_a_look][:MAX_TO_CHECK]
     others = [one for one in ranked if one.title and not one.needs_a_look][:MAX_UNFLAGGED]
     categories = {name for one in ranked for name in (one.category, one.suggestion) if name}
-    return Audited(to_check + others, sorted(categories), len(products))
+    return Audited(to_check + others, sorted(categories), len(products), ranked)
+
+
+def similar_as_cell(similar: Iterable[tuple[str, object]]) -> str:
+    escape = partial(_SPECIAL.sub, r"\\\g<0>")
+    return " | ".join(
+        f"{escape(title[:_SIMILAR_TITLE])} [{escape(str(label))}]" for title, label in similar
+    )
+
+
+def similar_in_cell(cell: str) -> list[tuple[str, str]]:
+    plain = partial(_ESCAPED.sub, r"\1")
+    return [(plain(title), plain(label)) for title, label in _SIMILAR.findall(cell[:_SIMILAR_CELL])]
 
 
 def _suspect(cells: dict[str, str], path: Path) -> Suspect:
-    try:
-        suspicion = float(cells["suspicion"].replace(",", ".") or 0)
-    except ValueError as error:
-        raise WildtextError(f"{path}: {cells['suspicion'][:40]!r} is no suspicion") from error
+    def chance(column: str) -> float:
+        try:
+            value = float(cells.get(column, "").replace(",", ".") or 0)
+        except ValueError as error:
+            raise WildtextError(f"{path}: {cells[column][:40]!r} is no {column}") from error
+        return value if 0 <= value <= 1 else 0.0
+
     category, suggestion = cells["judged_label"], cells["suggested_label"]
     return Suspect(
         cells["product_key"],
         cells["product_title"],
         category,
         "" if suggestion == category else suggestion,
-        suspicion if 0 <= suspicion <= 1 else 0.0,
+        chance("suspicion"),
         cells["flagged"].lower() in ("true", "1", "yes", "wahr", "vrai", "verdadero"),
-        _SIMILAR.findall(cells.get("similar_products", "")[:2000]),
+        similar_in_cell(cells.get("similar_products", "")),
         cells.get("read_with", ""),
+        confidence=chance("suggestion_confidence"),
     )
