@@ -78,5 +78,6 @@ def test_document_types(written, expected):
         ("NA", None),
     ],
 )
-def test_citations_as_a_spreadsheet_saves_them(written, count):
-    assert new_paper("", "", [], citations=written).citations == count
+def test_numbers_as_a_spreadsheet_saves_them(written, count):
+    paper = new_paper("", "", [], citations=written, pmid=written)
+    assert (paper.citations, paper.ids.get("pmid")) == (count, count and str(count))

@@ -14,7 +14,7 @@ _DOI = re.compile(r"10\.\d{4,9}(?:\.\d+)*/\S+")
 _YEAR = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d(?!\d)")
 # A spreadsheet may have formatted the year as a number.
 _THOUSANDS = re.compile(r"(?<=^[12])\W(?=\d{3}$)")
-_COUNT = re.compile(r"\s*(\d{1,3}(?:\W?\d{3}){0,2})(?:[.,]0{1,2})?\s*")
+_WHOLE_NUMBER = re.compile(r"\s*(\d{1,3}(?:\W?\d{3}){0,2})(?:[.,]0{1,2})?\s*")
 # Scopus's BibTeX puts a space inside the entity.
 _ENTITY = re.compile(r"& ?(amp;)+|&#?\w{2,8};")
 _MARKUP = re.compile(r"</?(?:i|b|u|em|scp|su[bp]|inf|italic|bold|sc|(?:jats|mml):[\w-]+)>", re.I)
@@ -108,8 +108,10 @@ def new_paper(
     if doi := ids.get("doi"):
         found = _DOI.search(unquote(doi) if "doi.org/" in doi else doi)
         ids["doi"] = found[0].rstrip(";,").lower() if found else ""
+    if pmid := ids.get("pmid"):
+        ids["pmid"] = _digits(pmid)
     year = _YEAR.search(_THOUSANDS.sub("", date))
-    count = _COUNT.fullmatch(citations)
+    count = _digits(citations)
     return Paper(
         plain(title),
         year[0] if year else "",
@@ -119,9 +121,15 @@ def new_paper(
         journal=plain(journal),
         publisher=plain(publisher),
         document_type=document_type(type),
-        citations=int("".join(filter(str.isdecimal, count[1]))) if count else None,
+        citations=int(count) if count else None,
         correspondence={a for each in authors if each.is_corresponding for a in each.addresses},
     )
+
+
+def _digits(number: str) -> str:
+    """Of a whole number, which a spreadsheet may have written "1,234" or "12.0"; else ""."""
+    found = _WHOLE_NUMBER.fullmatch(number)
+    return "".join(filter(str.isdecimal, found[1])) if found else ""
 
 
 def addresses(texts: Iterable[str], ids: Iterable[str] = ()) -> list[Address]:

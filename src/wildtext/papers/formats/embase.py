@@ -52,7 +52,7 @@ def _paper(cells: Cells) -> Paper:
         publisher=cells["bookpublisher"],
         type=cells["publicationtype"],
         doi=cells["doi"],
-        pmid=cells["medlinepmid"] if cells["medlinepmid"].isdigit() else "",
+        pmid=cells["medlinepmid"],
         embase=cells["pui"].removeprefix("L"),
     )
     byline = Byline(paper.authors)
@@ -67,6 +67,7 @@ def _paper(cells: Cells) -> Paper:
 CSV = Layout(
     [
         {"title", "authoraddresses"},
+        {"authornames", "authoraddresses"},
         {"title", "authornames", "pui"},
         {"title", "authornames", "embaselink"},
         {"title", "authornames", "embaseaccessionid"},

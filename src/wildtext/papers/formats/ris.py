@@ -87,21 +87,25 @@ def _settled(waiting: list[tuple[Paper, list[Address]]]) -> list[Paper]:
 def _paper(tags: Tags) -> Paper:
     notes = tags.joined("N1")
     cited = _TIMES_CITED.search(notes)
-    # Ovid's PsycInfo has a subject in M3, where others have the type.
-    has_type = document_type(tags.first("M3")) not in ("", "other") or (
-        tags.first("M3") and (_is_scopus(tags) or _is_embase(tags))
-    )
     return new_paper(
         tags.first("TI", "T1"),
         tags.first("PY", "Y1", "DA"),
         [Author(name) for name in tags.lines("AU", "A1") if name not in _NO_NAMES],
         journal=tags.first("JF", "T2", "JO"),
         publisher=tags.first("PB", "PU"),
-        type=tags.first("M3" if has_type else "TY"),
+        type=_type(tags),
         citations=cited[1] if cited else scopus.cited_by(notes),
         doi=tags.first("DO"),
         **_database_ids(tags),
     )
+
+
+def _type(tags: Tags) -> str:
+    """TY calls all of a journal's content an article. M3 can say more, or hold a subject."""
+    written = tags.joined("M3", "PT")
+    if document_type(written) not in ("", "other") or _is_scopus(tags) or _is_embase(tags):
+        return written or tags.first("TY")
+    return tags.first("TY")
 
 
 def _database_ids(tags: Tags) -> dict[str, str]:
@@ -109,9 +113,9 @@ def _database_ids(tags: Tags) -> dict[str, str]:
     if accession.startswith(("WOS:", "ISI:")):
         return {"wos": accession_number(accession)}
     if _is_scopus(tags):
-        return {"scopus": scopus.electronic_id(link), "pmid": _digits(tags.first("C2"))}
+        return {"scopus": scopus.electronic_id(link), "pmid": tags.first("C2")}
     if "embase.com" in link:
-        return {"embase": _digits(tags.first("U2")[1:]), "pmid": _digits(tags.first("C5"))}
+        return {"embase": tags.first("U2").removeprefix("L"), "pmid": tags.first("C5")}
     if "lens.org/" in link:
         return {"lens": link.rpartition("/")[2]}
     if found := _OVID_MEDLINE_LINK.search(tags.joined("L2", "UR")):
@@ -175,8 +179,5 @@ def _is_openalex(tags: Tags) -> bool:
     """It names no database. EndNote also puts C1 after AU, but the title further down."""
     order = [tag for tag, _ in tags.in_order]
     before_c1 = {previous for previous, tag in pairwise(order) if tag == "C1"}
-    return order[1:2] == ["TI"] and bool(before_c1) and before_c1 <= {"AU", "C1"}
-
-
-def _digits(text: str) -> str:
-    return text if text.isdigit() else ""
+    follows_authors = bool(before_c1) and before_c1 <= {"AU", "C1"}
+    return follows_authors and order[1:2] == ["TI"] and "AD" not in order

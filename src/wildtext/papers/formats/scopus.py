@@ -79,7 +79,7 @@ def _paper(cells: Cells) -> Paper:
         type=cells["documenttype"],
         citations=cells.count("citedby"),
         doi=cells["doi"],
-        pmid=cells["pubmedid"] if cells["pubmedid"].isdigit() else "",
+        pmid=cells["pubmedid"],
         scopus=electronic_id(cells["eid"] or cells["link"]),
     )
     add_correspondence(paper, cells["correspondenceaddress"])

@@ -8,8 +8,8 @@ from wildtext.papers.paper import Damage, Paper, Records, UnusableExport
 
 _NOT_OF_A_NAME = re.compile(r"[^a-z0-9]+")
 _YEAR_CELL = re.compile(r"\s*(?:\d\W?\d{3}(?:[.,]0)?|NA)?\s*")
-# What Dimensions and Embase write above the header.
-_PREAMBLE = re.compile(r"About the data:|SEARCH QUERY|-{20}")
+# What Dimensions and Embase write above the header, and a Markdown fence.
+_PREAMBLE = re.compile(r"About the data:|SEARCH QUERY|-{20}|```")
 _MOST_TITLE_ROWS = 30
 
 
