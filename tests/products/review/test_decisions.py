@@ -118,6 +118,12 @@ def test_two_shops_in_one_folder_keep_their_decisions_apart(decide, log, saved, 
     assert len(theirs.in_force()) == 1
 
 
+def test_the_same_skus_on_two_platforms_are_two_shops(decide, log, saved, moves):
+    rows = "simple,T,Tee,Bags,\nsimple,B,Bag,Bags,\n"
+    decide(saved(f"Type,SKU,Name,Categories,Parent\n{rows}"), ("Tee", "Bags", "Tops"))
+    assert moves(saved(f"product_type,sku,name,categories,store_view_code\n{rows}"), log) == []
+
+
 @pytest.mark.parametrize("kept", [1, 30, 1000])
 def test_a_part_of_the_shop_or_a_larger_shop_is_the_same_shop(decide, log, saved, moves, kept):
     def shop(size):

@@ -155,10 +155,8 @@ def test_magento_adds_the_category_and_the_removal_is_left_to_do(applied, saved)
         overwrite(store[row["sku"]], row, "sku", "categories")
         store[row["sku"]]["categories"] |= paths(row["categories"], ",", "/", "/")
     assert store == expected
-    assert [[made.product_key for made in own] for own in (done.moved, done.added)] == [
-        ["C"],
-        ["T"],
-    ]
+    assert [made.product_key for made in done.moved] == ["C"]
+    assert [(made.product_key, old) for made, old in done.added] == [("T", ["Bags"])]
 
 
 def test_magento_is_reminded_of_a_product_that_stands_in_both(decide, log, saved, tmp_path):

@@ -8,10 +8,11 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
+from functools import lru_cache
 
 from xxhash import xxh3_64_hexdigest
 
-from wildtext.products.catalogue.labels import label_key
+from wildtext.products.catalogue.labels import is_placeholder, label_key
 from wildtext.products.shops.sheet import Sheet, without_guard
 
 _CONTENT_ID = re.compile(r"row #[\da-f]{16}")
@@ -32,6 +33,7 @@ def is_content_id(id: str) -> bool:
     return bool(_CONTENT_ID.match(id))
 
 
+@lru_cache(2**16)
 def as_value(cell: str) -> str:
     """The same for a cell before and after a spreadsheet has saved it, as for 1.50 and 1,5."""
     cell = " ".join(without_guard(cell).split())
@@ -66,8 +68,12 @@ def table_keys(
 
 def fingerprint(id: str, title: str, categories: Iterable[str]) -> str:
     """A digest of the id and title, then one of the categories. No spreadsheet alters it."""
-    filed = digest(sorted(set(map(label_key, categories))))
-    return f"p{digest([id, label_key(title)])}-{filed[:8]}"
+    return f"p{digest([id, label_key(title)])}-{_filing(frozenset(categories))}"
+
+
+@lru_cache(2**16)
+def _filing(categories: frozenset[str]) -> str:
+    return digest(sorted({label_key(name) for name in categories if not is_placeholder(name)}))[:8]
 
 
 def identity_in(fingerprint: str) -> str:

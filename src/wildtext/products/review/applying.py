@@ -76,8 +76,10 @@ class _Changes:
             moved = mover.move(rows, self._bearers(found.rows), old, new)
             if reason := self._importer.obstacle(list(moved)):
                 applied.by_hand.append((made, reason))
+            elif stays:
+                applied.added.append((made, self._dropped(rows, moved)))
             else:
-                (applied.added if stays else applied.moved).append(made)
+                applied.moved.append(made)
             if self._whole or not reason:
                 self._paths |= moved
 
@@ -97,6 +99,10 @@ class _Changes:
         if not category or (category.startswith("=") and category not in self._known):
             return "this is no name of a category"
         return self._importer.refusal(category, self._known)
+
+    def _dropped(self, before: Paths, after: Paths) -> list[str]:
+        gone = (path for row, new in after.items() for path in before[row] if path not in new)
+        return list(dict.fromkeys(map(self._reading.notation.read, gone)))
 
     def _bearers(self, rows: Sequence[int]) -> list[int]:
         """The rows on which this shop writes a product's categories."""

@@ -14,8 +14,8 @@ class Applied:
 
     # Importing the file completes these.
     moved: list[Decision] = field(default_factory=list)
-    # The import adds the new category, but the old one must be removed by hand.
-    added: list[Decision] = field(default_factory=list)
+    # The import adds the new category, but the listed ones must be removed by hand.
+    added: list[tuple[Decision, list[str]]] = field(default_factory=list)
     by_hand: list[tuple[Decision, str]] = field(default_factory=list)
     refused: list[tuple[Decision, str]] = field(default_factory=list)
     # The product is gone, or is no longer as the person saw it.
@@ -43,8 +43,9 @@ def describe(applied: Applied, out: Path) -> Iterator[str]:
         yield "To import it:"
         yield from (f"  {number}. {step}" for number, step in enumerate(applied.steps, 1))
     if applied.added:
-        yield "The import cannot remove a category. Afterwards, do that by hand:"
-        yield from (f"  {_name(one)}: remove from {one.judged_label!r}" for one in applied.added)
+        yield "The import cannot remove a category. Afterwards do that by hand, for variants too:"
+        for one, old in applied.added:
+            yield f"  {_name(one)}: remove from {', '.join(map(repr, old))}"
     for heading, listed in (
         ("To do by hand, since no import can", applied.by_hand),
         ("Refused, since the shop would not take the category", applied.refused),

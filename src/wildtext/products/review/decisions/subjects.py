@@ -92,7 +92,7 @@ class Subjects:
 
     @cached_property
     def sample(self) -> CatalogueSample:
-        return CatalogueSample(self.export.listings)
+        return CatalogueSample(self.export)
 
     @cached_property
     def _rows(self) -> dict[str, dict[str, list[int]]]:
