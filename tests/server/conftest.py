@@ -1,3 +1,4 @@
+import csv
 import socket
 import threading
 from contextlib import contextmanager
@@ -5,13 +6,21 @@ from contextlib import contextmanager
 import httpx
 import pytest
 
-from wildtext import Match, Result
+from wildtext import Match, Matcher, Result
 from wildtext.matcher.matcher import MAX_CHARACTERS
+from wildtext.matcher.text.inputs import correction_key
+from wildtext.products.review.decisions import Review
+from wildtext.products.review.suspects import read_audited
 from wildtext.registry import registry_table
 from wildtext.registry.shapes import new_record
 from wildtext.server.app import create_app
+from wildtext.server.review.products import create_app as product_app
 from wildtext.server.web import create_server
 
+AUDITED_COLUMNS = (
+    "sku title category row suspicion flagged suggested_label product_key product_title "
+    "judged_label similar_products read_with"
+)
 OSLO = {"name": "Oslo", "country_code": "NO", "country_name": "Norway"}
 RECORDS = {
     "alder": new_record("https://ror.org/0aaaaaa01", "Alder University", place=OSLO),
@@ -22,11 +31,13 @@ RECORDS = {
 
 
 class ScriptedMatcher:
-    """Sure of each record whose key is a word of the string, and unsure if a "?" follows it."""
+    """Sure of each record whose key is a word of the string, and unsure if a "?" follows it.
 
-    registry = registry_table(RECORDS.values())
+    Look-ups and corrections are a real matcher's.
+    """
 
     def __init__(self):
+        self._real = Matcher.build(registry_table(RECORDS.values()))
         self.calls = []
         self.free = threading.Event()
         self.free.set()
@@ -36,10 +47,17 @@ class ScriptedMatcher:
         assert self.free.wait(30)
         if "fault" in strings:
             raise ValueError("a fault in the matcher")
-        return [self._result(text) for text in strings]
+        corrections = options.get("corrections") or {}
+        corrected = set(map(correction_key, corrections))
+        return [
+            self._real.match([text], corrections=corrections)[0]
+            if correction_key(text) in corrected
+            else self._result(text)
+            for text in strings
+        ]
 
-    def record(self, id):
-        return {record["id"]: record for record in RECORDS.values()}[id]
+    def __getattr__(self, name):
+        return getattr(self._real, name)
 
     def suggest(self, prefix, limit):
         return [self._match(key, 1.0) for key in RECORDS if key.startswith(prefix.lower())][:limit]
@@ -89,19 +107,19 @@ def serve():
 
 @pytest.fixture(scope="session")
 def url(matcher, tmp_path_factory):
-    kept = tmp_path_factory.mktemp("review") / "decisions.sqlite"
+    kept = tmp_path_factory.mktemp("review") / "decisions.csv"
     with running(create_app(matcher, kept, hosts=["https://Ror.Example:443"])) as url:
         yield url
 
 
 @pytest.fixture
 def page(browser):
-    """A tab that may neither raise an error nor load anything from another machine."""
-    page, requests, errors = browser.new_page(), [], []
-    page.on("request", lambda request: requests.append(request.url))
-    page.on("pageerror", lambda error: errors.append(error))
-    yield page
-    page.close()
+    """A tab. It and any beside it may neither raise an error nor load from another machine."""
+    window, requests, errors = browser.new_context(), [], []
+    window.on("request", lambda request: requests.append(request.url))
+    window.on("weberror", lambda error: errors.append(error.error))
+    yield window.new_page()
+    window.close()
     assert errors == []
     assert all(url.removeprefix("blob:").startswith("http://127.0.0.1:") for url in requests)
 
@@ -110,3 +128,21 @@ def page(browser):
 def client(url):
     with httpx.Client(base_url=url, trust_env=False, timeout=30) as client:
         yield client
+
+
+@pytest.fixture
+def start_shop(tmp_path):
+    """Serve the product page on an audit of (title, categories, judged, suggested, suspicion)."""
+
+    def start(products, decisions="decisions.csv"):
+        with (tmp_path / "audited.csv").open("w", newline="") as file:
+            writer = csv.writer(file)
+            writer.writerow(AUDITED_COLUMNS.split())
+            for row, (title, listed, judged, suggested, suspicion) in enumerate(products, 1):
+                found = [suspicion, suspicion > 0.5, suggested, f"S{row}", title, judged]
+                evidence = ["Steel Kettle [Kettles]", "--text title --label category"]
+                writer.writerow([f"S{row}", title, listed, row, *found, *evidence])
+        review = Review(tmp_path / "audited.csv", tmp_path / decisions)
+        return running(product_app(read_audited(tmp_path / "audited.csv"), "audited.csv", review))
+
+    return start

@@ -59,6 +59,7 @@ def test_every_link_of_the_manifest_works_from_another_origin(client, records):
     manifest, id = answer.json(), records["alder"]["id"]
     assert answer.headers["access-control-allow-origin"] == "http://127.0.0.1:3333"
     assert manifest["versions"] == ["0.2"]
+    assert "127.0.0.1" not in manifest["identifierSpace"]
     assert {"name", "identifierSpace", "schemaSpace", "defaultTypes"} <= set(manifest)
 
     def visit(kind):
@@ -145,12 +146,3 @@ def test_the_docs_list_each_route_of_the_openapi_file(client):
 def test_a_page_from_elsewhere_may_not_read_the_registry(client, origin):
     answer = client.get("/reconcile/suggest/entity?prefix=Ald", headers={"Origin": origin})
     assert "access-control-allow-origin" not in answer.headers
-
-
-def test_the_page_reads_an_export_by_its_addresses(client):
-    export = "TY  - JOUR\nTI  - Snails\nAD  - Alder University\nAD  - Birch Institute\nER  - \n"
-    table = client.post("/page/table", content=export).json()
-    assert [row[table["column"]] for row in table["rows"]] == [
-        "Alder University",
-        "Birch Institute",
-    ]

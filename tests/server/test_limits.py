@@ -7,7 +7,13 @@ import pytest
 
 from wildtext.server import limits
 
+
+def upload(content):
+    return json.dumps({"files": [["a.txt", len(content)]]}).encode() + b"\n" + content
+
+
 TOO_MANY = range(limits.MAX_BATCH + 1)
+MANY_STRINGS = b"".join(b"a %d\n" % number for number in range(limits.MAX_PAGE_STRINGS + 1))
 REFUSED = {
     "not JSON": ("POST", "/match", b"{", 422),
     "not UTF-8": ("POST", "/match", b'{"strings": ["\xff"]}', 422),
@@ -26,12 +32,12 @@ REFUSED = {
     "advanced query": ("GET", "/v2/organizations?query.advanced=a", None, 400),
     "unknown filter": ("GET", "/v2/organizations?query=a&filter=city:Oslo", None, 400),
     "page zero": ("GET", "/v2/organizations?query=a&page=0", None, 400),
-    "unknown choice": ("POST", "/page/decision", b'{"text": "a", "ids": ["nobody"]}', 404),
+    "another registry's page": ("GET", "/page/decisions?source=other", None, 409),
     "long affiliation": ("GET", "/organizations?affiliation=" + "a" * 12_000, None, 400),
     "unknown record": ("GET", "/v2/organizations/nobody", None, 404),
     "bad cursor": ("GET", "/reconcile/suggest/entity?cursor=-1", None, 422),
-    "not a table": ("POST", "/page/table", b"%PDF-1.7", 400),
-    "long table": ("POST", "/page/table", gzip.compress(b"a\n" * (limits.MAX_PAGE_ROWS + 1)), 413),
+    "not a table": ("POST", "/page/strings", upload(b"%PDF-1.7"), 400),
+    "long table": ("POST", "/page/strings", upload(gzip.compress(MANY_STRINGS)), 413),
     "unknown route": ("GET", "/nowhere", None, 404),
 }
 
@@ -57,7 +63,7 @@ def test_a_stalled_body_gives_up_its_place(client, monkeypatch):
 
 
 @pytest.mark.parametrize("sign", [{"Sec-Fetch-Site": "same-site"}, {"Origin": "http://a.example"}])
-@pytest.mark.parametrize("route", ["table", "items", "decision", "corrections"])
+@pytest.mark.parametrize("route", ["strings", "answers", "action", "result", "corrections"])
 def test_other_sites_cannot_use_the_pages_routes(client, route, sign):
     answer = client.post(f"/page/{route}", content=b"a", headers=sign)
     assert answer.status_code == 403

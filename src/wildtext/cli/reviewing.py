@@ -25,12 +25,12 @@ def review(
     port: Port = 0,
     browser: Annotated[bool, typer.Option(help="Open the page in your browser.")] = True,
 ) -> None:
-    """Accept, reject or change an audit's suggestions on a page, by keyboard."""
+    """Accept, reject or change an audit's suggestions on a page."""
     with listen("127.0.0.1", port) as listener:
         from wildtext.common.tables import check_output
         from wildtext.products.review.decisions import Review, decisions_beside
         from wildtext.products.review.suspects import read_audited
-        from wildtext.server.catalogue import create_app
+        from wildtext.server.review.products import create_app
 
         found = read_audited(audited)
         decisions = decisions or decisions_beside(audited)

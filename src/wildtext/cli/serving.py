@@ -3,6 +3,7 @@
 import hashlib
 import ipaddress
 import socket
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -30,7 +31,7 @@ def serve(
     corrections: options.Corrections = None,
     review: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Keep the page's decisions here, not in your app data."),
+        typer.Option(metavar="FILE", help="Log the page's decisions in this CSV file."),
     ] = None,
     allow_host: Annotated[
         list[str] | None,
@@ -44,6 +45,7 @@ def serve(
     """Serve a review page, ROR's API and OpenRefine's."""
     with listen(host, port) as listener:
         from wildtext.server.app import create_app
+        from wildtext.server.review.migration import log_path
 
         matcher = options.load_matcher(model)
         fixes = options.load_corrections(corrections, matcher)
@@ -54,7 +56,7 @@ def serve(
         origins = [origin.rstrip("/") for origin in allow_origin or ()]
         review = review or _review_file(model)
         application = create_app(matcher, review, fixes, hosts, origins)
-        say(f"Decisions made on the page are kept in {review}")
+        say(f"Decisions made on the page are kept in {log_path(review)}")
         run(application, listener)
 
 
@@ -88,11 +90,16 @@ def url_of(listener: socket.socket) -> str:
 
 
 def _review_file(model: Path | None) -> Path:
-    """One for each model's folder, since "no institution" is true of one registry only."""
+    """One for each model's folder, in a folder that only this user can read."""
     from platformdirs import user_data_path
 
     from wildtext.matcher.model.location import default_model_folder
 
     folder = (model or default_model_folder()).resolve()
     digest = hashlib.sha256(bytes(folder)).hexdigest()[:12]
-    return user_data_path("wildtext") / "reviews" / f"{digest}.sqlite"
+    reviews = user_data_path("wildtext") / "reviews"
+    with suppress(OSError):  # a server that only answers the API may have no home to write to
+        reviews.mkdir(mode=0o700, parents=True, exist_ok=True)
+    # Release 6915424 wrote a database of this name, which is migrated to the log.
+    old = reviews / f"{digest}.sqlite"
+    return old if old.exists() else old.with_suffix(".csv")

@@ -61,8 +61,16 @@ class DecisionLog(Generic[D]):
         self._fields = [field.name for field in fields(kind)]
         self._columns = [*self._fields, *_LOG_COLUMNS]
         self._entries: list[_Entry[D]] = []
-        self._version_read: tuple[int, ...] | None = None
+        self._version_read = ""
         self._lock = threading.RLock()
+
+    @property
+    def version(self) -> str:
+        """Changes whenever the file does, whoever writes it."""
+        if not self.path.exists():
+            return "unwritten"
+        status = self.path.stat()
+        return f"{status.st_ino}-{status.st_size}-{status.st_mtime_ns}"
 
     def current(self) -> dict[Hashable, D]:
         """The decision in force on each subject, oldest first."""
@@ -154,10 +162,10 @@ class DecisionLog(Generic[D]):
         columns = [ColumnName(name, needs_mark=True) for name in self._columns]
         with table_writer(self.path, columns) as write:
             write([entry.cells.get(name, "") for name in self._columns] for entry in entries)
-        self._entries, self._version_read = entries, _version(self.path)
+        self._entries, self._version_read = entries, self.version
 
     def _refresh(self) -> None:
-        if (version := _version(self.path)) != self._version_read:
+        if (version := self.version) != self._version_read:
             self._entries = self._read() if _has_content(self.path) else []
             self._version_read = version
 
@@ -213,11 +221,6 @@ def _guarded(cell: str) -> str:
 
 def _has_content(path: Path) -> bool:
     return path.exists() and path.stat().st_size > 0
-
-
-def _version(path: Path) -> tuple[int, ...] | None:
-    status = path.stat() if path.exists() else None
-    return status and (status.st_ino, status.st_size, status.st_mtime_ns)
 
 
 def _backup_name(path: Path) -> Path:

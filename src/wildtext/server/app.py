@@ -9,10 +9,11 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from wildtext.matcher.matcher import Corrections, Matcher
 from wildtext.matcher.results import Result
-from wildtext.server import limits, reconcile, review, ror
-from wildtext.server.decisions import Decisions
+from wildtext.server import limits, reconcile, ror
 from wildtext.server.limits import Items
 from wildtext.server.pages import render
+from wildtext.server.review.affiliations import review_routes
+from wildtext.server.review.decisions import AffiliationReview
 from wildtext.server.search import Search
 from wildtext.server.service import Served, Service
 from wildtext.server.web import guarded_app
@@ -69,15 +70,13 @@ def create_app(
     hosts: Sequence[str] = (),
     origins: Sequence[str] = (),
 ) -> FastAPI:
-    """`decisions` is the file that keeps the review page's."""
-    # OpenRefine's page calls from another port. Any other page could read a private registry.
+    """`decisions` is where the review page keeps its log."""
     app = guarded_app(hosts, origins)
     app.state.service = service = Service(matcher, corrections or {})
     app.state.search = Search(matcher)
-    app.state.decisions = Decisions(decisions, service.corrections)
     app.include_router(router)
     app.include_router(ror.router, prefix="/v2")
     app.include_router(ror.router, include_in_schema=False)
     app.include_router(reconcile.router)
-    app.include_router(review.router)
+    app.include_router(review_routes(service, AffiliationReview(service, decisions)))
     return app

@@ -15,11 +15,12 @@ MAX_REQUESTS = 128
 BODY_SECONDS = 30.0
 
 # The page sends whole files, so it has its own allowance.
-MAX_PAGE_ROWS = 20_000
-MAX_PAGE_CHARACTERS = 16_000_000
+MAX_PAGE_STRINGS = 20_000
+MAX_PAGE_ROWS = 500_000
+MAX_PAGE_FILES = 5_000
 MAX_PAGE_BODY_BYTES = 64_000_000
 MAX_PAGE_REQUESTS = 2
-_FILE_ROUTES = ("/page/table", "/page/result")
+_FILE_ROUTES = ("/page/strings", "/page/result")
 
 # Describing every fault in a list of a million would cost far more than refusing it at the first.
 T = TypeVar("T")

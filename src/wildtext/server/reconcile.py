@@ -1,7 +1,7 @@
 """The W3C Reconciliation Service API 0.2, which OpenRefine speaks."""
 
 from typing import Annotated, Any
-from urllib.parse import parse_qs
+from urllib.parse import parse_qs, quote
 
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
@@ -15,7 +15,7 @@ from wildtext.registry.schema import Record
 from wildtext.server import limits
 from wildtext.server.limits import Items
 from wildtext.server.pages import render
-from wildtext.server.service import Served, Service, description, display_name, surest_first
+from wildtext.server.service import Served, Service, surest_first
 
 router = APIRouter(prefix="/reconcile")
 
@@ -62,7 +62,7 @@ async def manifest_or_batch(
 ) -> JSONResponse:
     """The service manifest, or with `queries` the answers to a batch."""
     if queries is None:
-        return JSONResponse(_manifest(request))
+        return JSONResponse(_manifest(request, service))
     return await _answer(service, queries, request)
 
 
@@ -88,13 +88,15 @@ async def suggest_entity(
 ) -> JSONResponse:
     """Institutions for an id, a name that is being typed, or a whole affiliation."""
     if record := service.find(prefix):
-        records = [record]
+        ids = [record["id"]]
     else:
         found = await service.queue.run(service.matcher.suggest, prefix, cursor + _SUGGESTIONS)
         # OpenRefine opens its search box with the cell's whole text.
         found = found or surest_first((await service.match([prefix]))[0])
-        records = [service.record(match.id) for match in found]
-    return JSONResponse({"result": [_entity(r) | {"notable": [TYPE]} for r in records[cursor:]]})
+        ids = [match.id for match in found]
+    return JSONResponse(
+        {"result": [service.summary(id) | {"notable": [TYPE]} for id in ids[cursor:]]}
+    )
 
 
 @router.get("/suggest/property")
@@ -106,8 +108,7 @@ async def suggest_property(prefix: str = "") -> JSONResponse:
 @router.get("/preview")
 async def preview(service: Served, id: str) -> HTMLResponse:
     """A small card that describes one institution."""
-    record = service.record(id)
-    return render("preview.html", framed=True, record=record, **_entity(record))
+    return render("preview.html", framed=True, record=service.record(id), **service.summary(id))
 
 
 @router.get("/view")
@@ -118,13 +119,13 @@ async def view(service: Served, id: str) -> Response:
     return RedirectResponse(page) if is_link else await preview(service, id)
 
 
-def _manifest(request: Request) -> dict[str, Any]:
+def _manifest(request: Request, service: Service) -> dict[str, Any]:
     here = f"{request.base_url}reconcile"
     return {
         "versions": ["0.2"],
         "name": "wildtext institutions",
         "serviceVersion": __version__,
-        "identifierSpace": f"{here}/view?id=",
+        "identifierSpace": _identifier_space(service.registry_name),
         "schemaSpace": "https://schema.org/Organization",
         "documentation": f"{request.base_url}docs",
         "defaultTypes": [TYPE],
@@ -136,6 +137,14 @@ def _manifest(request: Request) -> dict[str, Any]:
             for kind in ("entity", "property")
         },
     }
+
+
+def _identifier_space(registry: str) -> str:
+    """Clients compare this to tell whether two services' ids are of one kind."""
+    if registry == "ror.org":
+        # As ROR's own service declares it (ror-reconciler, app.rb).
+        return "http://ror.org/organization"
+    return f"urn:wildtext:{quote(registry)}"
 
 
 async def _answer(service: Service, queries: str, request: Request) -> JSONResponse:
@@ -156,18 +165,14 @@ def _parse(queries: str) -> dict[str, ReconciliationQuery]:
 
 def _candidates(service: Service, query: ReconciliationQuery, result: Result) -> list[Record]:
     if record := service.find(str(query.query or "")):
-        return [_candidate(record, 1.0, True)]
+        return [_candidate(service.summary(record["id"]), 1.0, True)]
     # A cell takes one entity, so a string that names two is left for the user to decide.
     sure = [m for m in result.matches if m.confidence >= HIGH_PRECISION]
     return [
-        _candidate(service.record(match.id), match.confidence, sure == [match])
+        _candidate(service.summary(match.id), match.confidence, sure == [match])
         for match in surest_first(result)
     ]
 
 
-def _candidate(record: Record, confidence: float, match: bool) -> Record:
-    return _entity(record) | {"type": [TYPE], "score": round(100 * confidence, 1), "match": match}
-
-
-def _entity(record: Record) -> Record:
-    return {"id": record["id"], "name": display_name(record), "description": description(record)}
+def _candidate(entity: Record, confidence: float, match: bool) -> Record:
+    return entity | {"type": [TYPE], "score": round(100 * confidence, 1), "match": match}

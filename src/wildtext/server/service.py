@@ -7,6 +7,7 @@ from starlette.requests import ClientDisconnect
 
 from wildtext.matcher.matcher import Corrections, Matcher
 from wildtext.matcher.results import Match, Result
+from wildtext.matcher.tables.decisions import registry_name
 from wildtext.matcher.text.inputs import correction_key
 from wildtext.registry.schema import Record
 from wildtext.server import limits
@@ -17,8 +18,10 @@ class Service:
     def __init__(self, matcher: Matcher, corrections: Corrections) -> None:
         self.matcher = matcher
         self.corrections = {
-            correction_key(text): (text, list(ids)) for text, ids in corrections.items()
+            correction_key(text): (text, [self.record(id)["id"] for id in ids])
+            for text, ids in corrections.items()
         }
+        self.registry_name = registry_name(matcher)
         self.queue = BatchingQueue(self._match)
         matcher.match(["a"])  # so that no request waits for the search code to load
 
@@ -28,8 +31,8 @@ class Service:
         """With `request`, whose body has been read, the work stops if its client leaves."""
         limits.check_batch(len(texts))
         results: list[Result] = []
-        async for piece in self.queue.match(texts, options):
-            results += piece
+        async for chunk in self.queue.match(texts, options):
+            results += chunk
             if request and len(results) < len(texts) and await request.is_disconnected():
                 raise ClientDisconnect
         return results
@@ -45,6 +48,15 @@ class Service:
         if (record := self.find(id)) is None:
             raise HTTPException(404, f"the registry has no record {id[:100]!r}")
         return record
+
+    def summary(self, id: str) -> dict[str, str]:
+        """What a list of institutions shows of one."""
+        record = self.record(id)
+        return {
+            "id": record["id"],
+            "name": display_name(record),
+            "description": description(record),
+        }
 
     def _match(self, texts: list[str], corrected: bool = True, **options: Any) -> list[Result]:
         keys = map(correction_key, texts if corrected and self.corrections else ())

@@ -5,12 +5,14 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from wildtext.common.decisions import is_log
 from wildtext.common.errors import WildtextError
 from wildtext.common.tables import Column, Table, open_table
 from wildtext.common.tables.sinks import defuse
 from wildtext.matcher.matcher import Matcher
 from wildtext.matcher.tables.addresses import AddressColumns
 from wildtext.matcher.tables.answers import CORRECTED
+from wildtext.matcher.tables.decisions import logged_corrections
 from wildtext.matcher.tables.edits import Choice, read_choices
 from wildtext.matcher.tables.ids import ids_in, registered_id
 from wildtext.matcher.tables.outputs import output_columns_in
@@ -42,6 +44,9 @@ def read_corrections(
     asserted: AssertedIds | None = None,
 ) -> Corrections:
     """An id that the registry lacks is refused now, not when its string turns up."""
+    if path.is_file() and is_log(path):
+        logged = logged_corrections(path, matcher)
+        return Corrections({text: current_ids(ids, matcher) for text, ids in logged.items()})
     tops: list[Choice] = []
     with open_table(path, TEXT_COLUMN, IDS_COLUMN) as table:
         if (columns := address_columns(table, find_columns)) is None:

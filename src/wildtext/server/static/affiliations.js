@@ -1,124 +1,115 @@
-// The affiliation page: read the input, match it, list it, download it.
+// The affiliation page: send the files, list their strings, save the result.
 
 import { Affiliation } from "./affiliation.js";
 import { download, post } from "./api.js";
-import { Deck, count, element, reporting, saved, tell } from "./deck.js";
-import { keep, kept } from "./shelf.js";
+import { Decisions } from "./decisions.js";
+import { droppedFiles, keepOpen, lastOpen } from "./open-files.js";
+import { count, create, element, reporting, tell } from "./page.js";
+import { ReviewList } from "./review-list.js";
 
-const BATCH = Number(document.body.dataset.batch);
 const MAX_BYTES = Number(document.body.dataset.bytes);
-const BATCH_CHARACTERS = 500_000;
+// Even at the greatest length, this many strings fit in one request.
+const BATCH = 200;
 
-const deck = new Deck();
-let table = null; // {name, columns, column, rows, notes}
-let itemOf = new Map(); // by string; those that one correction covers share an item
-let items = [];
+let upload = null; // {files: [[name, size]], content, column, is_pasted}
+let [items, extent] = [[], ""];
 let latestRun = 0;
+const decisions = new Decisions(refresh);
+const list = new ReviewList(() => decisions.undo(items.map(({ key }) => key)));
 
-async function load(content, name) {
-  if (content.size > MAX_BYTES) throw new Error("This is too large for the page; use `wildtext match`.");
-  const run = ++latestRun;
-  tell("Reading…");
-  const query = name ? `?${new URLSearchParams({ name })}` : "";
-  const read = await (await post(`page/table${query}`, content)).json();
-  if (run === latestRun) await open({ ...read, name: name?.replace(/(\.\w+)?(\.gz)?$/, "") ?? "affiliations" });
+async function load(files, is_pasted = false) {
+  const bytes = files.reduce((sum, { size }) => sum + size, 0);
+  if (bytes > MAX_BYTES) throw new Error("This is too large for the page; use `wildtext match` or `papers`.");
+  if (!files.length) throw new Error("There is no file to read.");
+  // A copy, since the browser cannot read a file again once it has changed on disk.
+  const content = await new Blob(files).arrayBuffer();
+  await open({ files: files.map(({ name, size }) => [name, size]), content, column: null, is_pasted });
 }
+
+// See server/review/uploads.py.
+const requestBody = ({ content, ...heading }) => new Blob([JSON.stringify(heading), "\n", content]);
 
 async function open(opened) {
   const run = ++latestRun;
-  table = opened;
-  element("review").hidden = true;
-  element("column-choice").hidden = !table || table.columns.length === 1;
-  element("notes").replaceChildren(
-    ...(table?.notes ?? []).map((note) => Object.assign(document.createElement("li"), { textContent: note })),
-  );
-  await keep(table);
-  if (!table) return tell("");
-  element("column").replaceChildren(...table.columns.map((column, index) => new Option(column, index)));
-  element("column").selectedIndex = table.column ?? -1;
-  if (table.column === null) return tell("Choose the column that holds the affiliations.");
-  await saved();
-  await matchColumn(run);
-}
-
-async function matchColumn(run) {
-  const texts = table.rows.map((row) => row[table.column]);
-  const distinct = [...new Set(texts)];
-  const [byKey, byText] = [new Map(), new Map()];
-  for (const batch of batches(distinct)) {
-    tell(`Matching… ${byText.size.toLocaleString()} of ${count(distinct)}`);
-    const answers = await (await post("page/items", batch.map(shortened))).json();
+  tell("Reading…");
+  const read = await (await post("page/strings", requestBody(opened))).json();
+  if (run !== latestRun) return;
+  const lacksColumn = read.unit === "row" && read.column === null;
+  if (!lacksColumn && !read.strings.length) throw new Error(read.notes[0] ?? "There is no address to review.");
+  showInput(opened, read);
+  await keepOpen(opened);
+  if (lacksColumn) return tell("Choose the column that holds the affiliations.");
+  const answered = [];
+  while (answered.length < read.strings.length) {
+    tell(`Matching… ${count(answered)} of ${count(read.strings)}`);
+    const batch = read.strings.slice(answered.length, answered.length + BATCH);
+    const answers = await (await post("page/answers", batch)).json();
     if (run !== latestRun) return;
-    batch.forEach((text, index) => {
-      const { key } = answers[index];
-      if (!byKey.has(key)) byKey.set(key, new Affiliation(text, answers[index], deck, summarise));
-      byText.set(text, byKey.get(key));
-    });
+    answered.push(...batch.map((string, at) => new Affiliation({ ...string, ...answers[at] }, read.unit, decisions, list)));
   }
-  texts.forEach((text, index) => byText.get(text).rowNumbers.push(index + 1));
-  [itemOf, items] = [byText, [...byKey.values()]];
   tell("");
-  list();
+  await decisions.sync();
+  if (run !== latestRun) return;
+  [items, extent] = [answered, `${read.unit === "row" ? "Rows" : "Papers"} ${read.count.toLocaleString()}`];
+  showItems();
 }
 
-// Still far too long to match, but no longer too large to send.
-const shortened = (text) => text.slice(0, 100_000).replace(/[\ud800-\udbff]$/, "");
-
-function* batches(texts) {
-  let batch = [];
-  let size = 0;
-  for (const text of texts) {
-    batch.push(text);
-    size += shortened(text).length;
-    if (batch.length === BATCH || size > BATCH_CHARACTERS) {
-      yield batch;
-      [batch, size] = [[], 0];
-    }
-  }
-  if (batch.length) yield batch;
+function showInput(opened, { columns, column, notes }) {
+  [upload, items] = [opened, []];
+  element("review").hidden = true;
+  element("column-choice").hidden = columns.length < 2;
+  element("column").replaceChildren(...columns.map((name) => new Option(name, name)));
+  element("column").selectedIndex = column ?? -1;
+  element("notes").replaceChildren(...notes.map((textContent) => create("li", { textContent })));
 }
 
-function list() {
-  const undecided = (item) => item.decision === null;
-  const byDoubt = (a, b) => b.open - a.open || undecided(b) - undecided(a) || b.doubt - a.doubt;
-  deck.show(element("order").value === "doubt" ? items.toSorted(byDoubt) : items);
-  summarise();
+function showItems() {
+  const byDoubt = (a, b) => b.open - a.open || !b.decision - !a.decision || b.doubt - a.doubt;
+  list.show(element("order").value === "doubt" ? items.toSorted(byDoubt) : items);
+  refresh();
 }
 
-function summarise() {
+function refresh() {
+  list.refresh();
   const toCheck = items.filter((item) => item.open);
-  const reviewed = items.filter((item) => item.decision !== null && !item.open);
-  element("summary").textContent =
-    `Rows ${count(table.rows)} · to check ${count(toCheck)} · reviewed ${count(reviewed)}`;
+  const reviewed = items.filter((item) => item.decision && !item.open);
+  element("summary").textContent = `${extent} · to check ${count(toCheck)} · reviewed ${count(reviewed)}`;
 }
 
-function downloadResult(format) {
-  const rows = table.rows.map((row) => [row, itemOf.get(row[table.column]).answer]);
-  const name = `${table.name}-matched.${format}`;
-  return download(`page/result?format=${format}`, { columns: table.columns, rows }, name);
+async function saveResult(format) {
+  await decisions.saved();
+  const isOneFile = upload.files.length === 1 && !upload.is_pasted;
+  const name = isOneFile ? upload.files[0][0].replace(/(\.\w+)?(\.gz)?$/, "") : "affiliations";
+  tell("Writing…");
+  await download(`page/result?format=${format}`, requestBody(upload), `${name}-matched.${format}`);
+  tell("");
 }
 
-element("input").onsubmit = reporting(() => load(new Blob([element("strings").value])));
+element("input").onsubmit = reporting(() => load([new File([element("strings").value], "pasted text")], true));
 element("file").onchange = reporting(async ({ target }) => {
-  const [file] = target.files;
+  const files = [...target.files];
   target.value = ""; // so that choosing the same file again counts as a change
-  if (file) await load(file, file.name);
+  if (files.length) await load(files);
 });
-element("column").onchange = reporting(({ target }) => open({ ...table, column: target.selectedIndex }));
-element("order").onchange = list;
-element("close").onclick = reporting(() => open(null));
-element("save-csv").onclick = reporting(() => downloadResult("csv"));
-element("save-xlsx").onclick = reporting(() => downloadResult("xlsx"));
+element("column").onchange = reporting(({ target }) => open({ ...upload, column: target.value }));
+element("order").onchange = showItems;
+element("close").onclick = reporting(() => {
+  latestRun++;
+  showInput(null, { columns: [], notes: [] });
+  return keepOpen(null);
+});
+element("save-csv").onclick = reporting(() => saveResult("csv"));
+element("save-xlsx").onclick = reporting(() => saveResult("xlsx"));
 element("save-corrections").onclick = reporting(async () => {
-  await saved();
+  await decisions.saved();
   await download("page/corrections", null, "corrections.csv");
 });
 
-const loadDropped = reporting(({ dataTransfer: { files } }) => load(files[0], files[0].name));
+const loadDropped = reporting(async ({ dataTransfer }) => load(await droppedFiles(dataTransfer)));
 document.ondragover = (event) => event.preventDefault();
 document.ondrop = (event) => void (event.dataTransfer.files.length && loadDropped(event));
 
 reporting(async () => {
-  const last = await kept();
+  const last = await lastOpen();
   if (last && !latestRun) await open(last);
 })();

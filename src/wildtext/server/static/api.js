@@ -12,7 +12,8 @@ async function call(url, options, retries = BUSY_RETRIES) {
     return call(url, options, retries - 1);
   }
   const refusal = await response.json().catch(() => null);
-  throw new Error(refusal?.errors?.[0] ?? `The server answered ${response.status}.`);
+  const message = refusal?.errors?.[0] ?? `The server answered ${response.status}.`;
+  throw Object.assign(new Error(message), { status: response.status });
 }
 
 export const get = async (url, query = {}) => (await call(`${url}?${new URLSearchParams(query)}`)).json();

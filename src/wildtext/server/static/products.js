@@ -1,92 +1,89 @@
-// The catalogue page: each product once, with its suggestion and the evidence for it.
+// The product page. Its three lists are the suspects, the products without a category, and a spot check.
 
 import { get } from "./api.js";
-import { Deck, clone, count, element, reporting, save, searchBox } from "./deck.js";
+import { Decisions } from "./decisions.js";
+import { count, element, reporting } from "./page.js";
+import { ProductGroup, decideProducts, verdictOf } from "./product-group.js";
+import { ReviewList } from "./review-list.js";
 
-const CATEGORIES_SHOWN = 8;
-const VERDICTS = { accept: "accepted", reject: "rejected", change: "changed" };
+let audit = { products: [], groups: [], spot_check: [], categories: [], total: 0 };
+let lists = { suspects: [], unfiled: [], spot: [] };
+let shown = null;
 
-const deck = new Deck();
-let [products, categories, total] = [[], [], 0];
+const decisions = new Decisions(refresh);
+const list = new ReviewList(undo);
+const page = { decisions, list, categories };
 
-class Product {
-  // `made` is the person's decision, and is null until there is one.
-  constructor(fields) {
-    Object.assign(this, fields);
-  }
+const isDecided = ({ key }) => Boolean(verdictOf(decisions, key));
+const toCheck = (groups) => groups.flatMap((group) => group.toCheck);
+const sureSuggestions = () => lists.unfiled.flatMap((group) => group.undecided).filter(({ is_sure }) => is_sure);
+const bySuspicion = (a, b) => b.open - a.open || b.suspicion - a.suspicion;
+const percent = (share) => `${(100 * share).toFixed(1)}%`;
 
-  get open() {
-    return this.asks && this.made === null;
-  }
-
-  render() {
-    this.row = clone("row");
-    const part = (name) => this.row.querySelector(`.${name}`);
-    part("text").textContent = this.title;
-    part("where").textContent = this.rows > 1 ? `${this.key} · ${this.rows} rows` : this.key;
-    part("listed").textContent = this.listed === this.category ? "" : this.listed;
-    part("from").textContent = this.category || "no category";
-    part("similar").append(...this.similar.map(([title, category]) =>
-      Object.assign(document.createElement("li"), { textContent: `Like “${title}”, in ${category}` }),
-    ));
-    part("accept").disabled = !this.suggestion;
-    part("accept").onclick = () => this.#decide("accept", this.suggestion);
-    part("reject").textContent = this.suggestion ? "Reject" : "Keep";
-    part("reject").onclick = () => this.#decide("reject");
-    part("undo").onclick = () => this.#decide(null);
-    searchBox(this.row, deck, findCategories, ({ category }) =>
-      category === this.category ? this.#decide("reject") : this.#decide("change", category),
-    );
-    this.#refresh();
-    return this.row;
-  }
-
-  #decide(decision, new_label = "") {
-    if (decision === (this.made?.decision ?? null) && new_label === (this.made?.new_label ?? "")) return;
-    this.made = decision && { decision, new_label };
-    if (new_label && !categories.includes(new_label)) categories.push(new_label);
-    save({ key: this.key, title: this.title, decision, new_label });
-    this.#refresh();
-    summarise();
-  }
-
-  #refresh() {
-    const part = (name) => this.row.querySelector(`.${name}`);
-    const target = this.made ? this.made.new_label : this.suggestion;
-    const suspicion = this.category ? `${Math.floor(100 * this.suspicion)}% suspect` : "not filed";
-    this.row.dataset.state = this.made ? "reviewed" : this.asks ? "doubtful" : "sure";
-    part("badge").textContent = this.made ? VERDICTS[this.made.decision] : suspicion;
-    part("to").textContent = target;
-    part("from").classList.toggle("left", Boolean(this.made && target));
-    part("undo").disabled = !this.made;
-  }
+// With those made on this page.
+function categories() {
+  const chosen = audit.products.map(({ key }) => verdictOf(decisions, key)?.new_label);
+  return [...audit.categories, ...chosen.filter(Boolean)];
 }
 
-// The shop's categories with every word typed, the closest first; and last, what was typed.
-function findCategories(typed) {
-  const plain = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
-  const words = plain(typed).split(/[\s>]+/);
-  const begins = (category) => plain(category.split(" > ").at(-1)).startsWith(plain(typed));
-  const found = categories
-    .filter((category) => words.every((word) => plain(category).includes(word)))
-    .sort((a, b) => begins(b) - begins(a) || a.length - b.length)
-    .slice(0, CATEGORIES_SHOWN)
-    .map((category) => ({ category, label: category }));
-  const category = typed.split(">").map((name) => name.trim()).filter(Boolean).join(" > ");
-  const isNew = category && !categories.some((known) => plain(known) === plain(category));
-  return isNew ? [...found, { category, label: `New category: ${category}` }] : found;
+async function undo() {
+  const undone = await decisions.undo(audit.products.map(({ key }) => key));
+  const holdsIt = (name) => lists[name].some(({ keys }) => keys.includes(undone[0]));
+  if (undone.length && !holdsIt(shown)) show(Object.keys(lists).find(holdsIt));
+  return undone;
 }
 
-function summarise() {
-  const [open, decided] = [products.filter((p) => p.open), products.filter((p) => p.made)];
+function show(name) {
+  shown = name;
+  history.replaceState(null, "", `#${name}`);
+  for (const other of Object.keys(lists)) {
+    element(`show-${other}`).ariaPressed = other === name;
+    element(`about-${other}`).hidden = other !== name;
+  }
+  list.show(name === "suspects" ? lists.suspects.toSorted(bySuspicion) : lists[name]);
+  refresh();
+}
+
+function refresh(isOwnAction = false) {
+  if (isOwnAction && shown === "suspects") list.sortRest(bySuspicion);
+  list.refresh();
+  const [open, decided] = [toCheck([...lists.suspects, ...lists.unfiled]), audit.products.filter(isDecided)];
   element("summary").textContent =
-    `Products ${total.toLocaleString()} · to check ${count(open)} · reviewed ${count(decided)}`;
+    `Products ${audit.total.toLocaleString()} · to check ${count(open)} · reviewed ${count(decided)}`;
+  for (const [name, groups] of Object.entries(lists)) {
+    element(`show-${name}`).hidden = name !== "suspects" && !groups.length;
+    element(`show-${name}`).querySelector("span").textContent = count(toCheck(groups));
+  }
+  const sure = sureSuggestions();
+  element("accept-sure").textContent = `Accept the ${count(sure)} sure suggestion${sure.length === 1 ? "" : "s"}`;
+  element("accept-sure").hidden = !sure.length;
+  element("share").textContent = spotCheckResult();
 }
+
+function spotCheckResult() {
+  const [left, { share }] = [toCheck(lists.spot), decisions.state];
+  if (left.length || !share) return `${count(left)} of ${count(lists.spot)} to go.`;
+  return (
+    `About ${percent(share.estimate)} of the products were misfiled. ` +
+    `The ${Math.round(100 * share.coverage)}% interval is ${percent(share.low)} to ${percent(share.high)}.`
+  );
+}
+
+for (const name of Object.keys(lists)) element(`show-${name}`).onclick = () => show(name);
+element("accept-sure").onclick = () => {
+  decideProducts(decisions, sureSuggestions(), "accept", ({ suggestion }) => suggestion);
+  list.advance();
+};
 
 reporting(async () => {
-  const answer = await get("page/products");
-  ({ categories, total } = answer);
-  products = answer.products.map((fields) => new Product(fields));
-  deck.show(products);
-  summarise();
+  [audit] = await Promise.all([get("page/products"), decisions.saved()]);
+  const byKey = new Map(audit.products.map((product) => [product.key, product]));
+  const groups = audit.groups.map((keys) => new ProductGroup(keys.map((key) => byKey.get(key)), page));
+  lists = {
+    suspects: groups.filter(({ category }) => category),
+    unfiled: groups.filter(({ category }) => !category),
+    spot: audit.spot_check.map((key) => new ProductGroup([byKey.get(key)], page, { isSpotCheck: true })),
+  };
+  const names = [location.hash.slice(1), ...Object.keys(lists)];
+  show(names.find((name) => lists[name]?.length) ?? "suspects");
 })();

@@ -53,9 +53,9 @@ class Review:
         """Each product's decisions, oldest first. They may be about any of its categories."""
         return self._by_product(list(self.log.current().values()))
 
-    def owns(self, made: Decision) -> bool:
-        """Whether it is about a product of this table, as `log.undo` asks."""
-        return bool(self._by_product([made]))
+    def products_of(self, made: Decision) -> list[ProductName]:
+        """The products of this table that it is about; none if it is another shop's."""
+        return list(self._by_product([made]))
 
     def categories(self) -> list[str]:
         """The shop's whole tree, with parents and collections, as the audit spells it."""

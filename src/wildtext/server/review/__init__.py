@@ -1,0 +1,1 @@
+"""The two review pages. Their routes, under /page/, are no public API."""
