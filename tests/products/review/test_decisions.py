@@ -174,6 +174,12 @@ def test_typed_decisions_survive_what_a_spreadsheet_does_to_cells(audit, saved, 
     assert moves(source, typed) == [("1/2", "Tops")]
 
 
+def test_a_spreadsheet_may_strip_the_zeros_of_category_codes(audit, saved, moves):
+    source = saved("sku,title,category\nT,Tee,010\nC,Cap,020\n")
+    typed = through_a_spreadsheet(audit(source)[0], {"Tee": ("change", "20")}, {"010": "10"})
+    assert moves(source, typed) == [("Tee", "020")]
+
+
 @pytest.mark.parametrize(
     ("cells", "reason"),
     [

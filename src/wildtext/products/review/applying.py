@@ -70,6 +70,8 @@ class _Changes:
         elif not found.unchanged:
             reason = "its categories have changed" if rows else "it is gone, or has changed"
             applied.left_alone.append((made, reason))
+        elif old and not mover.is_in(rows, old):
+            applied.left_alone.append((made, "it is not in that category"))
         elif reason := self._refusal(new):
             applied.refused.append((made, reason))
         else:

@@ -59,7 +59,7 @@ class Feed:
 
     def rewritten(self, column: str, values: dict[int, list[str]]) -> bytes:
         """The file, with one element for each value in place of those that these rows had."""
-        # A reference reads the same whatever encoding the feed declares.
+        # Character references, such as &#233;, are safe in whatever encoding the feed declares.
         alphabet = (
             "ascii" if _OTHER_THAN_UTF8.match(self._source[:200].decode("latin-1")) else "utf-8"
         )
@@ -130,7 +130,7 @@ class Feed:
 
 
 def _cell(name: str, elements: dict[str, list[_Element]]) -> str:
-    """As a text feed has it. Atom's <id> and <title> give way to Google's own."""
+    """Repeated elements are joined by commas. <g:id> and <g:title> override Atom's own."""
     found = elements.get(name, [])
     found = [element for element in found if ":" in element.tag] or found
     return ",".join(filter(None, ("".join(element.texts).strip() for element in found)))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from wildtext.products.catalogue.identity import as_value
 from wildtext.products.catalogue.labels import is_placeholder, is_within, label_key, lineage
 from wildtext.products.shops.importer import Paths
 from wildtext.products.shops.notation import LEVELS, Notation
@@ -14,11 +15,14 @@ class Mover:
         # An audit of a plain table names categories as the table does.
         self._meant = {label_key(path): category for category, path in spellings.items()}
         self._meant |= {label_key(name): name for path in spellings for name in lineage(path)}
+        # A spreadsheet may have turned the decision's 007 into 7.
+        self._codes = {as_value(category): category for category in spellings}
 
     def category(self, label: str) -> str:
         """A decision's label as "A > B", in the file's own case where the file has it."""
         names = (name.strip() for name in label.split(">"))
-        return self._meant.get(label_key(label)) or LEVELS.join(filter(None, names))
+        known = self._meant.get(label_key(label)) or self._codes.get(as_value(label))
+        return known or LEVELS.join(filter(None, names))
 
     def is_in(self, rows: Paths, category: str) -> bool:
         return any(is_within(key, category) for key in self._listed(rows))

@@ -18,7 +18,7 @@ _BRACKETED = re.compile(r"""\[(["'])((?:(?!\1,\s?\1).)*)\1\]""", re.DOTALL)
 class Notation:
     """A cell is a list of paths, and a path is a list of names. Read, it is "A > B"."""
 
-    # Patterns for what parts two paths and two names, and what is written there.
+    # The separators of paths and of names: a pattern to read each, and the text to write.
     between_paths: str | None = None
     path_joiner: str = ", "
     between_names: str = ">+"
@@ -61,11 +61,11 @@ class Notation:
 
     @classmethod
     def guess(cls, cells: Iterable[str]) -> Self:
-        """From a whole column, since a comma or a slash may as well belong to a name."""
+        """Needs the whole column: in one cell, a comma or a slash may be part of a name."""
         distinct = {cell.strip() for cell in cells} - {""}
         between_names, name_joiner = _level_mark(distinct)
         for mark in ",;|\n".replace(name_joiner.strip(), ""):
-            if _parts_paths(mark, distinct, between_names):
+            if _separates_paths(mark, distinct, between_names):
                 spaced = any(f"{mark} " in cell for cell in distinct)
                 pattern = rf"(?<!\\){re.escape(mark)}"
                 return cls(pattern, mark + " " * spaced, between_names, name_joiner, mark)
@@ -91,8 +91,8 @@ def _level_mark(cells: set[str]) -> tuple[str, str]:
     return ">+", LEVELS
 
 
-def _parts_paths(mark: str, cells: set[str], between_names: str) -> bool:
-    """Whether most cells with the mark hold a piece that is known to stand by itself."""
+def _separates_paths(mark: str, cells: set[str], between_names: str) -> bool:
+    """Whether most cells with the mark hold a piece that is a whole category elsewhere."""
     lists = [[piece.strip() for piece in cell.split(mark)] for cell in cells if mark in cell]
     firsts, lasts = ({pieces[end] for pieces in lists} for end in (0, -1))
     whole = {cell for cell in cells if mark not in cell} | (firsts & lasts)

@@ -39,7 +39,7 @@ class Sheet:
         return self.cells(self.find(*names))
 
     def fullest(self, columns: Sequence[int]) -> int | None:
-        """Of the columns that may hold categories, best first, the one that the shop fills."""
+        """The first of these category columns that is filled nearly as often as any."""
 
         def filled(column: int) -> int:
             cells = [cell for cell in self.cells(column) if cell]

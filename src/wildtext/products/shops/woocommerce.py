@@ -109,7 +109,7 @@ def _products(
 
 
 def _parent_column(sheet: Sheet, variations: frozenset[int], names: set[str]) -> int | None:
-    """Filled on variations alone, with the SKU or id of another row."""
+    """Under an unknown header, the column in which variations name another row's SKU or id."""
     if sheet.has("Parent") or not variations:
         return sheet.find("Parent")
 

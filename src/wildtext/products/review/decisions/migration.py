@@ -17,19 +17,23 @@ from wildtext.products.review.decisions.decision import Decision
 class FormerKeys:
     """Finds such a decision's product, or none if it might be another."""
 
-    def __init__(self, export: Export, numbers: Sequence[str], decisions: list[Decision]) -> None:
+    def __init__(self, export: Export, numbers: Sequence[str]) -> None:
         self._export, self._numbers = export, numbers
         self._is_plain = not (export.shop or Choices.parse(export.read_with).group)
-        self._decided: dict[tuple[str, str], set[str | None]] = defaultdict(set)
-        for made in decisions:
-            if not made.catalogue:
-                self._decided[_seen(made)].add(self._row_number(made))
 
-    def rows_of(self, made: Decision) -> Sequence[int]:
-        """A number in a plain table may be an id or a row, so the two must not disagree."""
-        namesakes = self._titled.get(label_key(made.product_title), [])
-        by_id, by_number = self._by_id(made, namesakes), self._by_number(made, namesakes)
-        return (by_id or by_number) if not by_id or set(by_number) <= set(by_id) else ()
+    def rows_of(self, decisions: Sequence[Decision]) -> dict[Decision, Sequence[int]]:
+        decided: dict[tuple[str, str], set[str | None]] = defaultdict(set)
+        for made in decisions:
+            decided[_seen(made)].add(self._row_number(made))
+        found = {}
+        for made in decisions:
+            namesakes = self._titled.get(label_key(made.product_title), [])
+            by_id = self._by_id(made, namesakes)
+            by_number = self._by_number(made, namesakes, decided[_seen(made)])
+            # A number in a plain table may be an id or a row, so the two must not disagree.
+            agree = not by_id or set(by_number) <= set(by_id)
+            found[made] = (by_id or by_number) if agree else ()
+        return found
 
     def _by_id(self, made: Decision, namesakes: list[int]) -> Sequence[int]:
         keys = {self._export.listings[row].key for row in namesakes}
@@ -38,7 +42,9 @@ class FormerKeys:
         meant = keys & {made.product_key} or alike
         return self._keyed[meant.pop()] if len(meant) == 1 else ()
 
-    def _by_number(self, made: Decision, namesakes: list[int]) -> Sequence[int]:
+    def _by_number(
+        self, made: Decision, namesakes: list[int], decided: set[str | None]
+    ) -> Sequence[int]:
         if (number := self._row_number(made)) is None:
             return ()
         rows = [row for row in namesakes if self._number(row) == number]
@@ -48,7 +54,7 @@ class FormerKeys:
             if is_filed_as_judged(self._export, [row], made.judged_label)
         }
         # Rows shift, so a namesake may have taken this number, unless all are where they were.
-        return rows if number not in filed or filed == self._decided[_seen(made)] else ()
+        return rows if number not in filed or filed == decided else ()
 
     def _row_number(self, made: Decision) -> str | None:
         number = made.product_key.removeprefix("row ")

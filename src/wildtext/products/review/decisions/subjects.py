@@ -28,7 +28,7 @@ class Found:
 class Subjects:
     def __init__(self, export: Export, row_numbers: Sequence[str] = ()) -> None:
         """`row_numbers` are the rows' places in the export, if this is a copy in another order."""
-        self.export, self._row_numbers = export, row_numbers
+        self.export, self._former_keys = export, FormerKeys(export, row_numbers)
 
     def own(self, decisions: Iterable[Decision]) -> list[Decision]:
         """Those that were made for this shop and this column of categories."""
@@ -46,11 +46,13 @@ class Subjects:
         would be made again when the product has been moved back.
         """
         own = self.own(decisions)
-        former = FormerKeys(self.export, self._row_numbers, own)
+        migrated = self._former_keys.rows_of([made for made in own if not made.catalogue])
         later: dict[str, list[Found]] = defaultdict(list)
         standing = []
         for made in reversed(own):
-            found = self._by_fingerprint(made) or self._migrated(made, former)
+            rows = migrated.get(made, ())
+            by_key = Found(made, rows, self.is_filed(rows, made.judged_label))
+            found = self._by_fingerprint(made) or by_key
             product = self.export.listings[found.rows[0]].fingerprint if found.rows else ""
             since = later[identity_in(product)] if product else []
             if not any(_follows(one, found) for one in since):
@@ -107,10 +109,6 @@ class Subjects:
         if made.product_fingerprint in groups:
             return Found(made, groups[made.product_fingerprint], unchanged=True)
         return Found(made, [row for rows in groups.values() for row in rows]) if groups else None
-
-    def _migrated(self, made: Decision, former: FormerKeys) -> Found:
-        rows = () if made.catalogue else former.rows_of(made)
-        return Found(made, rows, self.is_filed(rows, made.judged_label))
 
 
 def _follows(later: Found, earlier: Found) -> bool:
