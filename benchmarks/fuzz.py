@@ -62,7 +62,7 @@ def small_matcher() -> Matcher:
 
 
 PARSERS = {
-    "exports": (export_texts, [EXPORTS]),
+    "exports": (export_texts, [EXPORTS, EXPORTS.with_name("dialects")]),
     "shops": (shop_texts, [SHOPS / "forms"]),
     "tables": (table_texts, [EXPORTS, SHOPS / "forms"]),
     "strings": (string_texts, [EXPORTS]),

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import TypeVar
 
 from anyascii import anyascii
 
+from wildtext.papers import limits
 from wildtext.papers.paper import Address, Author, Paper
 
 # A capital starts a word, since Scopus can glue the country on: "Academy of ForestryChina".
@@ -14,6 +16,15 @@ _FILLERS = frozenset(("and", "de", "for", "of", "the"))
 _STEM_LETTERS = 4  # so that Web of Science's "Univ" agrees with "University"
 _LEAST_OVERLAP = 0.5
 _MOST_COMPARED = 1000
+
+_Entry = TypeVar("_Entry")
+
+
+def within_limit(paper: Paper, entries: list[_Entry]) -> list[_Entry]:
+    """The paper's entries on correspondence that are read. A cut is noted on the paper."""
+    if len(entries) > limits.MAX_CORRESPONDENCE:
+        paper.caveat = f"only {limits.MAX_CORRESPONDENCE} correspondence addresses are read"
+    return entries[: limits.MAX_CORRESPONDENCE]
 
 
 def mark_corresponding(paper: Paper, authors: Sequence[Author], text: str = "") -> None:

@@ -146,3 +146,10 @@ def test_the_reprint_address_marks_the_right_author_and_address(reprint, expecte
 
 def test_the_early_access_date_stands_in_for_the_year(read):
     assert read(record("TI A", "EA DEC 2025")).papers[0].year == "2025"
+
+
+def test_reprint_addresses_past_the_limit_are_named(read):
+    reprints = "; ".join(f"Roe, R (corresponding author), Univ {n}, Oslo." for n in range(201))
+    found = read(record("AU Roe, R", f"RP {reprints}"))
+    assert len(found.papers[0].correspondence) == 200
+    assert "only 200 correspondence addresses are read" in found.damage[0]

@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from wildtext.papers.correspondence import mark_corresponding
+from wildtext.papers.correspondence import mark_corresponding, within_limit
 from wildtext.papers.paper import Author, Paper, addresses, new_paper, plain, split_list
 from wildtext.papers.people import Byline
 from wildtext.papers.syntax.rows import Cells, Layout
@@ -29,7 +29,8 @@ def _paper(cells: Cells) -> Paper:
         dimensions=cells["publicationid"],
     )
     byline = Byline(paper.authors)
-    for item in _outer_items(plain(cells["correspondingauthors"] or cells["correspondingauthor"])):
+    corresponding = plain(cells["correspondingauthors"] or cells["correspondingauthor"])
+    for item in within_limit(paper, _outer_items(corresponding)):
         name, institutions = _name_and_rest(item)
         named = byline.candidates(name)
         # The institutions are Dimensions's guesses, good only for telling namesakes apart.

@@ -25,8 +25,9 @@ def add_address(paper: Paper, byline: Byline, line: str) -> bool:
     named = [author for name in names.split(";") for author in byline.named(name.strip())]
     named = named or [a for family in re.split("[,;]", names) for a in byline.of_family(family)]
     listed = addresses([found[2].removesuffix(".")])
-    for author in named:
-        author.addresses += [address for address in listed if address not in author.addresses]
+    # Namesakes are found once for each mention.
+    for author in {id(author): author for author in named}.values():
+        author.addresses += listed
     return bool(named)
 
 

@@ -6,7 +6,7 @@ Commas join an author's addresses, so they are found by the paper's list of addr
 import re
 from collections import defaultdict, deque
 
-from wildtext.papers.correspondence import mark_corresponding
+from wildtext.papers.correspondence import mark_corresponding, within_limit
 from wildtext.papers.paper import Author, Paper, addresses, new_paper, split_list
 from wildtext.papers.people import INITIALS, SUFFIX, Byline, listed_names
 from wildtext.papers.syntax.rows import Cells, Layout
@@ -50,7 +50,7 @@ def add_correspondence(paper: Paper, field: str) -> None:
         elif text:
             entries.append(([], [text]))
         is_open = bool(entries) and text == item
-    for named, parts in entries:
+    for named, parts in within_limit(paper, entries):
         # Namesakes can be told apart only by the address.
         if parts or len(named) == 1:
             mark_corresponding(paper, named, ", ".join(parts))

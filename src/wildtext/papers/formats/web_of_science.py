@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TextIO
 
-from wildtext.papers.correspondence import mark_addresses, nearest
+from wildtext.papers.correspondence import mark_addresses, nearest, within_limit
 from wildtext.papers.paper import (
     Address,
     Author,
@@ -72,9 +72,8 @@ def add_addresses(
     """Give each address to the authors that it names, and mark the reprint addresses."""
     for names, text in listed:
         _tie(paper, [author for name in names for author in byline.resembling(name)], text)
-    for names, text in reprint:
-        for name in names:
-            _add_reprint(paper, byline.candidates(name), text.strip().removesuffix("."))
+    for name, text in within_limit(paper, [(n, text) for names, text in reprint for n in names]):
+        _add_reprint(paper, byline.candidates(name), text.strip().removesuffix("."))
     return paper
 
 

@@ -69,8 +69,9 @@ def read_rows(rows: Iterable[Sequence[str]], layouts: Sequence[Layout]) -> Recor
         paper, records = layout.read(cells), records + 1
         if not _YEAR_CELL.fullmatch(cells[layout.year_column][:20]):
             yield Damage(f"row {number}", "its cells are not under their columns")
-        elif not (paper.title or paper.ids or paper.year or paper.addresses):
-            yield Damage(f"row {number}", "it has no title, year or id")
+        elif not (paper.ids or paper.year or paper.has_address or (paper.title and paper.authors)):
+            # Such as a row of totals, added in a spreadsheet.
+            yield Damage(f"row {number}", "it has no id, year, or title with authors")
         else:
             yield paper
     if layout and not records:
