@@ -19,7 +19,7 @@ from wildtext.server.web import create_server
 
 AUDITED_COLUMNS = (
     "sku title category row suspicion flagged suggested_label product_key product_title "
-    "judged_label similar_products read_with"
+    "judged_label similar_products read_with suggestion_confidence"
 )
 OSLO = {"name": "Oslo", "country_code": "NO", "country_name": "Norway"}
 RECORDS = {
@@ -132,16 +132,19 @@ def client(url):
 
 @pytest.fixture
 def start_shop(tmp_path):
-    """Serve the product page on an audit of (title, categories, judged, suggested, suspicion)."""
+    """Serve the product page on an audit of (title, categories, judged, suggested, suspicion).
+
+    The suggestion's confidence may follow.
+    """
 
     def start(products, decisions="decisions.csv"):
         with (tmp_path / "audited.csv").open("w", newline="") as file:
             writer = csv.writer(file)
             writer.writerow(AUDITED_COLUMNS.split())
-            for row, (title, listed, judged, suggested, suspicion) in enumerate(products, 1):
+            for row, (title, listed, judged, suggested, suspicion, *sure) in enumerate(products, 1):
                 found = [suspicion, suspicion > 0.5, suggested, f"S{row}", title, judged]
                 evidence = ["Steel Kettle [Kettles]", "--text title --label category"]
-                writer.writerow([f"S{row}", title, listed, row, *found, *evidence])
+                writer.writerow([f"S{row}", title, listed, row, *found, *evidence, sum(sure)])
         review = Review(tmp_path / "audited.csv", tmp_path / decisions)
         return running(product_app(read_audited(tmp_path / "audited.csv"), "audited.csv", review))
 

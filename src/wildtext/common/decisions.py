@@ -97,7 +97,7 @@ class DecisionLog(Generic[D]):
             in_force = self.current()
             self._append("clear", [in_force[one] for one in subjects if one in in_force])
 
-    def undo(self, among: Callable[[D], bool] = lambda _: True) -> list[D]:
+    def undo(self, among: Callable[[D], object] = lambda _: True) -> list[D]:
         """Take back the last action with a decision that `among` accepts, and return all it held.
 
         Each of its subjects goes back to the value that it had before.

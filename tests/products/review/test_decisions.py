@@ -64,7 +64,7 @@ def test_apply_changes_the_decided_products_that_still_stand_and_no_other(
     review, states = Review(audited, log), [{}]
     for _ in range(25):
         if chance.random() < 0.25:
-            review.log.undo(among=review.owns)
+            review.log.undo(among=review.products_of)
             states = states[:-1] or [{}]
             continue
         row, new = chance.randrange(len(before)), chance.choice(["", "Garden", *shelves])
@@ -114,7 +114,7 @@ def test_two_shops_in_one_folder_keep_their_decisions_apart(decide, log, saved, 
     theirs = decide(second, ("Gift Card", "Toys", "Vouchers"))
     assert moves(first, log) == [("Gift Card", "Gifts")]
     assert moves(second, log) == [("Gift Card", "Vouchers")]
-    assert [made.product_title for made in ours.log.undo(among=ours.owns)] == ["Bag"]
+    assert [made.product_title for made in ours.log.undo(among=ours.products_of)] == ["Bag"]
     assert len(theirs.in_force()) == 1
 
 

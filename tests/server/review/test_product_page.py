@@ -80,3 +80,52 @@ def test_a_decision_on_another_of_a_products_categories_shows_and_can_be_cleared
         kettle.get_by_role("button", name="Clear").click()
         person.wait_until_saved()
     assert moves(tmp_path / "decisions.csv") == {}
+
+
+def test_a_decision_ranks_the_rest_again_and_raises_its_like(person, start_shop):
+    def misfiled(title, suspicion):
+        return title, "Drives", "Drives", "Cups" if suspicion > 0.5 else "", suspicion
+
+    products = [
+        misfiled("Steel Tumbler", 0.9),
+        ("Reading Lamp", "Rugs", "Rugs", "Lamps", 0.51),
+        ("Wool Rug", "Rugs", "Rugs", "", 0.49),
+        misfiled("Large Steel Tumbler", 0.48),
+    ]
+    with start_shop(products) as url:
+        person.page.goto(url)
+        expect(person.rows.last).to_contain_text("Large Steel Tumbler")
+        expect(person.rows.last.get_by_role("button", name="Accept")).to_be_disabled()
+        person.press("Enter")
+        expect(person.rows.nth(2)).to_contain_text("Large Steel Tumbler")
+        expect(person.rows.nth(2)).to_have_attribute("data-state", "doubtful")
+
+
+def test_sure_suggestions_are_accepted_and_undone_together(person, start_shop, tmp_path):
+    unfiled = [("Rug", "Rugs", 0.99), ("Mat", "Rugs", 0.6), ("Lamp", "Lamps", 0.95), ("Odd", "", 0)]
+    products = [(title, "", "", to, 0, confidence) for title, to, confidence in unfiled]
+    with start_shop([*PRODUCTS[:2], *products]) as url:
+        person.page.goto(url)
+        person.page.get_by_role("button", name="Without a category").click()
+        expect(person.rows.last).to_contain_text("nothing fits")
+        person.page.get_by_role("button", name="Accept the 2 sure").click()
+        person.wait_until_saved()
+        assert moves(tmp_path / "decisions.csv") == {"Rug": "Rugs", "Lamp": "Lamps"}
+        person.page.get_by_role("button", name="Suspects").click()
+        person.press("z")
+        expect(person.page.locator("[aria-current] .text")).to_have_text(["Rug"])
+    assert moves(tmp_path / "decisions.csv") == {}
+
+
+def test_a_spot_check_hides_the_audits_opinion_and_ends_with_its_interval(person, start_shop):
+    with start_shop(PRODUCTS) as url:
+        person.page.goto(f"{url}/#spot")
+        expect(person.page.locator("#share")).to_have_text("5 of 5 to go.")
+        expect(person.rows.locator(".to")).to_have_text([""] * 5)
+        person.press("Enter", "n", "n", "n", "n")
+        person.search("teapots", "New category")
+        person.press("Enter")
+        expect(person.page.locator("#share")).to_have_text(
+            "About 20.0% of 5 products were misfiled when audited. The 90% interval is 20.0% to "
+            "20.0%. Another 1 could not be judged, or were settled earlier."
+        )

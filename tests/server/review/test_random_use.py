@@ -26,7 +26,7 @@ SHOWN_PRODUCTS = """() => Object.fromEntries(
 def use_at_random(first, stored, shown, search):
     """After each step the page shows what is stored, and only the row acted on has changed."""
     rng, tabs, states = random.Random(19), [first, first.in_another_tab()], [{}]
-    undone = 0
+    made = undone = 0
     for _ in range(STEPS):
         person, step = rng.choice(tabs), rng.random()
         catch_up(person, shown, states[-1])
@@ -56,7 +56,8 @@ def use_at_random(first, stored, shown, search):
         assert person.page.evaluate(shown) == now
         if now != states[-1]:
             states.append(now)
-    assert undone > 5 and len(states) > 5
+            made += 1
+    assert made > 10 and undone > 5
 
 
 def catch_up(person, shown, expected):

@@ -11,8 +11,6 @@ from wildtext.common.tables import Column, open_table
 from wildtext.products.catalogue.reading import Choices
 from wildtext.products.shops.sheet import without_guard
 
-MAX_TO_CHECK = 20_000
-MAX_UNFLAGGED = 2_000
 # Suggestions at least this confident can be accepted together.
 SURE = 0.9
 
@@ -60,18 +58,8 @@ class Suspect:
         return self.suggestion or (self.similar[0][1] if self.similar else "")
 
 
-@dataclass(frozen=True)
-class Audited:
-    """Flagged products, then those without a category, then the most suspect of the others."""
-
-    suspects: list[Suspect]
-    categories: list[str]
-    products: int
-    # Every product, in that order and without a limit.
-    everything: list[Suspect]
-
-
-def read_audited(path: Path) -> Audited:
+def read_audited(path: Path) -> list[Suspect]:
+    """Flagged products, then those without a category, then the others, most suspect first."""
     roles = (*_NEEDED, *_OPTIONAL)
     wanted = [Column(role, usual=[role], required=False) for role in roles]
     products: dict[str, Suspect] = {}
@@ -89,13 +77,9 @@ def read_audited(path: Path) -> Audited:
             label = Choices.parse(product.read_with).label
             if label in table.columns and not product.listed:
                 product.listed = without_guard(row[table.columns.index(label)])
-    ranked = sorted(
+    return sorted(
         products.values(), key=lambda one: (not one.flagged, not one.needs_a_look, -one.suspicion)
     )
-    to_check = [one for one in ranked if one.needs_a_look][:MAX_TO_CHECK]
-    others = [one for one in ranked if one.title and not one.needs_a_look][:MAX_UNFLAGGED]
-    categories = {name for one in ranked for name in (one.category, one.suggestion) if name}
-    return Audited(to_check + others, sorted(categories), len(products), ranked)
 
 
 def similar_as_cell(similar: Iterable[tuple[str, object]]) -> str:

@@ -54,7 +54,7 @@ def action_routes(review: Review[Any]) -> APIRouter:
     def decisions(source: str, version: str = "") -> JSONResponse:
         """The state, or null if the log is still at `version`."""
         _check_source(review, source)
-        return JSONResponse(None if version == review.log.version else _state(review))
+        return JSONResponse(None if version == review.log.version else versioned_state(review))
 
     @router.post("/action")
     async def act(request: Request) -> JSONResponse:
@@ -68,7 +68,7 @@ def action_routes(review: Review[Any]) -> APIRouter:
             if action.id not in done:
                 undone = _perform(review, action)
                 done.append(action.id)
-        return JSONResponse(_state(review) | {"undone": undone})
+        return JSONResponse(versioned_state(review) | {"undone": undone})
 
     return router
 
@@ -89,7 +89,7 @@ def _perform(review: Review[D], action: Action) -> list[str]:
     return []
 
 
-def _state(review: Review[D]) -> dict[str, Any]:
+def versioned_state(review: Review[D]) -> dict[str, Any]:
     # The version is read first, so that a write in between makes the page ask again.
     return {"version": review.log.version} | review.state()
 

@@ -3,25 +3,32 @@
 import json
 import shlex
 from collections import defaultdict
-from dataclasses import asdict
+from itertools import islice
 from typing import Any, Literal
 
+import numpy as np
 import xxhash
 from fastapi import FastAPI, HTTPException
 from fastapi.responses import HTMLResponse, JSONResponse
 from pydantic import BaseModel, Field
 
 from wildtext.common.errors import WildtextError
+from wildtext.products.auditing.share import COVERAGE, spot_check, wrong_share
 from wildtext.products.catalogue.labels import label_key
 from wildtext.products.review.decisions import Decision, Review
-from wildtext.products.review.suspects import Audited
+from wildtext.products.review.learning import Reranker, group_suspects
+from wildtext.products.review.suspects import Suspect
 from wildtext.server.guards import OWN_PAGE
 from wildtext.server.pages import render
-from wildtext.server.review.actions import action_routes
+from wildtext.server.review.actions import action_routes, versioned_state
 from wildtext.server.web import guarded_app
 
 # A group is decided at one look, so it must fit on a screen.
 _LARGEST_GROUP = 20
+_MOST_TO_CHECK, _MOST_OTHERS = 20_000, 2_000
+
+# Each decided product's decisions, by its position.
+Entries = dict[int, list[dict[str, Any]]]
 
 
 class Choice(BaseModel):
@@ -31,15 +38,20 @@ class Choice(BaseModel):
 
 
 class ProductReview:
-    """A product's key on the page is its position in the audit."""
+    """A product's key on the page is its position in `products`."""
 
-    def __init__(self, audited: Audited, review: Review) -> None:
-        self._audited, self._review, self.log = audited, review, review.log
-        self._products = audited.suspects
-        self._names = [(product.key, product.title) for product in self._products]
+    def __init__(self, products: list[Suspect], review: Review) -> None:
+        self._products, self._review, self.log = products, review, review.log
+        self._names = [(product.key, product.title) for product in products]
         self._places = {name: place for place, name in enumerate(self._names)}
-        seen = [(one.key, one.title, one.category, one.suggestion) for one in self._products]
+        seen = [(one.key, one.title, one.category, one.suggestion) for one in products]
         self.source = xxhash.xxh3_64_hexdigest(json.dumps(seen).encode())
+        self._suspicion = np.array([product.suspicion for product in products])
+        self._least_flagged = min((one.suspicion for one in products if one.flagged), default=0.5)
+        self._reranker = Reranker(products)
+        self._sample: list[int] = spot_check(self._suspicion).tolist()
+        # Every product that has been sent to a page.
+        self._listed: set[int] = set()
 
     def decision(self, choice: dict[str, Any]) -> Decision:
         chosen = Choice.model_validate(choice)
@@ -53,29 +65,64 @@ class ProductReview:
         return [str(self._places[name]) for name in names if name in self._places]
 
     def state(self) -> dict[str, Any]:
-        decisions = {}
-        for name, own in self._review.in_force().items():
-            if (place := self._places.get(name)) is not None:
-                decisions[place] = [self._entry(place, made) for made in own]
-        return {"decisions": decisions}
+        """`raised` are the unflagged products that the decisions have made as suspect as a flag."""
+        decisions = self._decisions()
+        answers = _answers(decisions)
+        suspicion = self._reranker.suspicion(answers)
+        is_raised = (suspicion >= self._least_flagged) & (suspicion > self._suspicion)
+        return {
+            "decisions": decisions,
+            "suspicion": {place: round(float(suspicion[place]), 4) for place in self._listed},
+            "raised": {place: True for place in self._listed if is_raised[place]},
+            "share": self._share(answers),
+        }
 
     def listing(self) -> dict[str, Any]:
+        """Those that need a look, the most suspect of the rest, and any that have a decision."""
+        products, decisions = self._products, self._decisions()
+        ranked = np.argsort(-self._reranker.suspicion(_answers(decisions)), kind="stable").tolist()
+        to_check = (place for place, one in enumerate(products) if one.needs_a_look)
+        others = (at for at in ranked if products[at].title and not products[at].needs_a_look)
+        to_decide = (place for place in to_check if place not in decisions)
+        listed = sorted(
+            {*islice(to_decide, _MOST_TO_CHECK), *islice(others, _MOST_OTHERS), *decisions}
+            | {*self._sample}
+        )
+        self._listed = self._listed | {*listed}
         groups = defaultdict(list)
-        for place, one in enumerate(self._products):
-            groups[(one.category, one.suggestion) if one.needs_a_look else place].append(str(place))
+        for place, first in zip(listed, group_suspects([products[p] for p in listed]), strict=True):
+            groups[first].append(str(place))
         return {
-            "products": [
-                asdict(one) | {"key": str(place), "id": one.key, "asks": one.needs_a_look}
-                for place, one in enumerate(self._products)
-            ],
+            "products": [self._product(place) for place in listed],
             "groups": [
                 group[start : start + _LARGEST_GROUP]
                 for group in groups.values()
                 for start in range(0, len(group), _LARGEST_GROUP)
             ],
-            "spot_check": [],
+            "spot_check": list(map(str, self._sample)),
             "categories": self._review.categories(),
-            "total": self._audited.products,
+            "total": len(products),
+            "judged": int((self._suspicion > 0).sum()),
+        }
+
+    def _product(self, place: int) -> dict[str, Any]:
+        one = self._products[place]
+        rival = "" if one.rival == one.category else one.rival
+        derived = {"asks": one.needs_a_look, "is_sure": one.is_sure, "rival": rival}
+        return vars(one) | derived | {"key": str(place), "id": one.key}
+
+    def _share(self, answers: dict[int, bool]) -> dict[str, float] | None:
+        """None until the spot check is complete."""
+        if not self._sample or not answers.keys() >= {*self._sample}:
+            return None
+        share = wrong_share(self._suspicion, {place: answers[place] for place in self._sample})
+        return share._asdict() | {"coverage": COVERAGE}
+
+    def _decisions(self) -> Entries:
+        return {
+            place: [self._entry(place, made) for made in own]
+            for name, own in self._review.in_force().items()
+            if (place := self._places.get(name)) is not None
         }
 
     def _entry(self, place: int, made: Decision) -> dict[str, Any]:
@@ -85,8 +132,18 @@ class ProductReview:
         return {"judged_label": made.judged_label, "new_label": made.new_label, "settles": settles}
 
 
-def create_app(audited: Audited, name: str, decisions: Review) -> FastAPI:
-    app, review = guarded_app(), ProductReview(audited, decisions)
+def _answers(decisions: Entries) -> dict[int, bool]:
+    """Whether each decided product was misfiled."""
+    return {
+        place: entry["new_label"] != ""
+        for place, entries in decisions.items()
+        for entry in entries
+        if entry["settles"]
+    }
+
+
+def create_app(products: list[Suspect], name: str, decisions: Review) -> FastAPI:
+    app, review = guarded_app(), ProductReview(products, decisions)
     app.include_router(action_routes(review))
 
     @app.get("/")
@@ -95,7 +152,7 @@ def create_app(audited: Audited, name: str, decisions: Review) -> FastAPI:
         return render("products.html", name=name, decisions=path, source=review.source)
 
     @app.get("/page/products", dependencies=OWN_PAGE)
-    def products() -> JSONResponse:
-        return JSONResponse(review.listing())
+    def listing() -> JSONResponse:
+        return JSONResponse(review.listing() | {"state": versioned_state(review)})
 
     return app

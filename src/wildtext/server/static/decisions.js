@@ -104,6 +104,10 @@ export class Decisions {
   #keep(unsaved) {
     this.#unsaved = unsaved;
     document.body.dataset.unsaved = unsaved.length;
-    sessionStorage.setItem("unsaved", JSON.stringify(unsaved.filter(({ action }) => action.kind !== "undo")));
+    try {
+      sessionStorage.setItem("unsaved", JSON.stringify(unsaved.filter(({ action }) => action.kind !== "undo")));
+    } catch {
+      // Too much for the browser to store. It is sent all the same.
+    }
   }
 }

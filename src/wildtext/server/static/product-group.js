@@ -12,10 +12,10 @@ export class ProductGroup {
   #unticked = new Set();
   #settledBefore = "";
 
-  // In a spot check every product needs an answer, and its suspicion is hidden so as not to sway it.
+  // In a spot check every product needs an answer, and the audit's opinion is hidden so as not to sway it.
   constructor(products, page, { isSpotCheck = false } = {}) {
-    const [{ category, suggestion }] = products;
-    Object.assign(this, { products, category, suggestion, isSpotCheck, keys: products.map(({ key }) => key) });
+    const [{ category }] = products;
+    Object.assign(this, { products, category, isSpotCheck, keys: products.map(({ key }) => key) });
     this.#page = page;
   }
 
@@ -23,12 +23,18 @@ export class ProductGroup {
     return this.products.find((product) => product.key === key).title;
   }
 
+  // An unflagged product gets one only once the decisions have raised it, lest a stray Enter move it.
+  get suggestion() {
+    const [{ key, suggestion, rival }] = this.products;
+    return this.isSpotCheck ? "" : suggestion || (this.#isRaised(key) ? rival : "");
+  }
+
   get undecided() {
     return this.products.filter(({ key }) => !this.#verdict(key));
   }
 
   get toCheck() {
-    return this.undecided.filter((product) => this.isSpotCheck || product.asks);
+    return this.undecided.filter((product) => this.isSpotCheck || product.asks || this.#isRaised(product.key));
   }
 
   get open() {
@@ -79,17 +85,18 @@ export class ProductGroup {
     this.#part("from").classList.toggle("left", isDone && Boolean(target));
     this.#part("accept").textContent = `Accept${howMany}`;
     this.#part("accept").disabled = !this.suggestion || !ticked;
-    this.#part("reject").textContent = `${this.suggestion && !this.isSpotCheck ? "Reject" : "Keep"}${howMany}`;
+    this.#part("accept").hidden = this.isSpotCheck;
+    this.#part("reject").textContent = `${this.suggestion ? "Reject" : "Keep"}${howMany}`;
     this.#part("reject").disabled = !ticked;
     this.#part("clear").disabled = !this.keys.some((key) => this.#entries(key).length);
   }
 
   #standing() {
     if (this.isSpotCheck) return "Is it misfiled?";
-    if (this.category) return `${percent(this.suspicion)} suspect`;
+    if (this.category) return this.suspicion > 0 ? `${percent(this.suspicion)} suspect` : "not judged";
     if (!this.suggestion) return "nothing fits";
-    const least = Math.min(...this.undecided.map(({ confidence }) => confidence ?? NaN));
-    return Number.isNaN(least) ? "not filed" : `suggestion ${percent(least)} sure`;
+    const least = Math.min(...this.undecided.map(({ confidence }) => confidence));
+    return least ? `suggestion ${percent(least)} sure` : "not filed";
   }
 
   // After a decision on some, the ticks pass to those that are left.
@@ -102,6 +109,10 @@ export class ProductGroup {
 
   get #ticked() {
     return this.products.filter(({ key }) => !this.#unticked.has(key));
+  }
+
+  #isRaised(key) {
+    return Boolean(this.#page.decisions.state.raised?.[key]);
   }
 
   #entries(key) {

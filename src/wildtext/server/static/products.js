@@ -6,7 +6,7 @@ import { count, element, reporting } from "./page.js";
 import { ProductGroup, decideProducts, verdictOf } from "./product-group.js";
 import { ReviewList } from "./review-list.js";
 
-let audit = { products: [], groups: [], spot_check: [], categories: [], total: 0 };
+let audit = { products: [], groups: [], spot_check: [], categories: [], total: 0, judged: 0 };
 let lists = { suspects: [], unfiled: [], spot: [] };
 let shown = null;
 
@@ -63,9 +63,11 @@ function refresh(isOwnAction = false) {
 function spotCheckResult() {
   const [left, { share }] = [toCheck(lists.spot), decisions.state];
   if (left.length || !share) return `${count(left)} of ${count(lists.spot)} to go.`;
+  const unjudged = audit.total - audit.judged;
   return (
-    `About ${percent(share.estimate)} of the products were misfiled. ` +
-    `The ${Math.round(100 * share.coverage)}% interval is ${percent(share.low)} to ${percent(share.high)}.`
+    `About ${percent(share.estimate)} of ${audit.judged.toLocaleString()} products were misfiled when audited. ` +
+    `The ${Math.round(100 * share.coverage)}% interval is ${percent(share.low)} to ${percent(share.high)}.` +
+    (unjudged ? ` Another ${unjudged.toLocaleString()} could not be judged, or were settled earlier.` : "")
   );
 }
 
@@ -76,12 +78,14 @@ element("accept-sure").onclick = () => {
 };
 
 reporting(async () => {
-  [audit] = await Promise.all([get("page/products"), decisions.saved()]);
+  await decisions.saved();
+  audit = await get("page/products");
+  decisions.state = audit.state;
   const byKey = new Map(audit.products.map((product) => [product.key, product]));
   const groups = audit.groups.map((keys) => new ProductGroup(keys.map((key) => byKey.get(key)), page));
   lists = {
     suspects: groups.filter(({ category }) => category),
-    unfiled: groups.filter(({ category }) => !category),
+    unfiled: groups.filter(({ category }) => !category).sort((a, b) => b.products[0].confidence - a.products[0].confidence),
     spot: audit.spot_check.map((key) => new ProductGroup([byKey.get(key)], page, { isSpotCheck: true })),
   };
   const names = [location.hash.slice(1), ...Object.keys(lists)];
