@@ -72,9 +72,3 @@ char_bert_no_stem_model:
   type: wildtext.datasets.Model
   filepath: data/06_models/${globals:env}/char_bert_no_stem
   model: wildtext.charbert.classifier.CharBertClassifier
-
-baseline_results:
-  type: wildtext.datasets.File
-  filepath: data/07_model_output/${globals:env}/baseline_results.json
-  dataset: json.JSONDataset
-  optional: true

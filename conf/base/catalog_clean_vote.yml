@@ -13,6 +13,13 @@ cleaned_given_splits:
   type: wildtext.datasets.Parquet
   filepath: data/02_intermediate/${globals:env}/cleaned_given_splits
 
+# The cleaning rules that rewrite a string, which every model of this corpus applies
+rewriting_rules:
+  type: wildtext.datasets.File
+  filepath: data/02_intermediate/${globals:env}/rewriting_rules.json
+  dataset: json.JSONDataset
+  optional: true
+
 # text, label, count, confidence, top_confidence
 votes:
   type: wildtext.datasets.Parquet

@@ -33,3 +33,10 @@ funnel:
   filepath: data/08_reporting/${globals:env}/funnel.csv
   dataset: pandas.CSVDataset
   metadata: {scores: "corpus.{stage}.overall"}
+
+# stage, rule, strings, reason, examples: what each rule takes out of the funnel
+losses:
+  type: wildtext.datasets.Report
+  filepath: data/08_reporting/${globals:env}/losses.csv
+  dataset: {type: pandas.CSVDataset, load_args: {keep_default_na: false}}
+  optional: true

@@ -11,6 +11,9 @@ cleaning:
   min_letters: 2  # 8
   max_characters: 254  # 8
   max_words: 63  # 9
+  # Your own rules, with RE2's patterns. They see the strings as rules 1 to 7 leave them.
+  # replace: {postcodes: {pattern: '\b\d{5}\b', with: ' '}}
+  # drop: {emails: '@'}
 
 voting:
   majority: 0.5  # a label needs strictly more than this share of a string's occurrences

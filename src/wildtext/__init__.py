@@ -10,6 +10,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from wildtext.common.errors import WildtextError
+from wildtext.common.own_code import own_folders
 
 if TYPE_CHECKING:
     from wildtext.matcher.matcher import Matcher
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from wildtext.matcher.train.outcome import Training
 
 __version__ = "0.2.0"
+__path__.extend(own_folders())
 __all__ = ["Match", "Matcher", "Result", "Training", "WildtextError", "audit", "train"]
 
 if sys.platform == "darwin":

@@ -94,3 +94,32 @@ def test_cleaned_text_is_tidy_and_no_row_is_lost(texts):
         assert row["cleaned"] == " ".join(row["cleaned"].split())
         assert row["cleaned"] == cleaned(row["text"]), "a string's neighbours must not matter"
         assert (row["dropped_by"] == "min_letters") == (sum(map(str.isalpha, row["cleaned"])) < 2)
+
+
+def test_the_owners_replacements_follow_the_papers_rules_in_the_order_written():
+    postcodes = {"pattern": r"\b\d{5}\b", "with": " "}
+    short = {"pattern": r"(univ)ersity (\w+)$", "with": r"\2 \1"}
+    text = "<b>University</b> 12345 Elm 67890"
+    assert cleaned(text, replace={"postcodes": postcodes, "short": short}) == "elm univ"
+    assert cleaned(text, replace={"short": short, "postcodes": postcodes}) == "university elm"
+    assert cleaned(text, replace={"postcodes": None}) == "university 12345 elm 67890"
+
+
+def test_a_dropped_string_carries_the_first_rule_that_it_breaks():
+    drop = {"off": None, "emails": "@", "schools": "edu$"}
+    found = [dropped_by(text, drop=drop) for text in ("a@b.edu", "b.edu", "@", "7", "elm")]
+    assert found == ["emails", "schools", "emails", "min_letters", None]
+
+
+@pytest.mark.parametrize(
+    ("rules", "message"),
+    [
+        ({"drop": {"ahead": "(?=a)"}}, "RE2"),
+        ({"drop": {"all": ""}}, "at least 1 character"),
+        ({"drop": {"no_majority": "a"}}, "name"),
+        ({"replace": {"group": {"pattern": "a", "with": r"\1"}}}, "RE2"),
+    ],
+)
+def test_a_bad_rule_is_refused(rules, message):
+    with pytest.raises(ValueError, match=message):
+        CleaningRules(**rules)

@@ -6,8 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from wildtext.corpus import open_sets, summaries
-from wildtext.corpus.changes import compare_corpora
 from wildtext.corpus.partition import Partitioning, add_subsets, draw_splits
+from wildtext.datasets.history import PastVersion
+from wildtext.datasets.provenance import Provenance
+from wildtext.pipelines.clean_vote.changes import describe_changes
 
 
 def corpus(sizes):
@@ -174,10 +176,13 @@ def test_a_raw_near_copy_of_a_test_string_is_marked_as_test(engine, stored, rows
     }
 
 
-def test_changes_between_two_corpora(stored):
+def test_changes_between_two_corpora(stored, tmp_path):
     before = stored("text label", [("same", "a"), ("lost", "a"), ("moved", "a")])
     after = stored("text label", [("same", "a"), ("moved", "b"), ("new", "b"), ("newer", "b")])
-    changes = compare_corpora(before, after, examples=1)
-    assert (changes.gained.count, len(changes.gained.examples)) == (2, 1)
-    assert changes.lost.examples == [{"text": "lost", "before": "a", "after": None}]
-    assert changes.relabelled.examples == [{"text": "moved", "before": "a", "after": "b"}]
+    history = [PastVersion(tmp_path / "v1/voted", Provenance(), lambda: before)]
+    text = describe_changes(after, history, stored("id name", [("a", "Elm")]), tmp_path)
+    assert "since version v1: 2 gained, 1 lost, 1 relabelled." in text
+    assert text.splitlines()[-2:] == [
+        "  lost        'lost'  [Elm]",
+        "  relabelled  'moved'  [Elm -> b]",
+    ]

@@ -12,7 +12,7 @@ from kedro.io import DatasetError, Version
 
 from wildtext.common.errors import WildtextError
 from wildtext.datasets import Folder, History, Parquet, Report, Source, Workspace
-from wildtext.datasets.provenance import Provenance, Recipe
+from wildtext.datasets.provenance import Recipe
 
 TABLE = pa.table({"text": ["yale", "mit", None], "ids": [["1"], ["2", "3"], []]})
 FIRST = Version(None, "2020-01-01T00.00.00.000Z")
@@ -141,12 +141,12 @@ def test_a_glob_may_lie_in_a_folder_with_brackets(tmp_path):
     assert Source(parameter="sources.dump", location=glob).load() == glob
 
 
-def test_an_announced_version_counts_only_once_its_data_follows(tmp_path):
-    saved(tmp_path, TABLE)
-    Parquet(filepath=str(tmp_path), version=Version(None, "2999")).announce(Provenance())
-    assert Parquet(filepath=str(tmp_path)).load().to_table() == TABLE
-    saved(tmp_path, TABLE)
-    assert not (tmp_path / "2999").exists()
+def test_a_version_is_never_overwritten(tmp_path):
+    dataset = Parquet(filepath=str(tmp_path), version=FIRST)
+    dataset.save(TABLE)
+    with pytest.raises(DatasetError, match="never overwritten"):
+        dataset.save(TABLE.slice(1))
+    assert dataset.load().to_table() == TABLE
 
 
 def test_a_workspace_counts_the_time_of_killed_attempts(tmp_path):

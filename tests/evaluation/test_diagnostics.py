@@ -35,3 +35,10 @@ def test_without_unknown_strings_their_share_is_absent():
     points = Diagnostics.of(KNOWN, UNKNOWN[:0]).operating_points
     assert {point.unknown_accepted for point in points} == {None}
     assert points[0].threshold == 0
+
+
+def test_thresholds_just_under_one_are_printed_apart():
+    sure = [0.5, 0.99991, 0.999992, 0.9999993]
+    known = pd.DataFrame({"text": "a", "label": "x", "prediction": "x", "confidence": sure})
+    digits = Diagnostics.of(known, known[:0], sure).digits
+    assert [f"{value:.{digits}g}" for value in sure] == ["0.5", "0.99991", "0.999992", "0.999999"]

@@ -1,4 +1,4 @@
-"""`kedro run --pipeline=baselines` in a new project, on files in the LoT-insts release's layout."""
+"""`lotinsts` and `baselines` under a plain runner, on files in the LoT-insts release's layout."""
 
 import itertools
 
@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 import yaml
 
+from wildtext.baselines.naive_bayes import NaiveBayes
 from wildtext.charbert.model import CharBert
 from wildtext.cli import pipelines
 from wildtext.evaluation.methods import METHODS
@@ -18,6 +19,7 @@ PARAMETERS = {
     "sources": {"mentions": "release"},
     **dict.fromkeys(["pretraining", "classifier", "contrastive"], BRIEF),
     **dict.fromkeys(["bert_classifier", "further_pretraining"], BRIEF),
+    "cleaning": {"replace": {"short": {"pattern": "university", "with": "univ"}}},
     "fasttext": {"epochs": 100},
     "scool": {"all_words_weight": [1.0], "fuzzy_weight": [1.0], "threshold": [0.9, 1.0]},
     "companydepot": {"leaves": [4], "accept_above": [None]},
@@ -51,15 +53,14 @@ def write_release(folder):
 
 
 @pytest.fixture(scope="module")
-def project(tmp_path_factory):
+def project(tmp_path_factory, run_plainly):
     folder = tmp_path_factory.mktemp("project")
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
-        patch.delenv("MLFLOW_TRACKING_URI", raising=False)
         pipelines.init()
         write_release(folder / "release")
         (folder / "conf/local/parameters.yml").write_text(yaml.safe_dump(PARAMETERS))
-        pipelines.run("baselines")
+        run_plainly(folder, "lotinsts", "baselines")
     return folder
 
 
@@ -73,6 +74,17 @@ def test_one_table_has_every_method(table):
     assert table[["csc_macro_f1_overall", "strings_per_second"]].notna().all(axis=None)
     for column in ("osc_auc_overall", "osv_accuracy_overall"):
         assert list(table.index[table[column].isna()]) == ["scool", "companydepot"]
+
+
+@pytest.mark.parametrize("model", METHODS)
+def test_every_confidence_is_from_zero_to_one(project, model):
+    (folder,) = project.glob(f"data/07_*/sample/{model}_predictions/*/*/")
+    assert pd.read_parquet(folder).query("split != 'pairs'")["confidence"].between(0, 1).all()
+
+
+def test_a_model_has_its_corpus_rules_without_the_hooks(project):
+    (folder,) = project.glob("data/06_models/sample/naive_bayes/*/*/")
+    assert NaiveBayes.load(folder).rules.replace["short"].replacement == "univ"
 
 
 def test_the_given_splits_and_pairs_are_the_ones_scored(table):

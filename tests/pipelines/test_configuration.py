@@ -13,7 +13,6 @@ from wildtext.datasets.stored import Stored
 from wildtext.pipeline_registry import LOTINSTS
 from wildtext.workflow.config import flatten, is_within
 from wildtext.workflow.lineage import datasets_of
-from wildtext.workflow.undrawn import undrawn_inputs
 
 CONF = Path(__file__).parents[2] / "conf"
 
@@ -49,9 +48,7 @@ def test_every_node_can_run_alone_on_outputs_kept_apart_by_environment(graph, co
     assert {name for name in graph.inputs() if name not in catalog} == set()
     outputs = datasets_of(Stored, graph.all_outputs(), catalog)
     assert set(outputs) == graph.all_outputs()
-    paths = [
-        Path(dataset._filepath).relative_to(context.project_path) for dataset in outputs.values()
-    ]
+    paths = [dataset.root.relative_to(context.project_path) for dataset in outputs.values()]
     assert {(path.parts[0], path.parts[2]) for path in paths} == {
         ("data", context.config_loader["globals"]["env"])
     }
@@ -70,17 +67,12 @@ def test_the_first_releases_conf_serves_every_node_of_today(graph, tmp_path, env
 
 def test_no_catalog_entry_is_unused(graph, context):
     entries = {name for name in context.config_loader["catalog"] if "{" not in name}
-    assert entries - graph.datasets().union(*map(undrawn_inputs, graph.nodes)) == set()
+    assert entries - graph.datasets() == set()
 
 
 def test_kedro_can_read_every_nodes_annotations(graph):
     """Where it cannot, it hands the node its parameters unchecked."""
     assert all(get_type_hints(node.func) for node in graph.nodes)
-
-
-def test_lotinsts_draws_no_bookkeeping(graph):
-    free = {name for name in pipelines["lotinsts"].inputs() if not name.startswith("params:")}
-    assert not {name for name in free if name.endswith(("_workspace", "_history", "_scores"))}
 
 
 def test_a_tag_chooses_the_corpus_or_one_models_nodes(graph):

@@ -5,7 +5,6 @@ One run serves every test. It is killed during training, and then brought up to 
 
 import contextlib
 import io
-import os
 import re
 import shutil
 import signal
@@ -22,9 +21,10 @@ import pyarrow.parquet as pq
 import pytest
 import yaml
 from kedro.framework.project import configure_project
+from kedro_viz.api.rest.responses.run_events import get_run_status_response
 from kedro_viz.data_access import DataAccessManager
 from kedro_viz.integrations.kedro.data_loader import load_data
-from kedro_viz.models.flowchart.node_metadata import DataNodeMetadata
+from kedro_viz.models.flowchart.node_metadata import DataNodeMetadata, TaskNodeMetadata
 from kedro_viz.server import populate_data
 from nbclient import NotebookClient
 
@@ -32,6 +32,7 @@ from wildtext.cli import cli, pipelines
 from wildtext.common.errors import WildtextError
 from wildtext.registry.labelled import LABELLED
 from wildtext.registry.public_corpus import CORPUS_FILE
+from wildtext.workflow.session import with_upstream
 from wildtext.workflow.tracking.store import Store
 
 TINY = {
@@ -45,16 +46,6 @@ TINY = {
 }
 MODELS = {"naive_bayes", "char_bert", "char_bert_contrastive", "matcher_strings", "matcher"}
 KEDRO_RUN = [sys.executable, "-m", "kedro", "run", "--pipeline=lotinsts"]
-OWN_PIPELINE = """
-import mlflow
-from kedro.pipeline import Node, Pipeline
-
-def count(partition):
-    mlflow.log_metric("strings", partition.count_rows())
-
-def create_pipeline():
-    return Pipeline([Node(count, "partition", None, name="count")])
-"""
 
 
 def printed(command, **options):
@@ -87,23 +78,18 @@ def finished(tmp_path_factory):
 
 
 @pytest.fixture
-def project(finished, tmp_path, monkeypatch):
+def project(finished, tmp_path, monkeypatch, own_imports):
     """A copy to change."""
     folder = tmp_path / "project"
     shutil.copytree(finished[0], folder)
     monkeypatch.chdir(folder)
     monkeypatch.delenv("MLFLOW_TRACKING_URI", raising=False)
-    # Kedro adds the project's src/ to both.
-    monkeypatch.setattr(sys, "path", list(sys.path))
-    monkeypatch.setenv("PYTHONPATH", os.environ.get("PYTHONPATH", ""))
     return folder
 
 
 def runs_in(project, condition):
-    client = Store(project).client
-    return client.search_runs(
-        [client.get_experiment_by_name("wildtext-sample").experiment_id], condition
-    )
+    store = Store(project)
+    return store.client.search_runs(store.experiments(), condition)
 
 
 def test_a_killed_run_goes_on_from_its_checkpoint(finished, project):
@@ -154,21 +140,36 @@ def test_the_run_has_every_score_its_parameters_and_a_report_that_names_it(finis
     )
 
 
-def test_every_model_answers_raw_strings_from_mlflow_even_in_a_moved_project(project):
+def test_every_model_answers_raw_strings_from_mlflow_without_a_copy(finished):
+    project, _ = finished
     (predictions,) = project.glob("data/07_*/sample/char_bert_predictions/*/*/")
     clean = pd.read_parquet(predictions).head(5)
-    raw = pd.DataFrame({"text": "<b>" + clean["text"].str.upper() + "</b>"})
+    raw = [*("<b>" + clean["text"].str.upper() + "</b>"), None]
     with Store(project).as_default("0"):
         models = {
             name: mlflow.pyfunc.load_model(f"models:/wildtext-sample-{name}/latest")
             for name in (*MODELS, "everyday_matcher")
         }
     answers = {name: model.predict(raw) for name, model in models.items()}
-    assert {tuple(table.columns) for table in answers.values()} == {("id", "confidence")}
-    assert answers["char_bert"]["id"].tolist() == clean["prediction"].tolist()
+    institutions = pd.read_parquet(next(project.glob("data/*/sample/institutions/*/*/")))
+    names = dict(zip(institutions["id"], institutions["name"], strict=True))
+    for table in answers.values():
+        assert table["name"].tolist() == [names.get(id, "") for id in table["id"]]
+        assert table["confidence"].between(0, 1).all()
+        assert table.iloc[-1].tolist() == ["", "", 0]
+    assert answers["char_bert"]["id"].tolist()[:-1] == clean["prediction"].tolist()
     logged = [file for file in project.glob("mlartifacts/*/models/**/*") if file.is_file()]
-    assert max(file.stat().st_size for file in logged) < 2000
-    assert all(project.as_uri() in file.read_text() for file in logged if file.suffix == ".json")
+    assert max(file.stat().st_size for file in logged) < 10_000
+
+
+def test_the_report_accounts_for_every_string(finished):
+    reports = finished[0] / "data/08_reporting/sample"
+    funnel = pd.read_csv(reports / "funnel.csv", index_col="stage")["strings"]
+    losses = pd.read_csv(reports / "losses.csv")
+    lost = -funnel.diff()[["cleaned", "voted", "filtered"]]
+    assert losses.groupby("stage")["strings"].sum().to_dict() == lost.to_dict()
+    page = (reports / "report.html").read_text(encoding="utf-8")
+    assert all(row.reason in page and f"−{row.strings:,}" in page for row in losses.itertuples())
 
 
 def test_a_sweep_of_finetuning_runs_no_corpus_stage_and_its_points_compare(project):
@@ -191,17 +192,64 @@ def test_a_sweep_of_finetuning_runs_no_corpus_stage_and_its_points_compare(proje
     assert all(float(low) <= float(change) <= float(high) for _, change, low, high in rows)
 
 
-def test_the_owners_pipeline_runs_and_shows_in_mlflow_and_kedro_viz(project):
-    subprocess.run([*KEDRO_RUN[:3], "pipeline", "create", "mine"], check=True, capture_output=True)
-    (project / "src/wildtext/pipelines/mine/pipeline.py").write_text(OWN_PIPELINE)
-    pipelines.run("mine")
-    (run,) = runs_in(project, "attributes.run_name = 'mine.count'")
-    assert run.data.metrics["strings"] > 100
+def test_the_owner_adds_a_rule_a_pipeline_a_model_and_a_hook(finished, project, follow_docs):
+    def command(*arguments):
+        return subprocess.check_output([sys.executable, "-m", *arguments], text=True)
 
+    def stale(name):
+        return dict(
+            line.split(maxsplit=1) for line in printed(pipelines.stale, pipeline=name).splitlines()
+        )
+
+    before = set(finished[0].rglob("*"))
+    for name, recipe in (("sizes", "Add a pipeline"), ("nearest", "Add a model")):
+        command("kedro", "pipeline", "create", name)
+        follow_docs(recipe)
+    follow_docs("Add a hook")
+    assert "1 passed" in command("pytest", "-q")
+    reports = {"evaluate.gather", "evaluate.tabulate", "evaluate.report"}
+    assert set(stale("nearest")) == {"nearest.fit", "nearest.score_nearest", *reports}
+    follow_docs("Add a cleaning rule")
+    now_stale = stale("lotinsts")
+    assert "cleaning.drop.emails: None -> '@'" in now_stale["clean_vote.clean"]
+    every = {node.name for node in with_upstream("lotinsts").nodes}
+    assert set(now_stale) == {name for name in every if not name.startswith("mag_ingest")}
+
+    stages = "clean_vote,dedup_graph,partition,sizes,nearest"
+    command("kedro", "run", f"--pipelines={stages}", "--tags=corpus,nearest")
+    pipelines.run("sizes")
+    cli.main(["run", "--nodes", "evaluate.gather,evaluate.tabulate"], standalone_mode=False)
+    # This process has no hook, so a hook that only watches made nothing stale.
+    assert stale("sizes") == {}
+    outputs = project / "data/08_reporting/sample"
+    assert pd.read_csv(outputs / "comparison.csv")["model"].tolist() == ["nearest"]
+    assert "emails" in pd.read_csv(outputs / "losses.csv")["rule"].tolist()
+
+    (run,) = runs_in(project, "tags.hooks = 'MemoryHook'")
+    assert run.data.params["cleaning.replace.postcodes.with"] == " "
+    assert run.data.metrics["csc.nearest.overall.accuracy"] > 0.15
+    assert runs_in(project, "attributes.run_name = 'nearest.fit' and metrics.megabytes > 1")
+    assert runs_in(project, "attributes.run_name = 'sizes.count' and metrics.largest_class > 1")
+    with Store(project).as_default("0"):
+        model = mlflow.pyfunc.load_model("models:/wildtext-sample-nearest/latest")
+    known = model.get_raw_model().texts[0]
+    assert model.predict([f"12345 {known.upper()}"])["confidence"].tolist() == [1]
+    assert "emails" in model.get_raw_model().rules.drop
+    # The project is a copy, and MLflow's own paths are absolute.
+    assert set(finished[0].rglob("*")) == before
+
+
+def test_kedro_viz_has_previews_sizes_source_files_and_the_last_run(project):
     viz = DataAccessManager()
     populate_data(viz, *load_data(project))
     drawn = {node.name: node for node in viz.get_nodes_for_registered_pipeline()}
-    assert "count" in drawn
+    assert TaskNodeMetadata(task_node=drawn["clean"]).filepath.endswith("clean_vote/nodes.py")
+    rows = pd.read_csv("data/08_reporting/sample/funnel.csv", index_col="stage")["strings"]
+    assert DataNodeMetadata(data_node=drawn["partition"]).stats["rows"] == rows["filtered"]
+    last_run = get_run_status_response()
+    assert last_run.nodes[drawn["fit_char_bert"].id].duration > 0
+    size = next(project.glob("data/*/sample/partition/*/*/*.parquet")).stat().st_size
+    assert size <= last_run.datasets[drawn["partition"].id].size < size + 1000
     viz.create_modular_pipelines_tree_for_registered_pipeline()
     assert viz.get_sorted_layers_for_registered_pipeline()[::7] == ["raw", "reporting"]
     previews = {

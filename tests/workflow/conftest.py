@@ -140,7 +140,7 @@ def toy(tmp_path, monkeypatch, tracking_uri):
         "result": entry("Report", "08_reporting/result.txt", dataset="text.TextDataset", show=True),
         "total": entry("Report", "08_reporting/total.txt", dataset="text.TextDataset"),
     }
-    toy.write("base/catalog.yml", catalog)
+    toy.write("base/catalog_evaluate.yml", catalog)
     (toy.folder / "in.txt").write_text("a of yale oxford")
 
     monkeypatch.chdir(toy.folder)

@@ -1,6 +1,9 @@
+from functools import partial
+
 import mlflow
 
 from wildtext.workflow.pruning import prune
+from wildtext.workflow.sweep import grid_points, sweep
 
 MODEL = "wildtext-sample-word"
 
@@ -36,3 +39,32 @@ def test_pruning_keeps_the_latest_what_they_came_from_and_what_has_an_alias(toy)
     ]
     champion = mlflow.pyfunc.load_model(f"models:/{MODEL}@champion")
     assert champion.get_raw_model().words == ["oxford"]
+
+
+def test_pruning_keeps_what_was_copied_or_registered_under_another_name(toy):
+    client = mlflow.MlflowClient()
+    toy.run(params={"rules": {"min_letters": 5}})
+    copy = client.copy_model_version(f"models:/{MODEL}/latest", "production")
+    client.set_registered_model_alias("production", "live", copy.version)
+    point = sweep(
+        "lotinsts", grid_points(["rules.min_letters=3,4", "seed=1"]), {}, partial(toy.session, None)
+    )
+    swept = client.get_run(next(point).run_id).outputs.model_outputs[0].model_id
+    list(point)
+    mlflow.register_model(f"models:/{swept}", "from-sweep")
+    toy.run()
+
+    assert prune(toy.session().load_context(), keep=1, sweeps=True, delete=True)["sweeps"]
+    for uri, words in (("production@live", ["oxford"]), ("from-sweep/latest", ["yale", "oxford"])):
+        assert mlflow.pyfunc.load_model(f"models:/{uri}").get_raw_model().words == words
+
+
+def test_pruning_keeps_the_models_of_another_store(toy, monkeypatch):
+    toy.run(params={"rules": {"min_letters": 5}})
+    toy.run(params={"rules": {"min_letters": 3}})
+    # Release 0.1 did not note where it had registered a model.
+    next(toy.catalog()["word_model"].path.parent.glob("registry-*")).unlink()
+    toy.run(params={"seed": 1})
+    monkeypatch.delenv("MLFLOW_TRACKING_URI")
+    assert "word_model" not in prune(toy.session().load_context(), 1, sweeps=False, delete=True)
+    assert len(versions(toy, "word_model")) == 3

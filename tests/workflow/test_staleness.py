@@ -81,3 +81,22 @@ def test_baselines_use_the_stored_corpus_unless_there_is_none_or_params_change_i
     assert toy.run(params=LONGER, **baselines) == ["count"]
     assert toy.run(**baselines) == ["count"]
     assert toy.run(params={"rules": {"min_letters": 5}}, **baselines) == everything
+
+
+class Replacing:
+    def before_node_run(self, inputs):
+        return {"params:seed": 1}
+
+
+class Watching:
+    def before_node_run(self, node):
+        print(node.name)
+
+
+def test_only_a_hook_that_replaces_inputs_makes_nodes_stale(toy, monkeypatch):
+    toy.run()
+    monkeypatch.setattr("wildtext.workflow.lineage.own_hooks", lambda: [Watching()])
+    assert stale(toy) == {}
+    monkeypatch.setattr("wildtext.workflow.lineage.own_hooks", lambda: [Replacing()])
+    assert all("the code of" in reasons[0] for reasons in stale(toy).values())
+    assert len(stale(toy)) == 3

@@ -55,6 +55,8 @@ def test_a_sweep_reuses_what_it_can_and_leaves_the_project_as_it_was(toy):
     assert runs[2].info.run_name == "lotinsts rules.min_letters=3, seed=0"
     assert [run.data.params["seed"] for run in runs] == ["0", "1", "0", "1"]
     assert [run.data.metrics["toy.word.overall.known"] for run in runs] == [3, 3, 2, 2]
+    made_first = toy.catalog()["words"].provenance.run.id
+    assert runs[0].data.tags["reused_runs"] == made_first
     assert results_table(results).split()[-5:] == ["toy.word.overall.known", "3", "3", "2", "2"]
 
     assert run_sweep(toy, "rules.min_letters=2,3", "seed=0,1") == results

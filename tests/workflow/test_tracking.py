@@ -1,11 +1,16 @@
+import json
 import subprocess
 import sys
+from pathlib import Path
 
 import mlflow
 import pandas as pd
 import pytest
 from kedro.pipeline import Node
 from mlflow import MlflowClient
+
+from wildtext.common.errors import WildtextError
+from wildtext.workflow.tracking.serving import POINTER
 
 
 def latest_runs(client):
@@ -82,9 +87,42 @@ def test_a_model_is_registered_once_and_answers_from_the_catalogs_files(toy):
     toy.run(only_missing_outputs=True)
     assert len(versions()) == before + 1
     model = mlflow.pyfunc.load_model("models:/wildtext-sample-word/latest")
-    answers = model.predict(pd.DataFrame({"text": ["yale", "mit", None]}))
-    assert answers.to_dict("list") == {"id": ["yale", "", ""], "confidence": [1, 0, 0]}
+    texts, ids = ["yale", "mit", None], ["yale", "", ""]
+    for given in (texts, pd.DataFrame({"row": range(3), "text": texts}), {"text": texts}):
+        answers = model.predict(given).to_dict("list")
+        assert answers == {"id": ids, "name": ids, "confidence": [1, 0, 0]}
+    logged = MlflowClient().get_logged_model(model.model_id)
+    assert {metric.key: metric.value for metric in logged.metrics} == {"toy.word.overall.known": 3}
+    assert "wildtext-sample-word" in logged.tags["mlflow.modelVersions"]
     assert [file.parts[-4] for file in toy.folder.rglob("words.json")] == ["model"]
+
+
+def test_only_the_catalog_chooses_a_logged_models_class(toy):
+    toy.run()
+    pointer = Path(
+        mlflow.artifacts.download_artifacts("models:/wildtext-sample-word/latest"), POINTER
+    )
+    assert "WordModel" not in pointer.read_text()
+
+    def load_as(model):
+        folder = json.loads(pointer.read_text())["folder"]
+        pointer.write_text(json.dumps({"model": model, "folder": folder}))
+        return mlflow.pyfunc.load_model(str(pointer.parent))
+
+    # As release 0.1 wrote it.
+    assert load_as("wildtext.WordModel").predict(["yale"])["id"].tolist() == ["yale"]
+    with pytest.raises(WildtextError, match="the catalog has no model this"):
+        load_as("this.Model")
+    assert "this" not in sys.modules
+
+
+def test_a_partial_run_names_the_parameters_and_run_that_made_its_inputs(toy, caplog):
+    toy.run(params={"rules": {"min_letters": 3}})
+    first = latest_runs(MlflowClient())["lotinsts"].info.run_id
+    assert "Stored inputs" not in caplog.text
+    toy.run(from_nodes=["train"])
+    assert "made with rules.min_letters=3, not 2." in caplog.text
+    assert latest_runs(MlflowClient())["lotinsts"].data.tags["reused_runs"] == first
 
 
 def test_failed_and_killed_runs_are_marked(toy):

@@ -9,6 +9,7 @@ from typing import Self
 import lightgbm
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import expit
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
 
@@ -45,7 +46,6 @@ def hold_out(examples: Examples, most: int, rng: np.random.Generator) -> NDArray
 @dataclass
 class CompanyDepot(NameModel):
     kind = "companydepot"
-    least_confidence = -np.inf
 
     index: SearchIndex
     settings: CompanyDepotSettings
@@ -82,7 +82,7 @@ class CompanyDepot(NameModel):
         return f"tantivy, LambdaMART, {rejecting}"
 
     def classify(self, cleaned: Sequence[str]) -> Predictions:
-        """The answer's confidence is the SVM's margin."""
+        """The answer's confidence is the logistic function of the SVM's margin."""
         labels, confidence = [], np.empty(len(cleaned))
         for block in blocks(len(cleaned), "Searching"):
             answers = self._answer([retrieve(t, self.index, self.settings) for t in cleaned[block]])
@@ -111,7 +111,7 @@ class CompanyDepot(NameModel):
         for number, winner in zip(answerable, winners, strict=True):
             if self.accept_above is None or margins[number] > self.accept_above:
                 labels[number] = self.index.label(found[number].rows[winner])
-        return Predictions(labels, margins)
+        return Predictions(labels, expit(margins))
 
 
 def _retrieve_all(

@@ -99,7 +99,6 @@ class PairBatches(ResampledBatches):
 @dataclass
 class ContrastiveModel(OpenSetNameModel):
     kind = "char_bert_contrastive"
-    least_confidence = -np.inf
 
     encoder: Encoder
     settings: Contrastive
@@ -139,13 +138,13 @@ class ContrastiveModel(OpenSetNameModel):
         return f"{self.encoder.description}, {len(self.anchors):,} anchors"
 
     def classify(self, cleaned: Sequence[str]) -> Predictions:
-        """The nearest anchors' majority; the nearer the nearest, the surer."""
+        """The nearest anchors' majority. The confidence is 1 / (1 + d) for the nearest one."""
         labels, confidence = [], np.empty(len(cleaned))
         for block in blocks(len(cleaned), "Classifying"):
             features = self._features(cleaned[block])
             distances, nearest = nearest_anchors(features, self.anchors, self.settings.neighbours)
             labels += [self.classes[label] for label in majority(self.anchor_labels[nearest])]
-            confidence[block] = -distances[:, 0].numpy()
+            confidence[block] = 1 / (1 + distances[:, 0].double().numpy())
         return Predictions(labels, confidence)
 
     def compare(self, left: Sequence[str], right: Sequence[str]) -> NDArray[np.floating]:

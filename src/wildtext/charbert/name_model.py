@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 from wildtext.common.errors import WildtextError
 from wildtext.common.storage import read_manifest, write_manifest
 from wildtext.corpus.cleaning import CleaningRules
-from wildtext.corpus.raw_strings import clean_strings, rules_in_provenance
+from wildtext.corpus.raw_strings import clean_strings, stored_rules
 from wildtext.evaluation.interface import Predictions
 
-FORMAT_VERSION = 2  # 1 had no cleaning rules
+FORMAT_VERSION = 3  # 1 had no cleaning rules, and 2 none of the owner's
 
 Manifest = dict[str, Any]
 
@@ -24,7 +24,6 @@ class NameModel(ABC):
     """A method names its `kind`, and gives `classify`, `write_files` and `read_files`."""
 
     kind: ClassVar[str]
-    least_confidence: ClassVar[float] = 0.0
     rules = CleaningRules()
 
     @abstractmethod
@@ -51,12 +50,12 @@ class NameModel(ABC):
         filled = [bool(text.strip()) for text in cleaned]
         return Predictions(
             [label if has else "" for label, has in zip(answers.labels, filled, strict=True)],
-            np.where(filled, answers.confidence, self.least_confidence),
+            np.where(filled, answers.confidence, 0.0),
         )
 
     def save(self, folder: Path) -> None:
         details = self.write_files(folder)
-        rules = self.rules.model_dump()
+        rules = self.rules.as_data()
         write_manifest(folder, self.kind, FORMAT_VERSION, cleaning=rules, **details)
 
     @classmethod
@@ -64,7 +63,7 @@ class NameModel(ABC):
         folder = Path(folder)
         with opening(folder, cls.kind, FORMAT_VERSION) as manifest:
             if manifest["format_version"] == 1:
-                manifest["cleaning"] = rules_in_provenance(folder).model_dump()
+                manifest["cleaning"] = stored_rules(folder).as_data()
             rules = CleaningRules(**manifest["cleaning"])
             return cls.read_files(folder, manifest).trained_with(rules)
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.dataset as ds
 
 from wildtext.common.files import first_bytes, list_files, local_copy, read_lines
 from wildtext.corpus.dumps import scanning
@@ -23,7 +24,7 @@ class Institutions:
     faulty: dict[str, pa.Table] = field(default_factory=dict)  # malformed rows, by file
 
     def table(self) -> pa.Table:
-        names = dict(zip(*self.registry.select(["id", "name"]).to_pydict().values(), strict=True))
+        names = names_by_id(ds.dataset(self.registry))
         labels = list(self.labels.values())
         columns = {"id": list(self.labels), "label": labels, "name": [names[id] for id in labels]}
         return pa.table(columns, pa.schema(dict.fromkeys(columns, pa.string())))
@@ -48,6 +49,10 @@ def read_institutions(source: Path | str | None, folder: Path) -> Institutions:
     if len(last_rows) < len(registry):
         registry = registry.take(sorted(last_rows.values()))
     return Institutions(registry, _own_classes(last_rows))
+
+
+def names_by_id(table: ds.Dataset) -> dict[str, str]:
+    return dict(zip(*table.to_table(["id", "name"]).to_pydict().values(), strict=True))
 
 
 def _merged_mag(urls: Iterable[str], folder: Path) -> Institutions:

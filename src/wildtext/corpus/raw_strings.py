@@ -11,7 +11,8 @@ import pyarrow as pa
 from wildtext.common.errors import WildtextError
 from wildtext.corpus.cleaning import CleaningRules, rewrite
 
-_PREFIX = "cleaning."
+# In a partition's folder: the rules that rewrote its strings. Parquet readers skip such a name.
+RULES_FILE = "_rewriting.json"
 # The way back from a model to the node that cleaned its strings.
 _LINEAGE = ("partition", "components", "voted", "cleaned_mentions")
 
@@ -36,30 +37,37 @@ def clean_strings(texts: Iterable[str | None], rules: CleaningRules) -> list[str
     return rewrite(pa.array(encoded, pa.string()), rules).to_pylist()
 
 
-def rules_in_provenance(stored: Path) -> CleaningRules:
-    """The rules behind a stored partition, or behind a model of the first release.
+def stored_rules(stored: Path) -> CleaningRules:
+    """The rules behind a stored partition, or behind a model of format version 1.
 
-    `stored` lies in `data/<layer>/<env>/<dataset>/<version>/`. One that was moved away from its
-    corpus gets the default rules.
+    `stored` lies in `data/<layer>/<env>/<dataset>/<version>/`. Where no record of the rules is
+    found, as for such a model moved away from its corpus, they are the defaults.
     """
     version = stored.resolve().parent
     env = version.parent.parent
-    record = _provenance(version)
+    record = _read_json(version / "provenance.json")
     rules = _rules_among(record.get("upstream", {}))
     # The first release noted only each node's own parameters.
     for name in () if rules else _LINEAGE:
         if used := record.get("recipe", {}).get("inputs", {}).get(name):
             layers = env.parent.parent.iterdir()
-            places = (layer / env.name / name / used["version"] for layer in layers)
-            record = next(filter(None, map(_provenance, places)), {})
-    return CleaningRules(**rules or _rules_among(record.get("recipe", {}).get("parameters", {})))
+            versions = (layer / env.name / name / used["version"] for layer in layers)
+            record = next(filter(None, (_read_json(v / "provenance.json") for v in versions)), {})
+    rules = rules or _rules_among(record.get("recipe", {}).get("parameters", {}))
+    return CleaningRules(**rules | _read_json(stored / RULES_FILE))
 
 
 def _rules_among(parameters: dict[str, Any]) -> dict[str, Any]:
-    keys = (key for key in parameters if key.startswith(_PREFIX))
-    return {key.removeprefix(_PREFIX): parameters[key] for key in keys}
+    """From flat parameters. The owner's replacements are in RULES_FILE alone."""
+    rules: dict[str, Any] = {}
+    for key, value in parameters.items():
+        match key.split("."):
+            case ["cleaning", "drop", name]:
+                rules.setdefault("drop", {})[name] = value
+            case ["cleaning", name] if name in CleaningRules.model_fields:
+                rules[name] = value
+    return rules
 
 
-def _provenance(version: Path) -> dict[str, Any]:
-    path = version / "provenance.json"
+def _read_json(path: Path) -> dict[str, Any]:
     return json.loads(path.read_bytes()) if path.is_file() else {}

@@ -9,11 +9,9 @@ from typing import Any
 import pandas as pd
 from kedro.io import AbstractDataset
 from kedro.utils import load_obj
-from kedro_datasets._typing import TablePreview
 
 from wildtext.common.storage import replacing_file
-from wildtext.datasets.provenance import Provenance
-from wildtext.datasets.stored import Stored
+from wildtext.datasets.stored import Stored, TablePreview
 
 
 class Folder(Stored):
@@ -41,10 +39,6 @@ class Model(Stored):
         path.mkdir()
         data.save(path)
 
-    def announce(self, provenance: Provenance) -> None:
-        training = {**provenance.training, provenance.recipe.node: provenance.seconds}
-        super().announce(provenance.model_copy(update={"training": training}))
-
 
 class File(Stored):
     """One file, read and written by the kedro-datasets class in `dataset`."""
@@ -52,17 +46,16 @@ class File(Stored):
     def __init__(self, *, dataset: str | dict[str, Any], **stored: Any) -> None:
         super().__init__(**stored)
         self._dataset = {"type": dataset} if isinstance(dataset, str) else dataset
-        self._rows: int | None = None
 
     def read(self, path: Path) -> Any:
         return self._format(path).load()
 
     def write(self, data: Any, path: Path) -> None:
         self._format(path).save(data)
-        self._rows = len(data) if isinstance(data, pd.DataFrame) else None
 
-    def summarise(self, path: Path) -> dict[str, Any]:
-        return {**super().summarise(path), "rows": self._rows}
+    def summarise(self, data: Any, path: Path) -> dict[str, Any]:
+        rows, columns = data.shape if isinstance(data, pd.DataFrame) else (None, None)
+        return {**super().summarise(data, path), "rows": rows, "columns": columns}
 
     @property
     def preview(self) -> Callable[..., Any]:
@@ -104,7 +97,7 @@ class Report(File):
         )
 
     def write(self, data: Any, path: Path) -> None:
-        if path.suffix == ".html" and (run := Provenance.read(path.parent).run):
+        if path.suffix == ".html" and (run := self.next_provenance.run):
             signed = f'</h1>\n<p class="note">Run {html.escape(str(run))}</p>'
             data = data.replace("</h1>", signed, 1)
         super().write(data, path)

@@ -9,10 +9,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.dataset as ds
 import pyarrow.parquet as pq
-from kedro_datasets._typing import TablePreview
 
-from wildtext.common.fingerprint import digest_of
-from wildtext.datasets.stored import Stored
+from wildtext.common.fingerprint import digest_of, file_digest
+from wildtext.datasets.stored import Stored, TablePreview
 
 Rows: TypeAlias = pa.Table | pa.RecordBatchReader | pd.DataFrame | Path
 
@@ -41,7 +40,7 @@ class Parquet(Stored):
             for piece in [data] if isinstance(data, pa.Table) else data:
                 writer.write(piece)
 
-    def summarise(self, path: Path) -> dict[str, Any]:
+    def summarise(self, data: Rows, path: Path) -> dict[str, Any]:
         """Count the rows and digest them, whatever their order and the files that hold them."""
         table = self.read(path)
         rows, total = table.count_rows(), 0
@@ -49,7 +48,9 @@ class Parquet(Stored):
             with duckdb.connect() as connection:
                 scan = connection.read_parquet(table.files, hive_partitioning=False)
                 [(total,)] = scan.aggregate("sum(hash(*COLUMNS(*)))").fetchall()
-        return {"rows": rows, "digest": digest_of([table.schema.names, rows, total])}
+        notes = map(file_digest, sorted(path.glob("_*.json")))
+        digest = digest_of([table.schema.names, rows, total, *notes])
+        return {"rows": rows, "columns": len(table.schema), "digest": digest}
 
     def preview(self, nrows: int = 10) -> TablePreview:
         """The first rows, for kedro viz."""

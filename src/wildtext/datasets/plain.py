@@ -1,7 +1,7 @@
 """Gives the entries of kedro-datasets a version and a provenance, as wildtext's own have."""
 
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from kedro.io import AbstractDataset, AbstractVersionedDataset
 
@@ -19,12 +19,10 @@ class PlainFile:
         self._dataset, self._filepath = dataset, filepath
 
     @classmethod
-    def of(cls, dataset: AbstractDataset) -> Self | None:
-        # Kedro has no public way to ask where a dataset lies; kedro viz reads this too.
-        described = dataset._describe()
-        place = str(described.get("filepath") or described.get("path") or "")
-        is_local = place and "://" not in place and described.get("protocol") in (None, "file")
-        return cls(dataset, Path(place)) if is_local else None
+    def of(cls, dataset: AbstractDataset, entry: dict[str, Any]) -> Self | None:
+        """From the dataset and its entry in the catalog; None unless it is on this machine."""
+        place = str(entry.get("filepath") or entry.get("path") or "").removeprefix("file://")
+        return cls(dataset, Path(place)) if place and "://" not in place else None
 
     def exists(self) -> bool:
         return self._dataset.exists()

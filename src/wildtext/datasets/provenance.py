@@ -67,6 +67,7 @@ class Provenance(BaseModel):
     upstream: dict[str, Any] = {}
     digest: str = ""
     rows: int | None = None
+    columns: int | None = None
     seconds: float = 0.0
     # The seconds of each node that made a model on the way here, such as pretraining.
     training: dict[str, float] = {}
@@ -92,6 +93,10 @@ class Provenance(BaseModel):
         if provenance.format_version > FORMAT_VERSION:
             raise WildtextError(f"{folder} was written by a later release; upgrade wildtext")
         return provenance
+
+
+def size_of(path: Path) -> int:
+    return sum(file.lstat().st_size for file in files_under(path))
 
 
 def files_under(path: Path) -> list[Path]:

@@ -3,10 +3,9 @@
 from pathlib import Path
 
 import pandas as pd
-from kedro_datasets._typing import TablePreview
 
 from wildtext.datasets.provenance import Provenance
-from wildtext.datasets.stored import Stored
+from wildtext.datasets.stored import Stored, TablePreview
 from wildtext.evaluation.scoring import Scores
 
 

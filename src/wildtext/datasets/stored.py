@@ -3,13 +3,16 @@
 import shutil
 from abc import abstractmethod
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, NewType
 
-from kedro.io import AbstractVersionedDataset, Version
+from kedro.io import AbstractVersionedDataset, DatasetError, Version
 
 from wildtext.common.fingerprint import digest_of, file_digest
 from wildtext.common.storage import replacing_folder
-from wildtext.datasets.provenance import FILE_NAME, Provenance, files_under
+from wildtext.datasets.provenance import Provenance, files_under
+
+# kedro viz draws a preview as a table if its return type has this name.
+TablePreview = NewType("TablePreview", dict)
 
 
 class Stored(AbstractVersionedDataset):
@@ -32,8 +35,9 @@ class Stored(AbstractVersionedDataset):
         super().__init__(
             PurePosixPath(filepath), version or Version(None, None), glob_function=self._find
         )
-        self.optional = optional
-        self.metadata = metadata
+        self.root, self.optional, self.metadata = Path(filepath), optional, metadata
+        # What is making the next version. A hook sets it before the save.
+        self.next_provenance = Provenance()
 
     @abstractmethod
     def read(self, path: Path) -> Any: ...
@@ -42,7 +46,7 @@ class Stored(AbstractVersionedDataset):
     def write(self, data: Any, path: Path) -> None:
         """Make a file or folder at `path`, whose parent exists."""
 
-    def summarise(self, path: Path) -> dict[str, Any]:
+    def summarise(self, data: Any, path: Path) -> dict[str, Any]:
         """The fields of the provenance that describe what was written."""
         digests = {str(file.relative_to(path)): file_digest(file) for file in files_under(path)}
         return {"digest": digest_of(digests)}
@@ -50,49 +54,37 @@ class Stored(AbstractVersionedDataset):
     def load(self) -> Any:
         return None if self.optional and not self.exists() else self.read(self.path)
 
-    def announce(self, provenance: Provenance) -> None:
-        """Write down what makes the next version, which counts only once its data follows."""
-        folder = Path(self._get_save_path()).parent
-        folder.mkdir(parents=True, exist_ok=True)
-        provenance.write(folder)
-
     def save(self, data: Any) -> None:
-        target = Path(self._get_save_path())
-        folder = target.parent
-        provenance = Provenance.read(folder) if folder.exists() else Provenance()
-        self._remove_unfinished()
+        folder = self.root / str(self.resolve_save_version())
+        if (folder / self.root.name).exists():
+            raise DatasetError(f"{folder} exists, and a version is never overwritten")
+        for killed in self.root.glob(".draft-*"):
+            shutil.rmtree(killed, ignore_errors=True)
+            killed.with_name(killed.name.replace("draft", "lock")).unlink(missing_ok=True)
         with replacing_folder(folder) as draft:
-            provenance.write(draft)
-            self.write(data, draft / target.name)
-            provenance.model_copy(update=self.summarise(draft / target.name)).write(draft)
+            self.write(data, draft / self.root.name)
+            summary = self.summarise(data, draft / self.root.name)
+            self.next_provenance.model_copy(update=summary).write(draft)
 
     @property
     def version(self) -> str:
-        return self.path.parent.name
+        """The version that would be loaded."""
+        return str(self.resolve_load_version())
 
     @property
     def path(self) -> Path:
-        """Where the version that would be loaded lies."""
-        return Path(self._get_load_path())
+        return self.root / self.version / self.root.name
 
     @property
     def provenance(self) -> Provenance:
         return Provenance.read(self.path.parent)
 
-    def _remove_unfinished(self) -> None:
-        for killed in Path(self._filepath).glob(".draft-*"):
-            shutil.rmtree(killed, ignore_errors=True)
-            killed.with_name(killed.name.replace("draft", "lock")).unlink(missing_ok=True)
-        for record in Path(self._filepath).glob(f"[!.]*/{FILE_NAME}"):
-            if list(record.parent.iterdir()) == [record]:
-                shutil.rmtree(record.parent)
-
     def _find(self, _pattern: str) -> list[str]:
         # Kedro's own search would read brackets in the project's path as a pattern.
-        return [str(folder / self._filepath.name) for folder in Path(self._filepath).glob("[!.]*")]
+        return [str(folder / self.root.name) for folder in self.root.glob("[!.]*")]
 
     def _exists(self) -> bool:
         return self.path.exists()
 
     def _describe(self) -> dict[str, Any]:
-        return {"filepath": self._filepath}
+        return {"filepath": self.root}

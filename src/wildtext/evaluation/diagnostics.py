@@ -1,4 +1,4 @@
-"""What a table of predictions says about a model: where it fails, and what a threshold buys."""
+"""A model's worst classes, its commonest confusions, and its precision at each threshold."""
 
 from collections.abc import Iterable
 from typing import Self
@@ -40,6 +40,12 @@ class Diagnostics(BaseModel):
     worst_classes: list[WeakClass]
     confusions: list[Confusion]
     operating_points: list[OperatingPoint]
+
+    @property
+    def digits(self) -> int:
+        """The significant digits that tell the thresholds from each other, and from 1."""
+        values = {1.0, *(point.threshold for point in self.operating_points)}
+        return next(n for n in range(4, 18) if len({f"{v:.{n}g}" for v in values}) == len(values))
 
     @classmethod
     def of(

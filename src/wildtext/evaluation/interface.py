@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 @dataclass(frozen=True)
 class Predictions:
-    """Each string's best class ("" for no answer), and a score that is higher when surer."""
+    """Each string's best class ("" for no answer), and a confidence from 0 to 1."""
 
     labels: list[str]
     confidence: NDArray[np.floating]

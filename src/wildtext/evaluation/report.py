@@ -17,10 +17,10 @@ from wildtext.evaluation.scoring import CLOSED_SUBSETS, Scores
 
 @dataclass(frozen=True)
 class Corpus:
-    funnel: pd.DataFrame
-    table3: pd.DataFrame
     ingested: pd.DataFrame
-    dropped: pd.DataFrame
+    funnel: pd.DataFrame
+    losses: pd.DataFrame | None
+    table3: pd.DataFrame
     names: Mapping[str, str]
     changes: str | None
 

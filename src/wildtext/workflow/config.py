@@ -1,12 +1,14 @@
 """Reads conf/ over the packaged one, and fills in what every catalog entry would repeat."""
 
 import re
+import shutil
+import tempfile
+import weakref
 from collections.abc import Mapping
 from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
-from fsspec.implementations.local import LocalFileSystem
 from kedro.config import AbstractConfigLoader, MissingConfigException, OmegaConfigLoader
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
@@ -37,7 +39,13 @@ class ConfigLoader(AbstractConfigLoader):
     ) -> None:
         super().__init__(str(conf_source), env or "local", runtime_params)
         self._options = options
-        # The name that the outputs go under.
+        # Kedro would read brackets in the project's path as a pattern, and find no file.
+        self._copies = {
+            conf: shutil.copytree(conf, self._temporary_folder(), dirs_exist_ok=True)
+            for conf in (str(conf_source), str(project.PACKAGED_CONF))
+            if "[" in conf and Path(conf).is_dir()
+        }
+        # The <env> in data/<layer>/<env>/.
         self.environment = SAMPLE if self.env in (SAMPLE, "local", "base") else str(self.env)
         self._folders = self._find_folders("local" if self.env == SAMPLE else str(self.env))
         self["globals"] = {**self._merged("globals"), "env": self.environment}
@@ -51,6 +59,11 @@ class ConfigLoader(AbstractConfigLoader):
         """The keys in conf/base, before any environment or --params."""
         bases = (folder for folder in self._folders if folder[1] == "base")
         return [key for base in bases for key in flatten(self._read(base, "parameters", {}))]
+
+    def _temporary_folder(self) -> str:
+        folder = tempfile.mkdtemp()
+        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+        return folder
 
     def _find_folders(self, env: str) -> list[Folder]:
         own, packaged = str(self.conf_source), str(project.PACKAGED_CONF)
@@ -82,7 +95,8 @@ class ConfigLoader(AbstractConfigLoader):
     def _read(self, folder: Folder, key: str, overrides: dict[str, Any]) -> dict[str, Any]:
         conf, env = folder
         try:
-            loader = _FolderLoader(conf, env, overrides, **{**self._options, "base_env": env})
+            options = {**self._options, "base_env": env}
+            loader = OmegaConfigLoader(self._copies.get(conf, conf), env, overrides, **options)
             if "globals" in self.data:
                 loader["globals"] = self.data["globals"]
             return loader[key]
@@ -104,31 +118,11 @@ class ConfigLoader(AbstractConfigLoader):
             for name, entry in self._read(folder, "catalog", self.runtime_params).items():
                 if not isinstance(entry, dict):
                     raise WildtextError(f"the catalog's entry {name} has no type")
-                # What is said about a dataset holds however it is stored.
+                # A later folder replaces the entry, but only adds to its metadata.
                 about = entries.get(name, {}).get("metadata", {}) | (entry.get("metadata") or {})
                 entries[name] = {**entry, "metadata": about} if about else entry
         parameters = self["parameters"]
         return {name: _complete(entry, entries, parameters) for name, entry in entries.items()}
-
-
-class _FolderLoader(OmegaConfigLoader):
-    """Kedro's loader, which would read brackets in the project's own path as a pattern."""
-
-    def __init__(self, conf_source: str, *arguments: Any, **options: Any) -> None:
-        super().__init__(conf_source, *arguments, **options)
-        if isinstance(self._fs, LocalFileSystem):
-            self._fs = _LiteralRoot(conf_source)
-
-
-class _LiteralRoot(LocalFileSystem):
-    def __init__(self, root: str) -> None:
-        super().__init__()
-        self._root = Path(root)
-
-    def glob(self, path: str) -> list[str]:
-        # Kedro lists a folder's files with `folder/**`, which for pathlib names only folders.
-        pattern = re.sub(r"\*\*$", "**/*", Path(path).relative_to(self._root).as_posix())
-        return [found.as_posix() for found in self._root.glob(pattern)]
 
 
 def flatten(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:

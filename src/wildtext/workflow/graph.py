@@ -5,9 +5,9 @@ from kedro.pipeline import Pipeline
 from kedro.pipeline.node import Node
 
 from wildtext.common.errors import WildtextError
-from wildtext.workflow.context import PREFIX
 
 DEFAULT = "__default__"
+PREFIX = "params:"
 
 
 def find_pipeline(name: str) -> Pipeline:
@@ -19,6 +19,10 @@ def find_pipeline(name: str) -> Pipeline:
 
 def all_nodes() -> set[Node]:
     return {node for pipeline in pipelines.values() for node in pipeline.nodes}
+
+
+def all_outputs() -> list[str]:
+    return sorted({name for node in all_nodes() for name in node.outputs})
 
 
 def maker_of(dataset: str) -> Node | None:
@@ -34,7 +38,7 @@ def upstream_stages(pipeline: Pipeline) -> Pipeline:
 
 
 def ancestry(dataset: str) -> list[Node]:
-    """The nodes that lead to a dataset. The reports' do not include the optional baselines."""
+    """The nodes that lead to a dataset. For a report, these leave out the optional baselines."""
     default = pipelines[DEFAULT]
     graph = default if dataset in default.all_outputs() else Pipeline(all_nodes())
     return graph.to_outputs(dataset).nodes if dataset in graph.all_outputs() else []

@@ -1,10 +1,13 @@
-"""What a node is about to be run with, and whether those inputs belong together."""
+"""A node's parameters, inputs and code, and whether those inputs belong together."""
 
-from collections.abc import Iterable
+import inspect
+import re
+from collections.abc import Callable, Iterable, Iterator
 from itertools import permutations
 from types import UnionType
 from typing import Any
 
+from kedro.framework.project import settings
 from kedro.io import CatalogProtocol, MemoryDataset
 from kedro.pipeline.node import Node
 from pydantic_core import to_jsonable_python
@@ -15,12 +18,10 @@ from wildtext.datasets.plain import PlainFile
 from wildtext.datasets.provenance import Input, Provenance, Recipe
 from wildtext.datasets.stored import Stored
 from wildtext.workflow.config import flatten
-from wildtext.workflow.context import PREFIX
-from wildtext.workflow.graph import is_parameter, maker_of
+from wildtext.workflow.graph import PREFIX, is_parameter, maker_of
 from wildtext.workflow.secrets import without_secrets
-from wildtext.workflow.undrawn import all_inputs
 
-# Such as a database's table: it may have changed at any time.
+# The state of an input with no digest, such as a database's table.
 UNWATCHED = Input(version="", digest="")
 
 
@@ -28,6 +29,10 @@ def datasets_of(
     kind: type | UnionType, names: Iterable[str], catalog: CatalogProtocol
 ) -> dict[str, Any]:
     return {name: dataset for name in names if isinstance(dataset := catalog.get(name), kind)}
+
+
+def entry_of(name: str, catalog: Any) -> dict[str, Any]:
+    return catalog.config_resolver.resolve_pattern(name)
 
 
 def in_memory(name: str, catalog: CatalogProtocol) -> bool:
@@ -39,7 +44,9 @@ def on_disk(name: str, catalog: CatalogProtocol) -> Stored | PlainFile | None:
     dataset = catalog.get(name)
     if isinstance(dataset, Source | History | Workspace | MemoryDataset | None):
         return None
-    return dataset if isinstance(dataset, Stored) else PlainFile.of(dataset)
+    if isinstance(dataset, Stored):
+        return dataset
+    return PlainFile.of(dataset, entry_of(name, catalog))
 
 
 def stored(names: Iterable[str], catalog: CatalogProtocol) -> dict[str, Stored | PlainFile]:
@@ -57,18 +64,37 @@ def parameters_of(node: Node, catalog: CatalogProtocol) -> dict[str, Any]:
         if is_parameter(name) and name in catalog:
             value = catalog.load(name)
             values |= value if name == "parameters" else {name.removeprefix(PREFIX): value}
-    return without_secrets(flatten(to_jsonable_python(values, inf_nan_mode="strings")))
+    flat = flatten(to_jsonable_python(values, inf_nan_mode="strings"))
+    return without_secrets({key: value for key, value in flat.items() if value != {}})
 
 
 def current_recipe(node: Node, catalog: CatalogProtocol) -> Recipe:
     """What the node would be run with now."""
-    states = {name: _state(name, catalog) for name in all_inputs(node) if not is_parameter(name)}
+    states = {name: _state(name, catalog) for name in node.inputs if not is_parameter(name)}
     return Recipe(
         node=node.name,
         parameters=parameters_of(node, catalog),
         inputs={name: state for name, state in states.items() if state},
-        code=code_digests(node.func),
+        code={k: v for code in _code_of(node, catalog) for k, v in code_digests(code).items()},
     )
+
+
+def own_hooks() -> list[object]:
+    return [hook for hook in settings.HOOKS if not hook.__module__.startswith("wildtext.workflow.")]
+
+
+def _code_of(node: Node, catalog: CatalogProtocol) -> Iterator[Callable | str]:
+    """The node's function, and the code that reaches it other than through its imports."""
+    yield node.func
+    for model in datasets_of(Model, [*node.inputs, *node.outputs], catalog).values():
+        yield model.model.rpartition(".")[0]
+    for name in filter(is_parameter, node.inputs):
+        yield from getattr(name in catalog and catalog.load(name), "named_code", ())
+    for hook in own_hooks():
+        # By returning a value, this hook replaces a node's inputs. Any other only watches.
+        before = getattr(hook, "before_node_run", None)
+        if before and re.search(r"\breturn +(?!None\b)\S", inspect.getsource(before)):
+            yield type(hook)
 
 
 def planned_provenance(node: Node, catalog: CatalogProtocol) -> Provenance:
@@ -118,7 +144,7 @@ def outdated_options(node: Node, catalog: CatalogProtocol) -> list[str]:
             now.provenance.digest != used[name] for name, now in stored(used, catalog).items()
         )
 
-    inputs = stored(all_inputs(node), catalog).items()
+    inputs = stored(node.inputs, catalog).items()
     return [name for name, dataset in inputs if dataset.optional and is_outdated(dataset)]
 
 

@@ -1,5 +1,6 @@
-"""What a run stands for: the parameters behind its data, and every result that they still give."""
+"""What a pipeline's run logs: the parameters behind its data, and every result that is current."""
 
+import logging
 from pathlib import Path
 from typing import Any
 
@@ -11,25 +12,30 @@ from kedro.pipeline.node import Node
 from wildtext.common.errors import WildtextError
 from wildtext.common.fingerprint import digest_of
 from wildtext.datasets import ModelScores, Parquet, Report, Source
-from wildtext.datasets.provenance import Input
-from wildtext.workflow.graph import ancestry, family
+from wildtext.datasets.provenance import Input, Origin
+from wildtext.workflow.graph import DEFAULT, ancestry, family, find_pipeline
 from wildtext.workflow.lineage import datasets_of, parameters_of, stored
 from wildtext.workflow.secrets import without_passwords
 from wildtext.workflow.staleness import why_stale
 
+logger = logging.getLogger(__name__)
+
 
 class Outcome:
-    """Made before the run, and asked once it has succeeded."""
+    """Create it before the run, and read the results once the run has succeeded."""
 
     def __init__(self, pipeline: Pipeline, catalog: CatalogProtocol) -> None:
         self._pipeline, self._catalog = pipeline, catalog
         self._family = family(pipeline)
         self._is_stale: dict[Node, bool] = {}
-        self.parameters = {
-            **_parameters(self._family, catalog),
-            **self._parameters_of_stale_inputs(),
-            **_parameters(pipeline, catalog),
-        }
+        configured = _parameters(self._family, catalog)
+        earlier = self._parameters_of_stale_inputs()
+        self.parameters = configured | earlier | _parameters(pipeline, catalog)
+        if differing := [key for key in earlier if earlier[key] != configured.get(key)]:
+            logger.warning(
+                "Stored inputs were made with %s. `wildtext stale --run` brings them up to date.",
+                "; ".join(f"{k}={earlier[k]!r}, not {configured.get(k)!r}" for k in differing),
+            )
 
     def scores(self) -> dict[str, float]:
         """Each as `<task>.<model>.<subset>.<metric>`."""
@@ -76,6 +82,11 @@ class Outcome:
                 found[name] = Input(version=without_passwords(state.version), digest=state.digest)
         return found
 
+    def origins(self) -> list[Origin]:
+        """The runs that made the pipeline's stored inputs and outputs."""
+        datasets = stored(sorted(self._pipeline.datasets()), self._catalog).values()
+        return [run for dataset in datasets if (run := dataset.provenance.run)]
+
     def _holds(self, name: str) -> bool:
         """Whether this run made the dataset, or would have made the same."""
         if not stored([name], self._catalog):
@@ -88,17 +99,23 @@ class Outcome:
         return self._is_stale[node]
 
     def _parameters_of_stale_inputs(self) -> dict[str, Any]:
-        """Stored inputs may have been made with other parameters than today's."""
+        """The parameters that made the stored inputs, if those are not up to date."""
         inputs = stored(sorted(self._pipeline.inputs()), self._catalog)
-        required = {name: dataset for name, dataset in inputs.items() if not dataset.optional}
-        upstream = {node for name in required for node in ancestry(name)}
-        if not any(_is_stale(node, self._catalog) for node in upstream):
+        # The baselines' scores are optional inputs, and reports leave them out once outdated.
+        default = find_pipeline(DEFAULT).all_outputs()
+        used = [name for name in inputs if name in default or not inputs[name].optional]
+        upstream = Pipeline({node for name in used for node in ancestry(name)})
+        if not any(_is_stale(node, self._catalog) for node in upstream.nodes):
             return {}
-        return {
-            key: value
-            for each in required.values()
-            for key, value in each.provenance.settings.items()
-        }
+        made_with: dict[str, Any] = {}
+        for name in sorted(used, key=lambda name: not inputs[name].optional):
+            made_with |= inputs[name].provenance.settings
+        # A key that a known group lacked, such as a rule added since, had no value.
+        groups = {key.partition(".")[0] for key in made_with}
+        keys = [
+            key for key in _parameters(upstream, self._catalog) if key.partition(".")[0] in groups
+        ]
+        return dict.fromkeys(keys) | made_with
 
 
 def outputs_digest(pipeline: Pipeline, catalog: CatalogProtocol) -> str:

@@ -1,16 +1,20 @@
-"""A project's folder: making and finding one, its commit, and one run in it at a time."""
+"""A project's folder: making and finding one, its own code, its commit and its lock."""
 
 import json
 import logging
 import re
 import shutil
 import subprocess
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib import metadata
+from importlib import metadata, util
 from pathlib import Path
+from typing import Any
 
+import wildtext
 from wildtext.common.errors import WildtextError
+from wildtext.common.own_code import own_folders
 
 _PACKAGE = Path(__file__).parents[1]
 # A wheel holds a copy; an editable install reads the checkout's own.
@@ -24,7 +28,11 @@ project_name = "wildtext"
 kedro_init_version = "1.7.0"
 source_dir = "src"
 
-# `kedro package` builds a wheel of your own pipelines, which installs beside wildtext's.
+[tool.pytest.ini_options]
+pythonpath = ["src"]
+addopts = "--import-mode=importlib"
+
+# `kedro package` builds a wheel of your own code, which installs beside wildtext's.
 [project]
 name = "my-wildtext-pipelines"
 version = "0.1.0"
@@ -34,13 +42,17 @@ requires = ["hatchling"]
 build-backend = "hatchling.build"
 
 [tool.hatch.build.targets.wheel]
-packages = ["src/wildtext"]
-exclude = ["/src/wildtext/pipelines/__init__.py"]
+only-include = ["src"]
+sources = ["src"]
+# These two would overwrite wildtext's files of the same names.
+exclude = ["/src/wildtext/pipelines/__init__.py", "/src/wildtext/settings.py"]
+force-include = { "src/wildtext/settings.py" = "wildtext/own_settings.py" }
 """
 _NEW_FILES = {
     "pyproject.toml": _PYPROJECT,
     ".telemetry": "consent: false\n",
     "src/wildtext/pipelines/__init__.py": '"""`kedro pipeline create NAME` adds yours here."""\n',
+    "src/wildtext/settings.py": '"""Kedro settings. Your hooks are added."""\n\nHOOKS = []\n',
 }
 _PRIVATE = (
     *("conf/local/", "conf/**/credentials*", "/data/", "mlflow.db*", "mlartifacts/", "mlruns/"),
@@ -96,6 +108,28 @@ def configure_kedro(start: Path) -> tuple[Path, Path]:
     else:
         configure_project("wildtext")
     return project or start, conf
+
+
+def add_own_code(project: Path) -> None:
+    """Make the project's src/ importable, as Kedro does before a run."""
+    if _is_for_kedro(project) and str(project / "src") not in sys.path:
+        sys.path.insert(0, str(project / "src"))
+    wildtext.__path__[1:] = own_folders()
+
+
+def own_settings() -> dict[str, Any]:
+    """The upper-case names in the owner's settings.py, or in its copy from `kedro package`."""
+    wildtext.__path__[1:] = own_folders()
+    files = [
+        *(Path(folder, "settings.py") for folder in own_folders()),
+        _PACKAGE / "own_settings.py",
+    ]
+    for file in filter(Path.is_file, files):
+        spec: Any = util.spec_from_file_location("wildtext.own_settings", file)
+        module = sys.modules[spec.name] = util.module_from_spec(spec)
+        spec.loader.exec_module(module)
+        return {name: value for name, value in vars(module).items() if name.isupper()}
+    return {}
 
 
 def sweeps_folder(project: Path, env: str) -> Path:

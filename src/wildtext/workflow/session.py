@@ -18,7 +18,6 @@ from wildtext.workflow.graph import DEFAULT, find_pipeline, upstream_stages
 from wildtext.workflow.lineage import in_memory, parameters_of
 from wildtext.workflow.project import only_run
 from wildtext.workflow.staleness import StaleRunner, stale_nodes, why_stale
-from wildtext.workflow.undrawn import linking_nodes
 
 _NODE_FILTERS = ("node_names", "from_nodes", "to_nodes")
 _FILTERS = (*_NODE_FILTERS, "tags", "from_inputs", "to_outputs", "namespaces")
@@ -45,9 +44,6 @@ class Session(KedroSession):
         filters = {name: options[name] for name in _FILTERS if options.get(name)}
         whole = sum(map(find_pipeline, names), Pipeline([]))
         chosen = _filtered(whole, filters)
-        if links := linking_nodes(chosen, whole):
-            options |= dict.fromkeys(filters)
-            options["node_names"] = [node.name for node in {*links, *chosen.nodes}]
         if options.pop("only_missing_outputs", False):
             # Kedro checks only that outputs exist, and so keeps the results of old parameters.
             options["runner"] = StaleRunner()

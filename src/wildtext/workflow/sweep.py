@@ -17,7 +17,7 @@ from yaml import YAMLError
 from wildtext.common.errors import WildtextError
 from wildtext.workflow.config import is_within
 from wildtext.workflow.failures import one_line_failures
-from wildtext.workflow.lineage import current_recipe, in_memory, on_disk, parameters_of
+from wildtext.workflow.lineage import current_recipe, entry_of, in_memory, on_disk, parameters_of
 from wildtext.workflow.outcome import outputs_digest
 from wildtext.workflow.project import only_run, sweeps_folder
 from wildtext.workflow.secrets import without_secrets
@@ -57,11 +57,12 @@ class SweepRunner(StaleRunner):
         # `name@format` is Kedro's way to read one file as several datasets.
         files = {name.partition("@")[0] for name in node.outputs if not in_memory(name, catalog)}
         for name in [name for name in catalog if name.partition("@")[0] in files]:
-            entry = dict(catalog.config_resolver.resolve_pattern(name))  # type: ignore[attr-defined]
+            entry = dict(entry_of(name, catalog))
             key = "filepath" if "filepath" in entry else "path"
             entry[key] = (folder / name.partition("@")[0] / Path(entry[key]).name).as_posix()
             version = getattr(catalog[name], "resolve_save_version", lambda: None)()
             catalog[name] = AbstractDataset.from_config(name, entry, save_version=version)
+            catalog.config_resolver.config[name] = entry  # type: ignore[attr-defined]
         return bool(why_stale(node, catalog))
 
 

@@ -1,5 +1,6 @@
 """Spark with two executor processes, on this machine's loopback, against the local engine."""
 
+import re
 import time
 from functools import partial
 
@@ -31,6 +32,9 @@ TWO_EXECUTORS = Compute(
         "spark.ui.showConsoleProgress": False,
     },
 )
+OWN_RULES = CleaningRules(
+    replace={"postcodes": {"pattern": r"\b\d{5}\b", "with": " "}}, drop={"emails": "@"}
+)
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +42,7 @@ def spark(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         # On so few rows, compiling costs three JVMs far more than it saves.
         patch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
-        engine = start_engine("spark", TWO_EXECUTORS, tmp_path_factory.mktemp("spark"))
+        engine = start_engine("spark", TWO_EXECUTORS, tmp_path_factory.mktemp("spark 100%"))
         yield engine
         engine.session.stop()
 
@@ -50,11 +54,13 @@ def local(tmp_path_factory):
 
 def build_corpus(engine, dump):
     found = ingest(engine, dump, None, Ingest())
-    cleaned = voting.clean(engine, "cleaned", found.mentions, CleaningRules())
+    cleaned = voting.clean(engine, "cleaned", found.mentions, OWN_RULES)
     votes = voting.confidence_scores(engine, cleaned)
     voted = voting.majority_vote(engine, votes, voting.Voting())
     dropped = voting.dropped_strings(engine, cleaned, votes, voting.Voting())
     components = filtering.find_components(engine, voted, filtering.Filtering(), 0)
+    assert "emails" in dropped.to_table()["rule"].to_pylist()
+    assert not any(re.search(r"\b\d{5}\b", text) for text in voted.to_table()["text"].to_pylist())
     tables = (found.mentions, found.rejects, cleaned, votes, voted, dropped, components)
     return [found.summary, *(table.to_table() for table in tables)]
 

@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import pyarrow.dataset as ds
 
@@ -30,11 +31,11 @@ class SparkEngine(Engine):
 
     def query(self, name: str, sql: str, **tables: ds.Dataset) -> ds.Dataset:
         for alias, table in tables.items():
-            files = (f"file://{Path(file).absolute()}" for file in table.files)
+            files = (_hadoop_path(Path(file)) for file in table.files)
             self.session.read.parquet(*files).createOrReplaceTempView(alias)
         folder = self.workspace / name
         self.session.sparkContext.setJobDescription(name)
-        self.session.sql(sql).write.mode("overwrite").parquet(f"file://{folder}")
+        self.session.sql(sql).write.mode("overwrite").parquet(_hadoop_path(folder))
         # Leave the same layout as the local engine does.
         for marker in [*folder.glob(".*.crc"), *folder.glob("_SUCCESS")]:
             marker.unlink()
@@ -47,6 +48,11 @@ class SparkEngine(Engine):
         context.setJobDescription(name)
         if mistakes := context.parallelize(tasks, len(tasks)).flatMap(_run_task).collect():
             raise WildtextError(mistakes[0])
+
+
+def _hadoop_path(path: Path) -> str:
+    """`file:///C:/data` or `file:///data`. Hadoop takes no percent-escapes, so not `as_uri`."""
+    return unquote(path.absolute().as_uri())
 
 
 def _run_task(task: Task) -> list[str]:

@@ -18,14 +18,14 @@ def clean(
     engine: EngineName,
     compute: Compute,
     workspace: Path,
-) -> list[Path]:
+) -> list[Path | dict]:
     on = start_engine(engine, compute, workspace)
     cleaned = [
         voting.clean(on, "cleaned", mentions, rules),
         voting.clean(on, "cleaned_multi", multi_mentions, rules),
         on.map_batches("cleaned_given", partial(clean_given, rules=rules), given, given.schema),
     ]
-    return [folder_of(table) for table in cleaned]
+    return [*map(folder_of, cleaned), rules.rewriting()]
 
 
 def score_labels(cleaned: Dataset, engine: EngineName, compute: Compute, workspace: Path) -> Path:

@@ -5,12 +5,15 @@ import pandas as pd
 import pyarrow.compute as pc
 from pyarrow.dataset import Dataset
 
+from wildtext.charbert.name_model import NameModel
 from wildtext.common.errors import WildtextError
 from wildtext.common.recording import record
+from wildtext.corpus.institutions import names_by_id
 from wildtext.evaluation import comparison, methods
 from wildtext.evaluation.comparison import Results
 from wildtext.evaluation.interface import NameClassifier
 from wildtext.evaluation.scoring import Evaluation, HeldOut, Scores, score_model
+from wildtext.pipelines.pretrain.inputs import corpus_rules
 
 
 def score(
@@ -22,6 +25,14 @@ def score(
     settings: Evaluation,
     seed: int,
 ) -> tuple[Scores, pd.DataFrame]:
+    if (
+        isinstance(model, NameModel)
+        and model.rules.rewriting() != corpus_rules(partition).rewriting()
+    ):
+        raise WildtextError(
+            f"{type(model).__name__} would not clean strings as its corpus was cleaned; "
+            "its node must return model.trained_with(corpus_rules(partition))"
+        )
     closed = [partition.filter(pc.field("split") == split) for split in ("valid", "test")]
     tables = (rows.to_table().to_pandas() for rows in (*closed, osc_test, osv_valid, osv_test))
     scores, predictions = score_model(model, HeldOut(*tables), settings, seed)
@@ -30,11 +41,10 @@ def score(
     return scores, predictions
 
 
-def gather(partition: Dataset, after: object = None, **scores: Scores | None) -> dict[str, Any]:
+def gather(partition: Dataset, **scores: Scores | None) -> dict[str, Any]:
     """Scores that were never made, or are outdated, arrive as None.
 
     Taking the partition ties the results to it, so that no report mixes them with a later one.
-    `after` only makes this wait for the baselines, whose scores count even if they were cut short.
     """
     models = sorted(scores, key=methods.place)
     scored = {model: found for model in models if (found := scores[model])}
@@ -58,9 +68,9 @@ def report(
     partition: Dataset,
     institutions: Dataset,
     funnel: pd.DataFrame,
+    losses: pd.DataFrame | None,
     table3: pd.DataFrame,
     ingest_summary: Dataset,
-    dropped: Dataset,
     changes: str | None,
     public_sets: pd.DataFrame,
 ) -> tuple[Any, Any, str]:
@@ -68,25 +78,10 @@ def report(
     from wildtext.evaluation.report import Corpus, html_report
 
     results = Results.model_validate(gathered)
-    sizes = _counts(partition, "label")["strings"]
-    figures = long_tail(sizes, synthetic=not results.sources), open_set_roc(results)
-    names = dict(zip(*institutions.to_table(["id", "name"]).to_pydict().values(), strict=True))
-    corpus = Corpus(
-        funnel=funnel,
-        table3=table3,
-        ingested=ingest_summary.to_table().to_pandas(),
-        dropped=_counts(dropped, "rule"),
-        names=names,
-        changes=changes,
-    )
-    page = html_report(results, corpus, *figures, public_sets)
-    return *figures, page
-
-
-def _counts(table: Dataset, column: str) -> pd.DataFrame:
-    """How many rows have each value, the commonest first, read a batch at a time."""
-    counts: Counter[str] = Counter()
-    for batch in table.to_batches([column]):
-        found = pc.value_counts(batch[column]).to_pylist()
-        counts.update({each["values"]: each["counts"] for each in found})
-    return pd.DataFrame(counts.most_common(), columns=[column, "strings"])
+    sizes: Counter[str] = Counter()
+    for batch in partition.to_batches(["label"]):
+        sizes.update(batch["label"].to_pylist())
+    figures = long_tail(list(sizes.values()), not results.sources), open_set_roc(results)
+    ingested = ingest_summary.to_table().to_pandas()
+    corpus = Corpus(ingested, funnel, losses, table3, names_by_id(institutions), changes)
+    return *figures, html_report(results, corpus, *figures, public_sets)

@@ -1,22 +1,23 @@
 from kedro.pipeline import Node, Pipeline
 
 from wildtext.pipelines.evaluate import nodes
-from wildtext.pipelines.evaluate.public_sets import public_set_nodes
+from wildtext.pipelines.evaluate.public_sets import score_public_sets
 from wildtext.pipelines.finetune import pipeline as finetune
-from wildtext.workflow.undrawn import undrawn
 
 _HELD_OUT = ["partition", "osc_test", "osv_valid", "osv_test"]
-_ABOUT_THE_CORPUS = ["funnel", "table3", "ingest_summary", "dropped", "changes"]
+_ABOUT_THE_CORPUS = ["funnel", "losses", "table3", "ingest_summary", "changes"]
 
 
 def create_pipeline() -> Pipeline:
     made = finetune.create_pipeline().all_outputs()
     models = [name.removesuffix("_model") for name in made if name.endswith("_model")]
-    return Pipeline([*map(scoring, models), *public_set_nodes()])
+    inputs = ["matcher", "public_set_files"]
+    public = Node(score_public_sets, inputs, "public_sets", name="score_public_sets")
+    return Pipeline([*map(scoring, models), public])
 
 
 def scoring(model: str) -> Node:
-    """All that it takes for the dataset `<model>_model` to join the evaluation and its reports."""
+    """The node that scores the dataset `<model>_model`, and so gives it a row in the reports."""
     return Node(
         nodes.score,
         [f"{model}_model", *_HELD_OUT, "params:evaluation", "params:seed"],
@@ -30,22 +31,12 @@ def scored_models(pipeline: Pipeline) -> list[str]:
     return [node.outputs[0].removesuffix("_scores") for node in scoring_nodes]
 
 
-def gathering(baselines: Pipeline) -> Pipeline:
-    """One dataset that stands in the graph for all the baselines' scores."""
-    inputs = {"partition": "partition", **_scores(scored_models(baselines))}
-    return Pipeline([Node(nodes.gather, inputs, "baseline_results", name="gather")])
-
-
-def reporting(models: list[str], baselines: list[str]) -> Pipeline:
+def reporting(models: list[str]) -> Pipeline:
     """The reports on all these models, whichever of them have been run."""
+    scores = {model: f"{model}_scores" for model in models}
     return Pipeline(
         [
-            Node(
-                undrawn(nodes.gather, **_scores(baselines)),
-                {"partition": "partition", "after": "baseline_results", **_scores(models)},
-                "results",
-                name="gather",
-            ),
+            Node(nodes.gather, {"partition": "partition", **scores}, "results", name="gather"),
             Node(
                 nodes.tabulate,
                 ["results", "funnel"],
@@ -60,7 +51,3 @@ def reporting(models: list[str], baselines: list[str]) -> Pipeline:
             ),
         ]
     )
-
-
-def _scores(models: list[str]) -> dict[str, str]:
-    return {model: f"{model}_scores" for model in models}

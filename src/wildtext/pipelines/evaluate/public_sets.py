@@ -1,24 +1,11 @@
-"""Score the everyday matcher on labelled sets from outside the corpus."""
-
 from dataclasses import asdict, fields
 from typing import Any
 
 import pandas as pd
-from kedro.pipeline import Node
-
-
-def public_set_nodes() -> list[Node]:
-    return [
-        Node(
-            score_public_sets,
-            ["matcher", "public_set_files"],
-            "public_sets",
-            name="score_public_sets",
-        )
-    ]
 
 
 def score_public_sets(matcher: Any, files: dict[str, str] | None) -> pd.DataFrame:
+    """Score the everyday matcher on labelled sets from outside the corpus."""
     from wildtext.matcher.tables.scoring import Score, score
     from wildtext.registry.labelled import read_labelled
 

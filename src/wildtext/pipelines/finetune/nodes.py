@@ -1,5 +1,3 @@
-"""torch is imported inside the nodes, because every `kedro` command imports this module."""
-
 from pathlib import Path
 from typing import Any
 

@@ -1,37 +1,28 @@
+from collections.abc import Callable
+
 from kedro.pipeline import Node, Pipeline
 
 from wildtext.pipelines.finetune.matcher_nodes import matcher_nodes
 from wildtext.pipelines.finetune.nodes import fit_char_bert, fit_contrastive, fit_naive_bayes
-from wildtext.workflow.undrawn import undrawn
 
 
 def create_pipeline() -> Pipeline:
+    classifier = ["partition", "params:classifier", "params:seed", "char_bert_workspace"]
+    contrastive = ["partition", "params:contrastive", "params:seed", "contrastive_workspace"]
     return Pipeline(
         [
+            fitting("char_bert", fit_char_bert, ["char_bert_encoder", *classifier]),
             Node(
-                undrawn(fit_char_bert, workspace="char_bert_workspace"),
-                ["char_bert_encoder", "partition", "params:classifier", "params:seed"],
-                "char_bert_model",
-                name="fit_char_bert",
-            ),
-            Node(
-                undrawn(fit_contrastive, workspace="contrastive_workspace"),
-                [
-                    "char_bert_encoder",
-                    "char_bert_model",
-                    "partition",
-                    "params:contrastive",
-                    "params:seed",
-                ],
+                fit_contrastive,
+                ["char_bert_encoder", "char_bert_model", *contrastive],
                 "char_bert_contrastive_model",
                 name="fit_contrastive",
             ),
-            Node(
-                fit_naive_bayes,
-                ["partition", "params:naive_bayes"],
-                "naive_bayes_model",
-                name="fit_naive_bayes",
-            ),
+            fitting("naive_bayes", fit_naive_bayes, ["partition", "params:naive_bayes"]),
             *matcher_nodes(),
         ]
     )
+
+
+def fitting(model: str, function: Callable, inputs: list[str]) -> Node:
+    return Node(function, inputs, f"{model}_model", name=f"fit_{model}")

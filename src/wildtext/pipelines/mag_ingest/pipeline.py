@@ -1,7 +1,6 @@
 from kedro.pipeline import Node, Pipeline
 
 from wildtext.pipelines.mag_ingest.nodes import count_mentions, generate_sample
-from wildtext.workflow.undrawn import undrawn
 
 INGESTED = (
     "registry",
@@ -24,10 +23,10 @@ def create_pipeline() -> Pipeline:
                 name="generate_sample",
             ),
             Node(
-                undrawn(count_mentions, workspace="ingest_workspace"),
+                count_mentions,
                 [
                     *("raw_mentions", "raw_registry", "sample_dump", "params:ingest"),
-                    *("params:engine", "params:compute"),
+                    *("params:engine", "params:compute", "ingest_workspace"),
                 ],
                 {name: name for name in INGESTED},
                 name="count_mentions",

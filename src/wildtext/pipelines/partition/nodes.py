@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import pandas as pd
@@ -7,11 +8,14 @@ from pyarrow.dataset import Dataset
 from wildtext.corpus import given_splits, open_sets, partition, summaries
 from wildtext.corpus.engines.base import folder_of
 from wildtext.corpus.engines.settings import Compute, start_engine
+from wildtext.corpus.losses import count_losses
+from wildtext.corpus.raw_strings import RULES_FILE
 
 
 def split(
     components: Dataset,
     given: Dataset,
+    rewriting: dict | None,
     settings: partition.Partitioning,
     seed: int,
     compute: Compute,
@@ -23,7 +27,10 @@ def split(
         splits = given_splits.given_splits(engine, given)
     else:
         splits = partition.draw_splits(engine, components, settings, seed)
-    return folder_of(partition.add_subsets(engine, splits, settings))
+    folder = folder_of(partition.add_subsets(engine, splits, settings))
+    if rewriting is not None:
+        (folder / RULES_FILE).write_text(json.dumps(rewriting))
+    return folder
 
 
 def mix_open_set(
@@ -39,23 +46,26 @@ def pair_open_set(
     strings: Dataset, given: Dataset, verification: open_sets.Verification, seed: int
 ) -> tuple[pa.Table, pa.Table]:
     if given.count_rows():
-        return given_splits.given_pairs(given, "osv_valid"), given_splits.given_pairs(
-            given, "osv_test"
-        )
+        valid, test = (given_splits.given_pairs(given, role) for role in ("osv_valid", "osv_test"))
+        return valid, test
     return open_sets.osv_pairs(strings, verification.max_pairs, seed)
 
 
 def summarise(
-    mentions: Dataset,
+    cleaned: Dataset,
     votes: Dataset,
+    dropped: Dataset,
     components: Dataset,
     strings: Dataset,
     compute: Compute,
     workspace: Path,
-) -> tuple[pd.DataFrame, pd.DataFrame]:
+) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     engine = start_engine("local", compute, workspace)
-    funnel = summaries.funnel(engine, mentions, votes, components, strings)
-    return summaries.table3(engine, strings).to_pandas(), funnel.to_pandas()
+    return (
+        summaries.table3(engine, strings).to_pandas(),
+        summaries.funnel(engine, cleaned, votes, components, strings).to_pandas(),
+        count_losses(engine, cleaned, dropped, components),
+    )
 
 
 def trace_examples(

@@ -1,43 +1,47 @@
 from kedro.pipeline import Node, Pipeline
 
 from wildtext.pipelines.partition import nodes
-from wildtext.workflow.undrawn import undrawn
 
-COMPUTE = "params:compute"
-WORKSPACE = "partition_workspace"
-GIVEN = "cleaned_given_splits"
+RESOURCES = ("params:compute", "partition_workspace")
+GIVEN, SEED = "cleaned_given_splits", "params:seed"
 
 
 def create_pipeline() -> Pipeline:
     return Pipeline(
         [
             Node(
-                undrawn(nodes.split, workspace=WORKSPACE),
-                ["components", GIVEN, "params:partition", "params:seed", COMPUTE],
+                nodes.split,
+                ["components", GIVEN, "rewriting_rules", "params:partition", SEED, *RESOURCES],
                 "partition",
                 name="split",
             ),
             Node(
-                undrawn(nodes.mix_open_set, workspace=WORKSPACE),
-                ["partition", GIVEN, "params:seed", COMPUTE],
+                nodes.mix_open_set,
+                ["partition", GIVEN, SEED, *RESOURCES],
                 "osc_test",
                 name="mix_open_set",
             ),
             Node(
                 nodes.pair_open_set,
-                ["partition", GIVEN, "params:verification", "params:seed"],
+                ["partition", GIVEN, "params:verification", SEED],
                 ["osv_valid", "osv_test"],
                 name="pair_open_set",
             ),
             Node(
-                undrawn(nodes.summarise, workspace=WORKSPACE),
-                ["mentions", "votes", "components", "partition", COMPUTE],
-                ["table3", "funnel"],
+                nodes.summarise,
+                ["cleaned_mentions", "votes", "dropped", "components", "partition", *RESOURCES],
+                ["table3", "funnel", "losses"],
                 name="summarise",
             ),
             Node(
-                undrawn(nodes.trace_examples, workspace=WORKSPACE),
-                ["cleaned_mentions", "cleaned_multi_mentions", "components", "partition", COMPUTE],
+                nodes.trace_examples,
+                [
+                    "cleaned_mentions",
+                    "cleaned_multi_mentions",
+                    "components",
+                    "partition",
+                    *RESOURCES,
+                ],
                 "examples",
                 name="trace_examples",
             ),

@@ -10,7 +10,7 @@ import pyarrow.dataset as ds
 from wildtext.common.parameters import Parameters
 from wildtext.common.training.examples import Examples, Texts, Validation
 from wildtext.corpus.cleaning import CleaningRules
-from wildtext.corpus.raw_strings import rules_in_provenance
+from wildtext.corpus.raw_strings import stored_rules
 
 # Enough to tell settings apart to about half a point.
 MAX_VALIDATION = 10_000
@@ -30,7 +30,7 @@ def raw_texts(mentions: ds.Dataset, multi_mentions: ds.Dataset) -> Texts:
 
 def corpus_rules(partition: ds.Dataset) -> CleaningRules:
     """The rules that cleaned the corpus, which need not be those of this run's parameters."""
-    return rules_in_provenance(Path(partition.files[0]).parent)
+    return stored_rules(Path(partition.files[0]).parent)
 
 
 def validation_set(partition: ds.Dataset) -> Validation:

@@ -1,5 +1,4 @@
 """The study of product titles with noisy labels.
 
-Each stage's nodes have a file, so that a change of code leaves the earlier stages current. Every
-`kedro` command imports them, so the slow imports wait inside the nodes.
+Each stage's nodes have a file, so that a change of code leaves the earlier stages current.
 """

@@ -4,7 +4,6 @@ from wildtext.pipelines.product_noise.data_nodes import read_sets, split_sets
 from wildtext.pipelines.product_noise.noise_nodes import make_noise
 from wildtext.pipelines.product_noise.report_nodes import describe, report, score_cells
 from wildtext.pipelines.product_noise.training_nodes import train_cells
-from wildtext.workflow.undrawn import undrawn
 
 STUDY = "params:product_study"
 EXPERIMENTS = [
@@ -32,14 +31,14 @@ def create_pipeline() -> Pipeline:
                 name="split_sets",
             ),
             Node(
-                undrawn(make_noise, store="product_store"),
-                [*EXPERIMENTS, f"{STUDY}.noise"],
+                make_noise,
+                [*EXPERIMENTS, f"{STUDY}.noise", "product_store"],
                 "product_noises",
                 name="make_noise",
             ),
             Node(
-                undrawn(train_cells, store="product_store"),
-                [*EXPERIMENTS, f"{STUDY}.methods", "product_noises"],
+                train_cells,
+                [*EXPERIMENTS, f"{STUDY}.methods", "product_noises", "product_store"],
                 "product_predictions",
                 name="train_cells",
             ),

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -44,7 +45,7 @@ def train_cell(
     noisy = clean.relabelled(given)
     wrong_share = float(np.mean(given != clean.labels))
     row = {"true": test.labels, "wrong_share": wrong_share, "seconds": 0.0}
-    if cell.method.startswith("den"):
+    if cell.method.partition("+")[0] == "den":
         classifier = experiment.classifier(cell.classifier)
         denoised = experiment.cache.call(denoise, methods.den, classifier, noisy, cell.seed)
         kept = denoised["kept"]
@@ -60,13 +61,13 @@ def _fit(
     cell: Cell, experiment: Experiment, noisy: Products, wrong_share: float, methods: MethodSettings
 ) -> Arrays:
     cache, titles = experiment.cache, experiment.split(cell.split)[1].titles
-    if cell.method.startswith("robust"):
+    if cell.method in ("robust", "robust_fast"):
         embed = experiment.title_vectors if cell.method == "robust" else None
         return cache.call(fit_robust, methods.robust, embed, noisy, titles, cell.seed)
     if (cell.noise, cell.method) == ("none", "base"):
         return experiment.clean_model(cell.split, cell.classifier, cell.seed)
     name = cell.method.removeprefix("den+")
-    method = Base() if name in ("base", "den") else getattr(methods, name)
+    method = resolve_name(name)() if "." in name else dict(methods, den=Base(), base=Base())[name]
     # Co-teaching+ alone is told how many of the labels that it gets are wrong.
     told = {"noise_rate": wrong_share} if name == "ctp" else {}
     classifier = experiment.classifier(cell.classifier)

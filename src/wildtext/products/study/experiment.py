@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from pkgutil import resolve_name
 
 from wildtext.products.arrays import Floats, Mask
 from wildtext.products.catalogue.titles import words
@@ -12,7 +13,7 @@ from wildtext.products.study.cache import Arrays, Cache
 from wildtext.products.study.classifiers.glove import read_glove
 from wildtext.products.study.classifiers.interface import Classifier
 from wildtext.products.study.classifiers.ngram import NgramClassifier
-from wildtext.products.study.classifiers.settings import ClassifierName, ClassifierSettings
+from wildtext.products.study.classifiers.settings import ClassifierSettings
 from wildtext.products.study.noise.clean_model import train_on_clean_labels
 from wildtext.products.study.title_vectors import TitleVectors
 
@@ -31,7 +32,7 @@ class Experiment:
         test = self.test_rows[split]
         return self.products.take(~test), self.products.take(test)
 
-    def classifier(self, name: ClassifierName) -> Classifier:
+    def classifier(self, name: str) -> Classifier:
         # Imported here so that a grid of n-gram cells never waits for torch.
         if name == "lstm_cnn":
             from wildtext.products.study.classifiers.lstm_cnn import LstmCnnClassifier
@@ -41,9 +42,9 @@ class Experiment:
             from wildtext.products.study.classifiers.transformer import TransformerClassifier
 
             return TransformerClassifier(self.classifiers.transformer)
-        return NgramClassifier(self.classifiers.ngram)
+        return NgramClassifier(self.classifiers.ngram) if name == "ngram" else resolve_name(name)()
 
-    def clean_model(self, split: SplitName, name: ClassifierName, seed: int) -> Arrays:
+    def clean_model(self, split: SplitName, name: str, seed: int) -> Arrays:
         train, test = self.split(split)
         classifier = self.classifier(name)
         return self.cache.call(train_on_clean_labels, classifier, train, test.titles, seed)

@@ -1,4 +1,4 @@
-"""The study's two pictures: what each method keeps, and whom each noise hits."""
+"""The study's two plots: macro F1 by noise rate, and each noise's share by class size."""
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -21,9 +21,11 @@ def scores_by_rate(cells: pd.DataFrame, title: str) -> Figure:
     figure, panels = _panels(
         cells, f"{title}: {classifier}, {split} split", "Noise rate", "macro F1"
     )
+    owners = [method for method in cells["method"].unique() if "." in method]
+    own = {method: f"C{5 + number % 5}" for number, method in enumerate(owners)}
     for (dataset, noise), axes in panels.items():
         shown = cells[(cells["dataset"] == dataset) & cells["noise"].isin([noise, "none"])]
-        for method, colour in _COLOURS.items():
+        for method, colour in (_COLOURS | own).items():
             curve = shown[shown["method"] == method].groupby("rate")["macro_f1"].mean()
             if len(curve):
                 width = 2.2 if method == "robust" else 1.1

@@ -27,15 +27,17 @@ def score_cells(predictions: pd.DataFrame) -> pd.DataFrame:
 
 def comparable_scores(cells: pd.DataFrame) -> pd.DataFrame:
     """Macro F1 averaged over the seeds, in the columns by which runs are compared."""
-    percent = (100 * cells["rate"]).map("{:g}".format).str.replace(".", "_")
+    percent = (100 * cells["rate"]).map("{:g}".format)
     noise = (cells["noise"] + "_" + percent).replace("none_0", "clean")
     named = cells.assign(
         task=cells["dataset"],
-        model=cells["classifier"] + "_" + cells["method"].str.replace("+", "_"),
+        model=cells["classifier"] + "_" + cells["method"],
         subset=cells["split"] + "_" + noise,
         metric="macro_f1",
         value=cells["macro_f1"],
     )
+    # Dots separate the four parts of a score's name.
+    named[["model", "subset"]] = named[["model", "subset"]].replace(r"[.+]", "_", regex=True)
     return named.groupby(["task", "model", "subset", "metric"], as_index=False)["value"].mean()
 
 

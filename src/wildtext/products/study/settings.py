@@ -1,10 +1,11 @@
-"""What the study is told: its grid of cells, and how each part of a cell works."""
+"""The study's parameters: its grid of cells, and the settings of each noise and method."""
 
 from dataclasses import astuple, dataclass
 from itertools import product
-from typing import Annotated, Literal, Self
+from pkgutil import resolve_name
+from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
+from pydantic import AfterValidator, Field, NonNegativeInt, PositiveInt, model_validator
 
 from wildtext.common.errors import WildtextError
 from wildtext.common.parameters import Parameters
@@ -28,20 +29,38 @@ MethodName = Literal[
 ]
 
 
+def _one_of(built_in: Any) -> AfterValidator:
+    """Accepts a built-in name, or the dotted path of the owner's function or class."""
+
+    def check(name: str) -> str:
+        if name in get_args(built_in):
+            return name
+        if "." not in name:
+            raise ValueError(f"choose {', '.join(get_args(built_in))}, or give a dotted path")
+        try:
+            if not callable(resolve_name(name)):
+                raise ValueError("it is neither a function nor a class")
+        except (ImportError, AttributeError) as error:
+            raise ValueError(f"it cannot be imported: {error}") from error
+        return name
+
+    return AfterValidator(check)
+
+
 @dataclass(frozen=True)
 class Cell:
     """One training and its test. The seed sets the noise and the weights."""
 
     dataset: str
     split: SplitName
-    classifier: ClassifierName
-    noise: NoiseName
+    classifier: str
+    noise: str
     rate: float
-    method: MethodName
+    method: str
     seed: int
 
     @property
-    def noise_key(self) -> tuple[str, SplitName, NoiseName, float, int]:
+    def noise_key(self) -> tuple[str, SplitName, str, float, int]:
         """The `NOISE_COLUMNS`: cells that agree on them train on the same labels."""
         return self.dataset, self.split, self.noise, self.rate, self.seed
 
@@ -54,10 +73,10 @@ class Block(Parameters):
 
     datasets: list[str] | None = None
     splits: list[SplitName] = Field(default=["random"])
-    classifiers: list[ClassifierName] = Field(default=["ngram"])
-    noises: list[NoiseName] = Field(default=["none"])
+    classifiers: list[Annotated[str, _one_of(ClassifierName)]] = Field(default=["ngram"])
+    noises: list[Annotated[str, _one_of(NoiseName)]] = Field(default=["none"])
     rates: list[Annotated[float, Field(ge=0, le=1)]] = Field(default=[0.2, 0.4])
-    methods: list[MethodName] = Field(default=["base"])
+    methods: list[Annotated[str, _one_of(MethodName)]] = Field(default=["base"])
     seeds: list[NonNegativeInt] = Field(default=[0])
 
     @model_validator(mode="after")
@@ -94,6 +113,12 @@ class Grid(Parameters):
         if unknown := set(names) - set(self.parts):
             raise ValueError(f"no part is named {min(unknown)}; there are {', '.join(self.parts)}")
         return [block for name in names for block in self.parts[name]]
+
+    @property
+    def named_code(self) -> list[Any]:
+        """The owner's functions and classes in the grid. A change to one makes its nodes stale."""
+        names = (name for b in self.blocks for name in (*b.classifiers, *b.noises, *b.methods))
+        return [resolve_name(name) for name in names if "." in name]
 
     @model_validator(mode="after")
     def _has_blocks(self) -> Self:

@@ -77,4 +77,5 @@ def _beside(measured: pd.DataFrame, paper: pd.DataFrame) -> pd.DataFrame:
 
 def _by_method(scores: pd.DataFrame, index: list[str]) -> pd.DataFrame:
     table = scores.pivot_table("macro_f1", index, "method").rename_axis(columns=None)
-    return table[[method for method in get_args(MethodName) if method in table]].reset_index()
+    methods = dict.fromkeys([*get_args(MethodName), *table.columns])
+    return table[[method for method in methods if method in table]].reset_index()

@@ -16,23 +16,19 @@ class NodeEndHook(ABC):
     @abstractmethod
     def node_ended(self, node: Node) -> None: ...
 
-    def output_saved(self, name: str, node: Node) -> None:  # noqa: B027
-        """Called for each of a node's outputs, before `node_ended`."""
-
     @hook_impl
     def after_context_created(self, context: Context) -> None:
         self.context = context
 
-    @hook_impl
+    @hook_impl(trylast=True)
     def after_node_run(self, node: Node, catalog: CatalogProtocol) -> None:
         self.catalog = catalog
         self._unsaved[node.name] = set(node.outputs)
         if not node.outputs:
             self.node_ended(node)
 
-    @hook_impl
+    @hook_impl(trylast=True)
     def after_dataset_saved(self, dataset_name: str, node: Node) -> None:
-        self.output_saved(dataset_name, node)
         if self._unsaved[node.name] == {dataset_name}:
             self.node_ended(node)
         self._unsaved[node.name].discard(dataset_name)

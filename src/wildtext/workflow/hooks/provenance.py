@@ -13,7 +13,7 @@ from kedro.pipeline.node import Node
 
 from wildtext.common.errors import WildtextError
 from wildtext.common.training.processes import is_writer
-from wildtext.datasets import Source, Workspace
+from wildtext.datasets import Model, Source, Workspace
 from wildtext.datasets.plain import PlainFile
 from wildtext.datasets.provenance import Origin, Provenance
 from wildtext.datasets.stored import Stored
@@ -26,8 +26,8 @@ from wildtext.workflow.lineage import (
     on_disk,
     outdated_options,
     planned_provenance,
+    stored,
 )
-from wildtext.workflow.undrawn import all_inputs, undrawn_inputs, undrawn_values
 
 logger = logging.getLogger(__name__)
 
@@ -66,26 +66,23 @@ class ProvenanceHook(NodeEndHook):
         provenance.run = self._current_run()
         for name, workspace in self._workspaces(node, catalog).items():
             replaced[name], resumed_seconds = workspace.open(provenance.recipe)
-        undrawn = undrawn_inputs(node)
-        undrawn_values.set(
-            {name: replaced[name] if name in replaced else catalog.load(name) for name in undrawn}
-        )
         if not is_writer():
             for name in datasets_of(Stored, node.outputs, catalog):
                 catalog[name] = MemoryDataset(copy_mode="assign")
         self._planned[node.name] = provenance, time.monotonic() - resumed_seconds
-        return {name: replaced[name] for name in node.inputs if name in replaced}
+        return replaced
 
     @hook_impl
     def before_dataset_saved(self, dataset_name: str, node: Node) -> None:
         if isinstance(output := on_disk(dataset_name, self.catalog), Stored):
-            output.announce(self._provenance(node))
-
-    def output_saved(self, name: str, node: Node) -> None:
-        if isinstance(output := on_disk(name, self.catalog), PlainFile) and output.exists():
-            output.record(self._provenance(node))
+            output.next_provenance = provenance = self._provenance(node)
+            if isinstance(output, Model):
+                provenance.training = {**provenance.training, node.name: provenance.seconds}
 
     def node_ended(self, node: Node) -> None:
+        for output in stored(node.outputs, self.catalog).values():
+            if isinstance(output, PlainFile):
+                output.record(self._provenance(node))
         for workspace in self._workspaces(node, self.catalog).values() if is_writer() else ():
             workspace.clear(node.name)
 
@@ -95,7 +92,7 @@ class ProvenanceHook(NodeEndHook):
 
     @staticmethod
     def _workspaces(node: Node, catalog: CatalogProtocol) -> dict[str, Workspace]:
-        found = datasets_of(Workspace, all_inputs(node), catalog).items()
+        found = datasets_of(Workspace, node.inputs, catalog).items()
         return {name: workspace for name, workspace in found if not workspace.keep}
 
 

@@ -15,7 +15,7 @@ from wildtext.datasets import Report
 from wildtext.datasets.provenance import Origin
 from wildtext.workflow.graph import DEFAULT
 from wildtext.workflow.hooks.base import NodeEndHook
-from wildtext.workflow.lineage import current_recipe, stored
+from wildtext.workflow.lineage import current_recipe, own_hooks, stored
 from wildtext.workflow.outcome import Outcome, outputs_digest
 from wildtext.workflow.project import describe_commit
 
@@ -26,6 +26,8 @@ logger = logging.getLogger(__name__)
 
 
 class TrackingHook(NodeEndHook):
+    """A run opens before the owner's hooks and closes after them, so they can log to it."""
+
     origin: Origin | None = None
 
     def __init__(self) -> None:
@@ -52,14 +54,17 @@ class TrackingHook(NodeEndHook):
         tags = {"version": run_params["run_id"], "env": env}
         if commit:
             tags |= {"mlflow.source.git.commit": commit, "mlflow.source.git.dirty": str(edited)}
+        if hooks := own_hooks():
+            tags["hooks"] = ", ".join(type(hook).__name__ for hook in hooks)
 
-        store = Store(project)
-        experiment = store.experiment(env)
-        self._parent = self._open[""] = Run(store.client, experiment, name, tags)
-        self._settings.enter_context(store.as_default(experiment))
+        self._store = Store(project)
+        experiment = self._store.experiment(env)
+        self._parent = self._open[""] = Run(self._store.client, experiment, name, tags)
+        self._settings.enter_context(self._store.as_default(experiment))
         # Kedro tells no hook of a Ctrl-C, after which MLflow would call the runs finished.
         atexit.register(self._close, "KILLED")
         self._parent.describe({"env": env, **self._outcome.parameters})
+        self._parent.activate()
         self.origin = Origin(id=self._parent.id, name=name, env=env, commit=commit, edited=edited)
 
     @hook_impl
@@ -83,31 +88,31 @@ class TrackingHook(NodeEndHook):
         self._log_models(node.outputs, self.catalog)
         self._open.pop(node.name).finish()
 
-    @hook_impl
+    @hook_impl(trylast=True)
     def after_pipeline_run(self, pipeline: Pipeline, catalog: CatalogProtocol) -> None:
-        self._parent.record(self._outcome.scores())
+        # Also those of earlier runs: their scores may be new, or a kill kept them unregistered.
+        models = self._log_models(sorted(pipeline.datasets()), catalog)
+        for key, value in self._outcome.scores().items():
+            model = next((models[part] for part in key.split(".")[1:2] if part in models), None)
+            self._parent.record({key: value}, model_id=model)
         self._parent.note_inputs(self._outcome.datasets())
+        self._parent.link_to(self._outcome.origins())
         for name, path in self._outcome.files().items():
             self._parent.attach(path, name)
         if self.context.sweep_point:
             self._parent.tag({"point": outputs_digest(pipeline, catalog)})
-        else:
-            # A kill may have fallen between a model's saving and its registering.
-            self._log_models(sorted(pipeline.all_outputs()), catalog)
         self._close("FINISHED")
         logger.info("Run: %s", self.origin)
 
-    @hook_impl
+    @hook_impl(trylast=True)
     def on_pipeline_error(self) -> None:
         self._close("FAILED")
 
-    def _log_models(self, names: list[str], catalog: CatalogProtocol) -> None:
-        from wildtext.workflow.tracking.models import log_model, predictors
+    def _log_models(self, names: list[str], catalog: CatalogProtocol) -> dict[str, str]:
+        from wildtext.workflow.tracking.models import log_models
 
-        env = self.context.config_loader.environment
-        for name, dataset in predictors(names, catalog).items():
-            registered = None if self.context.sweep_point else f"wildtext-{env}-{name}"
-            log_model(self._parent, name, dataset, registered)
+        env = None if self.context.sweep_point else self.context.config_loader.environment
+        return log_models(self._parent, self._store, names, catalog, env)
 
     def _close(self, status: str) -> None:
         """End the runs that are open, the nodes' first."""

@@ -64,7 +64,7 @@ def format_score(value: float) -> str:
 
 def _kind(run: Run) -> tuple[str, str]:
     """`previous` is the run before the last one in its environment and of its pipeline."""
-    return run.info.experiment_id, run.info.run_name.partition(" ")[0]
+    return run.data.tags.get("env", ""), run.info.run_name.partition(" ")[0]
 
 
 def _heading(letter: str, run: Run) -> str:

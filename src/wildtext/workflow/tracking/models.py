@@ -1,96 +1,86 @@
 """Trained models in MLflow. On this machine each is a pointer to the catalog's own files."""
 
+import io
 import json
 import shutil
 import tempfile
 from collections.abc import Iterable
+from contextlib import redirect_stderr
 from pathlib import Path
+from typing import Any
 
+import mlflow
 from kedro.io import CatalogProtocol
-from mlflow import MlflowClient, pyfunc
 from mlflow.entities import LoggedModel, LoggedModelOutput
 from mlflow.models import Model as MlModel
 from mlflow.models import ModelSignature
 from mlflow.types import ColSpec, Schema
-from mlflow.utils.file_utils import local_file_uri_to_path
-from mlflow.utils.uri import is_local_uri
 
+from wildtext.common.fingerprint import digest_of
+from wildtext.corpus.institutions import names_by_id
 from wildtext.datasets import Model
-from wildtext.workflow.lineage import datasets_of
+from wildtext.workflow.lineage import datasets_of, stored
 from wildtext.workflow.tracking import serving
 from wildtext.workflow.tracking.runs import Run
-from wildtext.workflow.tracking.store import every
+from wildtext.workflow.tracking.store import Store
 
+# With an input schema, MLflow would take either a list or a table, but not both.
 _SIGNATURE = ModelSignature(
-    Schema([ColSpec("string", "text")]),
-    Schema([ColSpec("string", "id"), ColSpec("double", "confidence")]),
+    None,
+    Schema([ColSpec("string", "id"), ColSpec("string", "name"), ColSpec("double", "confidence")]),
 )
+# Beside a model's version, an empty file of this name for each registry that may point to it.
+REGISTRY_MARK = "registry-"
 
 
-def predictors(names: Iterable[str], catalog: CatalogProtocol) -> dict[str, Model]:
-    """The stored models that answer for a string, by their names in MLflow. Encoders do not."""
-    # `matcher` is taken by `matcher_model`, the matcher as it is scored on the partition.
-    return {
-        "everyday_matcher" if name == "matcher" else name.removesuffix("_model"): dataset
-        for name, dataset in datasets_of(Model, names, catalog).items()
-        if (name == "matcher" or name.endswith("_model")) and dataset.exists()
-    }
+def is_predictor(dataset: str) -> bool:
+    """Whether the dataset is a model that answers for a string, which an encoder does not."""
+    return dataset == "matcher" or dataset.endswith("_model")
 
 
-def log_model(run: Run, name: str, dataset: Model, registered_name: str | None) -> None:
-    """Log the model and register it, unless it is already the latest of that name."""
-    client, stored = run.client, {"version": dataset.version, "digest": dataset.provenance.digest}
-    if registered_name is None:
-        _log(run, name, dataset, stored)
-        return
-    named = f"name = '{registered_name}'"
-    latest = client.search_model_versions(named, max_results=1, order_by=["version_number DESC"])
-    if latest and stored.items() <= latest[0].tags.items():
-        return
-    if not latest and not client.search_registered_models(named):
-        client.create_registered_model(registered_name)
-    logged = _log(run, name, dataset, stored).model_id
-    client.create_model_version(
-        registered_name, f"models:/{logged}", run.id, stored, model_id=logged
-    )
+def name_in_registry(env: str, model: str) -> str:
+    return f"wildtext-{env}-{model}"
 
 
-def aliased_versions(client: MlflowClient, env: str) -> set[str]:
-    """The stored versions of the models that someone has given an alias, such as `champion`."""
-    return {
-        client.get_model_version(model.name, number).tags.get("version", "")
-        for model in client.search_registered_models(f"name LIKE 'wildtext-{env}-%'")
-        for number in model.aliases.values()
-    }
+def log_models(
+    run: Run, store: Store, names: Iterable[str], catalog: CatalogProtocol, env: str | None
+) -> dict[str, str]:
+    """Log each stored model once and, given `env`, register it. Returns their ids by name."""
+    ids = {}
+    for dataset in datasets_of(Model, stored(filter(is_predictor, names), catalog), catalog):
+        # `matcher` is taken by `matcher_model`, the matcher as it is scored on the partition.
+        name = "everyday_matcher" if dataset == "matcher" else dataset.removesuffix("_model")
+        model: Any = catalog[dataset]
+        (model.path.parent / f"{REGISTRY_MARK}{store.registry}").touch()
+        place = digest_of(str(model.path))
+        tags = {"version": model.version, "digest": model.provenance.digest, "place": place}
+        is_this = f"tags.place = '{place}'"
+        found = run.client.search_logged_models([run.experiment], f"{is_this} and status = 'READY'")
+        logged = found[0] if found else _log(run, name, dataset, catalog, tags)
+        if env and not run.client.search_model_versions(is_this):
+            with redirect_stderr(io.StringIO()):
+                mlflow.register_model(logged.model_uri, name_in_registry(env, name), tags=tags)
+        ids[name] = logged.model_id
+    return ids
 
 
-def forget_models(client: MlflowClient, experiment: str, folders: list[Path]) -> None:
-    """Delete and unregister the models that point into these folders."""
-    inside = tuple(f"{folder.as_uri()}/" for folder in folders)
-    for logged in every(client.search_logged_models, [experiment]):
-        pointer = Path(local_file_uri_to_path(logged.artifact_location), serving.POINTER)
-        if pointer.is_file() and json.loads(pointer.read_bytes())["folder"].startswith(inside):
-            for version in client.search_model_versions(f"run_id = '{logged.source_run_id}'"):
-                if version.source == logged.model_uri:
-                    client.delete_model_version(version.name, version.version)
-            client.delete_logged_model(logged.model_id)
-
-
-def _log(run: Run, name: str, dataset: Model, tags: dict[str, str]) -> LoggedModel:
-    client = run.client
-    settings = {key: str(value) for key, value in dataset.provenance.recipe.settings.items()}
+def _log(run: Run, name: str, dataset: str, catalog: Any, tags: dict[str, str]) -> LoggedModel:
+    client, source = run.client, catalog[dataset]
+    settings = {key: str(value) for key, value in source.provenance.settings.items()}
     logged = client.create_logged_model(
         run.experiment, name.replace(".", "_"), run.id, tags, settings
     )
     with tempfile.TemporaryDirectory() as temporary:
-        folder, weights = Path(temporary), dataset.path.as_uri()
-        if not is_local_uri(logged.artifact_location):
-            weights = shutil.copytree(dataset.path, folder / "weights").name
-        pointer = json.dumps({"model": dataset.model, "folder": weights})
-        (folder / serving.POINTER).write_text(pointer, encoding="utf-8")
-        description = MlModel(run_id=run.id, model_id=logged.model_id, signature=_SIGNATURE)
-        pyfunc.add_to_model(description, loader_module=serving.__name__, data=serving.POINTER)
-        description.save(folder / "MLmodel")
+        folder, weights = Path(temporary), source.path.as_uri()
+        if not serving.local_path(logged.artifact_location):
+            weights = shutil.copytree(source.path, folder / "weights").name
+        (folder / serving.POINTER).write_text(json.dumps({"dataset": dataset, "folder": weights}))
+        if dataset != "matcher" and stored(["institutions"], catalog):
+            names = names_by_id(catalog.load("institutions"))
+            (folder / serving.NAMES).write_text(json.dumps(names))
+        model = MlModel(run_id=run.id, model_id=logged.model_id, signature=_SIGNATURE)
+        mlflow.pyfunc.add_to_model(model, loader_module=serving.__name__, data=serving.POINTER)
+        model.save(folder / "MLmodel")
         client.log_model_artifacts(logged.model_id, temporary)
     client.log_outputs(run.id, [LoggedModelOutput(logged.model_id, 0)])
     return client.finalize_logged_model(logged.model_id, "READY")

@@ -7,7 +7,7 @@ import shutil
 import socket
 import tempfile
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -15,7 +15,7 @@ import mlflow
 from mlflow.entities import Dataset, DatasetInput, Metric, Param, RunTag
 
 from wildtext.common.recording import current_recorder
-from wildtext.datasets.provenance import Input
+from wildtext.datasets.provenance import Input, Origin
 from wildtext.workflow.config import flatten
 
 _FLUSH_SECONDS = 5.0
@@ -25,7 +25,7 @@ _NOT_IN_KEYS = re.compile(r"[^\w\-. /]")
 
 
 class Run:
-    """Also a `wildtext.common.recording.Recorder`."""
+    """Implements `wildtext.common.recording.Recorder`."""
 
     def __init__(
         self, client: mlflow.MlflowClient, experiment: str, name: str, tags: dict[str, str]
@@ -44,7 +44,7 @@ class Run:
         return child
 
     def activate(self) -> None:
-        """Take what this thread records, through wildtext or through MLflow's own functions."""
+        """Make this the run that `record` and MLflow's own functions log to."""
         mlflow.start_run(self.id, nested=True)
         current_recorder.set(self)
 
@@ -56,6 +56,16 @@ class Run:
     def tag(self, tags: Mapping[str, str]) -> None:
         self._tags += [RunTag(_key(key), value[:_MAX_VALUE_LENGTH]) for key, value in tags.items()]
 
+    def link_to(self, origins: Iterable[Origin]) -> None:
+        """Name the other runs whose stored outputs this one used, with links in its description."""
+        others = {origin.id: origin for origin in origins if origin.id != self.id}
+        links = [
+            f"[{run}](#/experiments/{self.experiment}/runs/{id})" for id, run in others.items()
+        ]
+        if links:
+            note = f"Uses stored outputs of {', '.join(links)}."
+            self.tag({"reused_runs": ", ".join(others), "mlflow.note.content": note})
+
     def note_inputs(self, datasets: Mapping[str, Input]) -> None:
         inputs = [
             DatasetInput(Dataset(name, used.digest, "local", json.dumps({"uri": used.version})), [])
@@ -63,10 +73,12 @@ class Run:
         ]
         self.client.log_inputs(self.id, inputs)
 
-    def record(self, values: Mapping[str, float], step: int = 0) -> None:
+    def record(
+        self, values: Mapping[str, float], step: int = 0, model_id: str | None = None
+    ) -> None:
         now = int(time.time() * 1000)
         self._metrics += [
-            Metric(_key(key), float(value), now, step) for key, value in values.items()
+            Metric(_key(key), float(value), now, step, model_id) for key, value in values.items()
         ]
         if time.monotonic() - self._flushed > _FLUSH_SECONDS:
             self.client.log_batch(self.id, metrics=self._metrics, tags=self._tags)

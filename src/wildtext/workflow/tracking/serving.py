@@ -3,49 +3,84 @@
 import json
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 import pandas as pd
-from kedro.utils import load_obj
-from mlflow.utils.file_utils import local_file_uri_to_path
+from kedro.io import DataCatalog
 
-from wildtext.common.storage import replacing_file
+from wildtext.common.errors import WildtextError
+from wildtext.corpus.raw_strings import as_strings
+from wildtext.datasets import Model
+from wildtext.pipelines import find_own_pipelines
+from wildtext.workflow.config import ConfigLoader
+from wildtext.workflow.project import PACKAGED_CONF, add_own_code, find_project
 
-# Names the model's class and its folder, as a URI or relative to this file.
+# Holds the model's name in the catalog, and its folder as a URI or relative to this file.
 POINTER = "wildtext.json"
+NAMES = "names.json"
+COLUMNS = ["id", "name", "confidence"]
 
 
 class Predictor:
-    """Raw strings in the column `text`; for each its best `id`, or "", and a `confidence`."""
+    """For each raw string: its best `id` or "", that id's `name`, and a `confidence`."""
 
-    def __init__(self, model: Any) -> None:
-        self._model = model
+    def __init__(self, model: Any, names: dict[str, str]) -> None:
+        self._model, self._names = model, names
 
     def get_raw_model(self) -> Any:
         return self._model
 
-    def predict(self, table: pd.DataFrame) -> pd.DataFrame:
-        texts = table["text"].fillna("").tolist()
-        if not texts:
-            answers = []
-        elif hasattr(self._model, "predict"):
+    def predict(self, data: Any) -> pd.DataFrame:
+        """Takes a list of strings, or a table with one column or with the column `text`."""
+        if isinstance(data, dict):
+            data = pd.DataFrame({key: pd.Series(value) for key, value in data.items()})
+        if isinstance(data, pd.DataFrame):
+            if "text" not in data and len(data.columns) != 1:
+                raise WildtextError("the table of strings needs a column named text")
+            data = data["text" if "text" in data else data.columns[0]]
+        texts = as_strings(data)
+        index = data.index if isinstance(data, pd.Series) else None
+        answers = pd.DataFrame(self._answer(texts) if texts else [], index, COLUMNS)
+        return answers.astype({"id": "str", "name": "str", "confidence": float})
+
+    def _answer(self, texts: list[str]) -> list[tuple[str, str, float]]:
+        if hasattr(self._model, "predict"):
             found = self._model.predict(texts)
-            answers = list(zip(found.labels, found.confidence, strict=True))
-        else:
-            best = (next(iter(result.matches), None) for result in self._model.match(texts))
-            answers = [(match.id, match.confidence) if match else ("", 0.0) for match in best]
-        frame = pd.DataFrame(answers, columns=["id", "confidence"], index=table.index)
-        return frame.astype({"id": "str", "confidence": float})
+            names = [self._names.get(label, label) for label in found.labels]
+            return list(zip(found.labels, names, found.confidence, strict=True))
+        best = (next(iter(result.matches), None) for result in self._model.match(texts))
+        return [(each.id, each.name, each.confidence) if each else ("", "", 0.0) for each in best]
+
+
+def local_path(uri: str) -> Path | None:
+    parts = urlsplit(uri)
+    if parts.scheme == "file":
+        return Path(url2pathname(f"//{parts.netloc}{parts.path}" if parts.netloc else parts.path))
+    return Path(uri) if len(parts.scheme) < 2 else None  # one letter is a Windows drive
+
+
+def model_folder(pointer: Path) -> Path:
+    return pointer.parent / str(local_path(json.loads(pointer.read_bytes())["folder"]))
 
 
 def _load_pyfunc(path: str) -> Predictor:
-    pointer = json.loads(Path(path).read_bytes())
-    folder = Path(path).parent / local_file_uri_to_path(pointer["folder"])
-    return Predictor(load_obj(pointer["model"]).load(folder))
+    pointer = Path(path)
+    model = _dataset(json.loads(pointer.read_bytes())).read(model_folder(pointer))
+    names = pointer.with_name(NAMES)
+    return Predictor(model, json.loads(names.read_bytes()) if names.exists() else {})
 
 
-def move_pointers(artifacts: Path, old_project: str, new_project: str) -> None:
-    for path in artifacts.glob(f"*/models/*/artifacts/{POINTER}"):
-        text = path.read_text(encoding="utf-8")
-        with replacing_file(path) as draft:
-            moved = text.replace(f'"{old_project}/data/', f'"{new_project}/data/')
-            draft.write_text(moved, encoding="utf-8")
+def _dataset(pointer: dict[str, str]) -> Model:
+    """The catalog entry that reads the model. Only conf/ chooses a class, never the model."""
+    if project := find_project(Path.cwd()):
+        add_own_code(project)
+        find_own_pipelines()
+    entries = ConfigLoader(project / "conf" if project else PACKAGED_CONF)["catalog"]
+    # Pointers of release 0.1 have a class in place of a name.
+    classes = {entry["model"]: name for name, entry in entries.items() if "model" in entry}
+    name = pointer.get("dataset") or classes.get(pointer["model"], pointer["model"])
+    dataset = DataCatalog.from_config(entries).get(name)
+    if not isinstance(dataset, Model):
+        raise WildtextError(f"the catalog has no model {name}; load it in the project that made it")
+    return dataset

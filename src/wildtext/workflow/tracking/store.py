@@ -3,29 +3,20 @@
 import logging
 import os
 import socket
-import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import mlflow
 import psutil
 from filelock import FileLock
-from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
 from sqlalchemy import URL
 
-from wildtext.common.storage import replacing_file
-from wildtext.workflow.tracking.serving import move_pointers
+from wildtext.common.fingerprint import digest_of
+from wildtext.workflow.secrets import without_passwords
 
-_ARTIFACTS = "mlartifacts"
 _FOR_TRAINING = {"mlflow.experimentKind": "custom_model_development"}
-_PLACES = {
-    "experiments": "artifact_location",
-    "runs": "artifact_uri",
-    "logged_models": "artifact_location",
-    "model_versions": "storage_location",
-}
 
 
 class Store:
@@ -38,24 +29,34 @@ class Store:
         os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
         self._project, self._elsewhere = project, os.environ.get("MLFLOW_TRACKING_URI")
         self._uri = self._elsewhere or _own_database(project)
-        self.client = mlflow.MlflowClient(
-            self._uri, registry_uri=os.environ.get("MLFLOW_REGISTRY_URI")
-        )
+        registry = os.environ.get("MLFLOW_REGISTRY_URI")
+        self.client = mlflow.MlflowClient(self._uri, registry_uri=registry or self._uri)
+        # Tells this registry from any other that the project's runs have used.
+        self.registry = digest_of(without_passwords(registry or self._elsewhere))
 
     def experiment(self, env: str) -> str:
         """The id of an environment's experiment, in which no run of a killed process is open."""
         name = f"wildtext-{env}"
-        own_folder = None if self._elsewhere else (self._project / _ARTIFACTS / name).as_uri()
+        folder = None if self._elsewhere else (self._project / "mlartifacts" / name).as_uri()
         found = self.client.get_experiment_by_name(name)
-        if found is None:
-            return self.client.create_experiment(name, own_folder, _FOR_TRAINING)
-        if found.lifecycle_stage == "deleted":
+        if found and found.lifecycle_stage == "deleted":
             self.client.restore_experiment(found.experiment_id)
+        if found and folder and found.artifact_location != folder:
+            # An experiment's folder is fixed, so a copied project would write into the original.
+            earlier = f"{name} before move {found.experiment_id}"
+            self.client.rename_experiment(found.experiment_id, earlier)
+            found = None
+        if found is None:
+            return self.client.create_experiment(name, folder, _FOR_TRAINING)
         for run in self.client.search_runs([found.experiment_id], "attributes.status = 'RUNNING'"):
             tags = run.data.tags
             if tags.get("host") == socket.gethostname() and not psutil.pid_exists(int(tags["pid"])):
                 self.client.set_terminated(run.info.run_id, "KILLED")
         return found.experiment_id
+
+    def experiments(self) -> list[str]:
+        found = self.client.search_experiments(filter_string="name LIKE 'wildtext-%'")
+        return [experiment.experiment_id for experiment in found]
 
     @contextmanager
     def as_default(self, experiment: str) -> Iterator[None]:
@@ -80,33 +81,16 @@ def every(search: Callable[..., Any], *arguments: Any) -> list:
 
 
 def _own_database(project: Path) -> str:
-    database = project / "mlflow.db"
-    (project / "data/.locks").mkdir(parents=True, exist_ok=True)
-    with FileLock(project / "data/.locks" / database.name):
-        if not database.exists():
-            # Making its tables takes seconds, and a kill in between would leave it unusable.
-            with replacing_file(database) as draft:
-                store = SqlAlchemyStore(_sqlite_url(draft), (project / _ARTIFACTS).as_uri())
-                store.engine.dispose()
-    _follow_move(database, project)
-    return _sqlite_url(database)
-
-
-def _sqlite_url(path: Path) -> str:
-    return URL.create("sqlite", database=str(path)).render_as_string()
-
-
-def _follow_move(database: Path, project: Path) -> None:
-    """MLflow keeps absolute paths, so a moved or copied project would write into its old folder."""
-    with closing(sqlite3.connect(database, timeout=20)) as connection, connection:
-        default = "SELECT artifact_location FROM experiments WHERE name LIKE 'wildtext-%'"
-        places = [place for (place,) in connection.execute(default) if f"/{_ARTIFACTS}/" in place]
-        for old in {place.rpartition(f"/{_ARTIFACTS}/")[0] for place in places} - {
-            project.as_uri()
-        }:
-            move_pointers(project / _ARTIFACTS, old, project.as_uri())
-            for table, column in _PLACES.items():
-                connection.execute(
-                    f"UPDATE {table} SET {column} = replace({column}, ?, ?)",
-                    (f"{old}/{_ARTIFACTS}/", f"{project.as_uri()}/{_ARTIFACTS}/"),
-                )
+    database, locks = project / "mlflow.db", project / "data/.locks"
+    uri = URL.create("sqlite", database=str(database)).render_as_string()
+    locks.mkdir(parents=True, exist_ok=True)
+    # Making the tables takes seconds, and a kill in between leaves a database that cannot be used.
+    unfinished = locks / "mlflow.db.unfinished"
+    with FileLock(locks / database.name):
+        if unfinished.exists() or not database.exists():
+            if database.exists():
+                database.replace(locks / "mlflow.db.discarded")
+            unfinished.touch()
+            mlflow.MlflowClient(uri).search_experiments()
+            unfinished.unlink()
+    return uri

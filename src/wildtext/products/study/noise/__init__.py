@@ -1,4 +1,1 @@
-"""The four generators of instance-dependent noise in section 5 of the product paper.
-
-`generators.py` names them, and says how to add one.
-"""
+"""The four generators of instance-dependent noise in section 5 of the product paper."""

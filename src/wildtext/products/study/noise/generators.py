@@ -1,8 +1,9 @@
-"""The noise generators by name. A new one is a file here, a case below and a `NoiseName`."""
+"""The noise generators by name, and the owner's by dotted path."""
 
 from collections.abc import Mapping
 from dataclasses import fields, replace
-from typing import Any, ClassVar, Protocol, assert_never
+from pkgutil import resolve_name
+from typing import Any, ClassVar, Protocol
 
 import numpy as np
 import pandas as pd
@@ -14,11 +15,11 @@ from wildtext.products.study.experiment import Experiment
 from wildtext.products.study.noise.last_epoch import LastEpochNoise
 from wildtext.products.study.noise.rivals import Rivals, likeliest_rivals
 from wildtext.products.study.noise.similarity import compare_titles, draw_rivals
-from wildtext.products.study.settings import NOISE_COLUMNS, Grid, NoiseName, NoiseSettings
+from wildtext.products.study.settings import NOISE_COLUMNS, Grid, NoiseSettings
 
 
 class Noise(Protocol):
-    """A dataclass of arrays with an entry for each training row. All its chance is drawn."""
+    """A dataclass of arrays with an entry for each training row. It holds all its random draws."""
 
     __dataclass_fields__: ClassVar[dict[str, Any]]
 
@@ -41,12 +42,12 @@ def corrupt_grid(
 
 
 def draw_noise(
-    experiment: Experiment, split: SplitName, name: NoiseName, seed: int, settings: NoiseSettings
+    experiment: Experiment, split: SplitName, name: str, seed: int, settings: NoiseSettings
 ) -> Noise:
     train, _ = experiment.split(split)
 
     def probabilities(epochs: str, model: int) -> Floats:
-        # Every seed draws on the same few models, which cost far more than any cell.
+        # All seeds share the same few models, which cost far more than any cell.
         return experiment.clean_model(split, settings.classifier, model % settings.models)[epochs]
 
     match name:
@@ -64,7 +65,7 @@ def draw_noise(
             found = experiment.cache.call(compare_titles, train, embed and embed(train.titles))
             return draw_rivals(found["maxima"], train.labels, seed)
         case _:
-            assert_never(name)
+            return resolve_name(name)(train, seed)
 
 
 def corrupt(noise: Noise, true: Integers, rate: float, each_class: bool) -> Integers:
