@@ -140,8 +140,8 @@ def test_the_run_has_every_score_its_parameters_and_a_report_that_names_it(finis
     )
 
 
-def test_every_model_answers_raw_strings_from_mlflow_without_a_copy(finished):
-    project, _ = finished
+def test_every_model_answers_raw_strings_from_mlflow_even_in_a_moved_project(project):
+    cli.main(["run", "--only-missing-outputs"], standalone_mode=False)
     (predictions,) = project.glob("data/07_*/sample/char_bert_predictions/*/*/")
     clean = pd.read_parquet(predictions).head(5)
     raw = [*("<b>" + clean["text"].str.upper() + "</b>"), None]
@@ -160,6 +160,7 @@ def test_every_model_answers_raw_strings_from_mlflow_without_a_copy(finished):
     assert answers["char_bert"]["id"].tolist()[:-1] == clean["prediction"].tolist()
     logged = [file for file in project.glob("mlartifacts/*/models/**/*") if file.is_file()]
     assert max(file.stat().st_size for file in logged) < 10_000
+    assert sum(project.as_uri() in file.read_text() for file in logged) == len(models)
 
 
 def test_the_report_accounts_for_every_string(finished):
@@ -210,6 +211,8 @@ def test_the_owner_adds_a_rule_a_pipeline_a_model_and_a_hook(finished, project, 
     reports = {"evaluate.gather", "evaluate.tabulate", "evaluate.report"}
     assert set(stale("nearest")) == {"nearest.fit", "nearest.score_nearest", *reports}
     follow_docs("Add a cleaning rule")
+    # The sample has no email address for the other rule to drop.
+    Path("conf/local/parameters_more.yml").write_text("cleaning: {drop: {notes: corresponding}}")
     now_stale = stale("lotinsts")
     assert "cleaning.drop.emails: None -> '@'" in now_stale["clean_vote.clean"]
     every = {node.name for node in with_upstream("lotinsts").nodes}
@@ -223,7 +226,7 @@ def test_the_owner_adds_a_rule_a_pipeline_a_model_and_a_hook(finished, project, 
     assert stale("sizes") == {}
     outputs = project / "data/08_reporting/sample"
     assert pd.read_csv(outputs / "comparison.csv")["model"].tolist() == ["nearest"]
-    assert "emails" in pd.read_csv(outputs / "losses.csv")["rule"].tolist()
+    assert "notes" in pd.read_csv(outputs / "losses.csv")["rule"].tolist()
 
     (run,) = runs_in(project, "tags.hooks = 'MemoryHook'")
     assert run.data.params["cleaning.replace.postcodes.with"] == " "

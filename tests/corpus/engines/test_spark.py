@@ -33,7 +33,7 @@ TWO_EXECUTORS = Compute(
     },
 )
 OWN_RULES = CleaningRules(
-    replace={"postcodes": {"pattern": r"\b\d{5}\b", "with": " "}}, drop={"emails": "@"}
+    replace={"postcodes": {"pattern": r"\b\d{5}\b", "with": " "}}, drop={"notes": "corresponding"}
 )
 
 
@@ -59,7 +59,7 @@ def build_corpus(engine, dump):
     voted = voting.majority_vote(engine, votes, voting.Voting())
     dropped = voting.dropped_strings(engine, cleaned, votes, voting.Voting())
     components = filtering.find_components(engine, voted, filtering.Filtering(), 0)
-    assert "emails" in dropped.to_table()["rule"].to_pylist()
+    assert "notes" in dropped.to_table()["rule"].to_pylist()
     assert not any(re.search(r"\b\d{5}\b", text) for text in voted.to_table()["text"].to_pylist())
     tables = (found.mentions, found.rejects, cleaned, votes, voted, dropped, components)
     return [found.summary, *(table.to_table() for table in tables)]
