@@ -178,3 +178,10 @@ def test_a_row_for_each_address(exports):
         "Testwell, Ada Q.; Mockridge, Ben",
         "Univ Otago, Dept Zool, Dunedin 9016, New Zealand",
     ]
+
+
+@pytest.mark.parametrize("layout", ["wos_plain.txt", "wos_tab.txt", "scopus.ris", "pubmed.nbib"])
+def test_a_byte_order_mark_parts_joined_files_and_nothing_else(layout, sample, read):
+    text = sample(layout).rstrip("\n").replace("Otago", "\ufeffOtago")
+    found = read(text + "\ufeff" + text.replace("2024.00", "2025.00"))
+    assert (found.ties, found.damage) == (read(sample(layout)).ties * 2, [])

@@ -153,3 +153,16 @@ def test_reprint_addresses_past_the_limit_are_named(read):
     found = read(record("AU Roe, R", f"RP {reprints}"))
     assert len(found.papers[0].correspondence) == 200
     assert "only 200 correspondence addresses are read" in found.damage[0]
+
+
+def test_ris_from_a_reference_manager_that_kept_the_names(read):
+    text = """TY  - JOUR
+AD  - [Roe, Rae; Doe, Jo] Univ A, Oslo, Norway.
+[Doe, Jo] Univ C, Lyon, France.
+Doe, J (corresponding author), Univ C, 1 Rue Haute, Lyon, France.
+AN  - WOS:1
+AU  - Roe, R.
+AU  - Doe, J.
+ER  -
+"""
+    assert marks(read(text).papers[0]) == [[False], [False, True]]

@@ -69,6 +69,7 @@ def _paper(tags: Tags) -> Paper:
         tags.first("TI"),
         tags.first("YR", "DP", "SO"),
         [Author(name) for name in tags.lines("FA") or tags.lines("AU")],
+        untied=(),
         journal=tags.first("JN") or tags.first("SO").partition(". ")[0],
         publisher=tags.first("PB"),
         type=tags.joined("PT", "DT"),

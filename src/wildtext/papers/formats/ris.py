@@ -13,7 +13,7 @@ from typing import TextIO
 
 from wildtext.papers.document_types import document_type
 from wildtext.papers.formats import embase, lens, ovid, scopus
-from wildtext.papers.formats.web_of_science import accession_number
+from wildtext.papers.formats.web_of_science import accession_number, add_address_lines
 from wildtext.papers.paper import (
     Address,
     Author,
@@ -91,6 +91,7 @@ def _paper(tags: Tags) -> Paper:
         tags.first("TI", "T1"),
         tags.first("PY", "Y1", "DA"),
         [Author(name) for name in tags.lines("AU", "A1") if name not in _NO_NAMES],
+        untied=(),
         journal=tags.first("JF", "T2", "JO"),
         publisher=tags.first("PB", "PU"),
         type=_type(tags),
@@ -126,7 +127,7 @@ def _database_ids(tags: Tags) -> dict[str, str]:
 def _add_addresses(paper: Paper, tags: Tags) -> list[Address]:
     """Add those that are surely the authors'. Return the AD lines that may or may not be."""
     if "wos" in paper.ids or tags.first("WE"):
-        paper.untied = addresses(tags.lines("AD"))
+        add_address_lines(paper, tags.lines("AD"))
     elif _is_scopus(tags):
         paper.untied = addresses(split_list(tags.joined("AD")))
         for note in tags.lines("N1"):

@@ -77,6 +77,13 @@ def add_addresses(
     return paper
 
 
+def add_address_lines(paper: Paper, lines: list[str]) -> None:
+    """The lines of C1 and RP together, as a reference manager keeps them."""
+    listed = [_bracketed(line) for line in lines if not CORRESPONDING.search(line)]
+    reprint = _reprints("; ".join(filter(CORRESPONDING.search, lines)))
+    add_addresses(paper, Byline(paper.authors), listed, reprint)
+
+
 def accession_number(written: str) -> str:
     """Without its prefix, which is WOS: now and was ISI:."""
     return written.strip().removeprefix("WOS:").removeprefix("ISI:")

@@ -8,6 +8,9 @@ from wildtext.common.errors import WildtextError
 from wildtext.papers import limits
 
 _BLOCK_CHARACTERS = 1 << 20
+# Where files were joined, the next one's byte-order mark may follow the last line directly.
+_NEXT_FILE = re.compile(r"(?<!\n)\ufeff(?=FN |TY  ?- |PMID|[A-Z][A-Z0-9]\t)")
+_NEXT_FILE_CHARACTERS = 8
 CUT_SHORT = "it is cut short, so it may lack addresses"
 
 
@@ -39,9 +42,10 @@ def split_records(text: TextIO, start: re.Pattern[str]) -> Iterator[tuple[str, s
 
 
 def _with_newlines(block: str, text: TextIO) -> str:
+    if "\ufeff" in block[-_NEXT_FILE_CHARACTERS:]:
+        block += text.read(_NEXT_FILE_CHARACTERS)
     if block.endswith("\r"):
         block += text.read(2)
     if "\r" in block:
         block = block.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    # Where files were joined, the next one's byte-order mark may follow the last line directly.
-    return block.replace("\n\ufeff", "\n").replace("\ufeff", "\n") if "\ufeff" in block else block
+    return _NEXT_FILE.sub("\n", block).replace("\ufeff", "") if "\ufeff" in block else block
