@@ -159,9 +159,15 @@ def test_correspondence_addresses_alone_are_refused(name, database, names_in_ad,
 
 
 def test_correspondence_addresses_among_known_records_are_named_and_not_counted(read):
-    found = read(text_of("embase.ris") + ris("TI  - B", "AU  - Roe, R", "AD  - Univ A, Oslo"))
+    unknown = ris("TI  - B", "AU  - Roe, R", "AU  - Doe, J", "AD  - Univ A, Oslo")
+    found = read(text_of("embase.ris") + unknown)
     assert found.ties[4] == {}
     assert "1 record(s) (record 5): AD may hold only a correspondence address" in found.damage[0]
+
+
+def test_sole_authors_addresses_in_an_unknown_dialect_are_read(read):
+    found = read(ris("TI  - A", "AU  - Roe, R", "AD  - Univ A, Oslo"))
+    assert found.ties == [{None: ["Univ A, Oslo"]}]
 
 
 def test_lists_of_addresses_in_an_unknown_dialect_are_read_with_a_note(read):

@@ -74,9 +74,12 @@ def read(text: TextIO) -> Records:
 
 
 def _settled(waiting: list[tuple[Paper, list[Address]]]) -> list[Paper]:
-    """Count unknown AD lines only if most papers of several authors have several."""
+    """Count unknown AD lines only if most papers of several authors have several.
+
+    A sole author's address is the paper's even if it is for correspondence.
+    """
     sizes = [len(found) for paper, found in waiting if found and len(paper.authors) > 1]
-    are_lists = sum(size > 1 for size in sizes) > _LEAST_SHARE_OF_LISTS * len(sizes)
+    are_lists = not sizes or sum(size > 1 for size in sizes) > _LEAST_SHARE_OF_LISTS * len(sizes)
     for paper, found in waiting:
         if found:
             paper.untied = found if are_lists else []
