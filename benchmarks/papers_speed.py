@@ -98,6 +98,7 @@ def compare(model: Path, count: int) -> dict[str, float]:
         (folder / "one.txt").write_text("Univ Oslo, Dept Phys, Oslo, Norway\n")
         measure([*WILDTEXT, "match", "one.txt", *options], folder)
         match = measure([*WILDTEXT, "match", "addresses.csv", *options], folder)
+        (folder / "out.csv").unlink()  # or `papers` would search it for edits
         papers = measure([*WILDTEXT, "papers", "exports", *options], folder)
     figures = {
         "records": count,

@@ -119,3 +119,8 @@ def edited(sample):
 def _ties(paper):
     listed = {None: paper.untied} | {n: a.addresses for n, a in enumerate(paper.authors, 1)}
     return {key: [address.text for address in found] for key, found in listed.items() if found}
+
+
+@pytest.fixture(autouse=True)
+def no_default_model(tmp_path, monkeypatch):
+    monkeypatch.setenv("WILDTEXT_MODEL", str(tmp_path / "none"))

@@ -19,11 +19,6 @@ PLACES = {
 COLUMNS = ["paper", "match_id", "match_name", "match_country", "top_id", "top_name"]
 
 
-@pytest.fixture(autouse=True)
-def no_default_model(tmp_path, monkeypatch):
-    monkeypatch.setenv("WILDTEXT_MODEL", str(tmp_path / "none"))
-
-
 @pytest.fixture
 def papers():
     members = {"1": ["elm", "elm", "lab", "oak"], "2": ["lab", ""], "3": ["elm", "oak"], "4": [""]}

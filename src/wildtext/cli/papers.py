@@ -2,7 +2,7 @@
 
 import gc
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import StrEnum
 from itertools import chain, islice
@@ -34,7 +34,19 @@ class Role(StrEnum):
     corresponding = "corresponding"
 
 
+@contextmanager
+def _rarely_collecting() -> Iterator[None]:
+    """Papers and their matches stay alive to the end, so frequent garbage scans find nothing."""
+    usual = gc.get_threshold()
+    gc.set_threshold(500_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
 @app.command()
+@_rarely_collecting()
 def papers(
     sources: Annotated[
         list[str],
@@ -57,6 +69,7 @@ def papers(
     encoding: options.Encoding = None,
 ) -> None:
     """Find the institutions behind the papers of a Web of Science, Scopus or other export."""
+    from wildtext.common.storage import check_file_target
     from wildtext.common.tables import check_output, table_writer
     from wildtext.matcher.tables.answers import CORRECTED, EDITED
     from wildtext.matcher.tables.corrections import Corrections, read_corrections
@@ -70,13 +83,14 @@ def papers(
     in_place = corrects_in_place(corrections, out)
     inputs = [*sources, *(str(path) for path in (None if in_place else corrections, tops) if path)]
     check_output(out, format, inputs)
-    _check_second_output(report, [*inputs, out])
+    if report:
+        check_file_target(report, [*inputs, out])
     matcher = options.load_matcher(model)
-    with _never_collecting():
-        exports = read_exports(sources, encoding)
+    exports = read_exports(sources, encoding)
     # Only now is it known which files of a folder are inputs.
     check_output(out, format, exports.files)
-    _check_second_output(report, exports.files)
+    if report:
+        check_file_target(report, exports.files)
     reads_a_table = corrections or (out and out.is_file())
     asserted = asserted_ids(exports.papers, matcher) if reads_a_table else None
     fixes = read_corrections(corrections, matcher, None, asserted) if corrections else Corrections()
@@ -84,11 +98,11 @@ def papers(
     old = OldOutput(out, COLUMNS, matcher, fixes, None, asserted)
     source = EDITED if in_place else CORRECTED
     table = PaperTable(exports.papers, matcher, min_confidence, fixes.ids, fixes.tops, source)
-    old.before_replacing(table.used_corrections, table.ids)
     with table_writer(out, COLUMNS, format=format) as write:
         rows = chain.from_iterable(table)
         while batch := list(islice(rows, _BATCH_ROWS)):
             write(batch)
+        old.before_replacing(table.used_corrections, table.ids)
     if report:
         from wildtext.papers.frames import reading_notes, some_columns
         from wildtext.papers.loading import COUNTED_COLUMNS
@@ -101,11 +115,11 @@ def papers(
 
 
 def _summary(exports: "Exports", statuses: Counter[str]) -> str:
-    counts = {"merged": exports.merges, "damaged": exports.damage}
+    counts = {"merged": len(exports.merges), "note(s) on reading": len(exports.damage)}
     return (
         f"{len(exports.papers):,} paper(s) from {exports.records:,} record(s) "
         f"in {len(exports.files):,} file(s)"
-        + "".join(f", {len(listed):,} {word}" for word, listed in counts.items() if listed)
+        + "".join(f", {count:,} {what}" for what, count in counts.items() if count)
         + f"; {statuses['matched']:,} of {statuses.total():,} distinct address(es) matched"
         + f"; {exports.without_address:,} paper(s) have no address"
     )
@@ -150,6 +164,7 @@ def rank(
     format: options.Format = None,
 ) -> None:
     """Count the papers of each institution or country."""
+    from wildtext.common.storage import check_file_target
     from wildtext.common.tables import check_output, table_writer
     from wildtext.papers.network import graph_of, network_format, write_network
     from wildtext.papers.ranking import RANK_COLUMNS, chosen_rows, credits, ranking
@@ -159,8 +174,9 @@ def rank(
     check_output(out, format, [source])
     if network:
         network_format(network)
-    _check_second_output(network, [source, out])
-    _check_second_output(thesaurus, [source, out, network])
+        check_file_target(network, [source, out])
+    if thesaurus:
+        check_file_target(thesaurus, [source, out, network])
     selection = Selection(role.value if role else None, years, types or ())
     rows = chosen_rows(source, by.value, selection, options.load_matcher(model) if model else None)
     credited, own_id = credits(rows, by.value, partners_of, selection)
@@ -180,28 +196,6 @@ def rank(
     )
 
 
-def _check_second_output(path: Path | None, others: Sequence[Path | str | None]) -> None:
-    if path is None:
-        return
-    if path.is_dir():
-        raise WildtextError(f"{path} is a folder; name a file to write")
-    for other in (Path(other) for other in others if other):
-        is_linked = path.exists() and other.exists() and path.samefile(other)
-        if is_linked or path.resolve() == other.resolve():
-            raise WildtextError(f"{path} is also an input or an output; write to another file")
-
-
 def _wrote(*paths: Path | None) -> str:
     written = " and ".join(str(path) for path in paths if path)
     return f"; wrote {written}" if written else ""
-
-
-@contextmanager
-def _never_collecting() -> Iterator[None]:
-    """The papers stay alive to the end, so scanning them for garbage finds nothing."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()

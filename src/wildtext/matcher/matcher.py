@@ -146,7 +146,9 @@ class Matcher:
 
     def records(self, ids: Iterable[str]) -> pa.Table:
         """The rows of `registry` for these ids, in order; KeyError if it lacks one."""
-        return self.registry.take(pa.array(map(self._directory.number, ids), pa.int64()))
+        # `take` would copy the whole registry first, since it is stored in chunks.
+        rows = [self.registry.slice(self._directory.number(id), 1) for id in ids]
+        return pa.concat_tables(rows or [self.registry.slice(0, 0)])
 
     def resolve(self, identifier: str) -> str | None:
         """The registry's id for a ROR, GRID, ISNI, Wikidata or Funder Registry id, or None."""

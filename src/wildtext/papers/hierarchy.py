@@ -18,6 +18,7 @@ from wildtext.papers.institutions import Institution, Institutions
 from wildtext.papers.namesakes import Namesakes
 
 _DEEPEST = 20
+AUTOMATIC = "auto"  # in a table of tops, leaves the line's institution to the rule
 
 
 class Placement(NamedTuple):
@@ -154,8 +155,8 @@ class Hierarchy:
     def _universities(self, ids: Collection[str], unit: Institution) -> set[str]:
         """The tops of those among `ids` that teach in the unit's country."""
         teaching = [one for one in self.institutions.linked(unit, ids) if one.teaches]
-        tops = {top for one in teaching if not one.is_umbrella for top in self._tops_of(one.id, ())}
-        return tops - {unit.id}
+        tops = {top for one in teaching for top in self._tops_of(one.id, ())} - {unit.id}
+        return {top.id for top in self.institutions.linked(unit, tops) if top.can_have_hospitals}
 
 
 def _registered(written: str, matcher: Matcher) -> str:
@@ -175,6 +176,6 @@ def read_tops(path: Path, matcher: Matcher) -> dict[str, str]:
         for row in table:
             written = (row[table.position[role]].strip() for role in ("id", "top"))
             id, top = (cell and (registered_id(cell, matcher) or cell) for cell in written)
-            if id and tops.setdefault(id, top or id) != (top or id):
+            if id and top.lower() != AUTOMATIC and tops.setdefault(id, top or id) != (top or id):
                 raise WildtextError(f"{path} gives {id} two different tops")
     return tops

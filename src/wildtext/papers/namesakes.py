@@ -1,5 +1,6 @@
 """The university whose name a hospital, a school or an address bears."""
 
+import re
 from collections import defaultdict
 from functools import cache
 
@@ -8,6 +9,8 @@ from wildtext.papers.countries import country_name
 from wildtext.papers.institutions import Institution, Institutions, Words, name_words
 
 _TEACHING = {"university", "college", "polytechnic", "hochschule"}
+# A quick test for those words, before a text is taken apart.
+_MAY_TEACH = re.compile("univ|üniv|coll|polyte|hochschul|大学|대학", re.IGNORECASE)
 _MEDICAL = {"hospital", "clinic", "medical", "health"}
 _PARTS = {*_MEDICAL, "center", "faculty", "school", "institute", "laboratory"}
 _LONGEST_NAME = 10  # words
@@ -20,23 +23,27 @@ class Namesakes:
 
     def of(self, unit: Institution) -> set[str]:
         """The universities that a unit is named after, and so is taken to be a component of."""
-        is_school = unit.teaches and not (unit.is_unit or _MEDICAL.intersection(unit.names[0]))
+        whole_names = [name_words(name) for name in unit.names if _MAY_TEACH.search(name)]
+        if not (whole_names or unit.related):
+            return set()
+        is_school = unit.teaches and not (unit.is_unit or _MEDICAL.intersection(unit.words))
         if is_school or "company" in unit.types or self.is_independent(unit):
             return set()
         related = self._institutions.linked(unit, unit.related)
-        universities = [each for each in related if each.teaches and not each.is_umbrella]
-        if found := {each.id for each in universities if _is_named_after(unit, each)}:
-            return found
+        universities = [each for each in related if each.can_have_hospitals]
+        if found := [each for each in universities if _is_named_after(unit, each)]:
+            in_full = [each for each in found if {*each.words} < {*unit.words}]
+            in_its_city = [each for each in found if each.city == unit.city]
+            return {each.id for each in in_full or in_its_city or found}
         # The registry lacks many links. Without one, only the whole name is evidence.
-        found = {id for name in unit.names for id in self._named_in(name, unit.country, False)}
-        return found if len(found) == 1 else set()
+        return next(filter(None, (self._named_in(n, unit, False) for n in whole_names)), set())
 
     def in_address(self, address: str, unit: Institution) -> set[str]:
         """The universities whose whole names an address of this unit has."""
         if self.is_independent(unit):
             return set()
-        parts = [name_words(part) for part in address.split(",") if "univ" in part.lower()]
-        return {id for words in parts for id in self._named_in(words, unit.country, True)}
+        parts = [name_words(part) for part in address.split(",") if _MAY_TEACH.search(part)]
+        return {id for words in parts for id in self._named_in(words, unit, True)}
 
     def is_independent(self, unit: Institution) -> bool:
         """Whatever they are called, no university owns a trust of Britain's health service, or a
@@ -45,26 +52,39 @@ class Namesakes:
         is_nhs = any("nhs" in each.plain_name for each in (unit, *parents))
         return is_nhs or any(parent.teaches and parent.is_umbrella for parent in parents)
 
-    def _named_in(self, words: Words, country: str, may_be_all: bool) -> set[str]:
+    def _named_in(self, words: Words, unit: Institution, may_be_all: bool) -> set[str]:
         """The university of the longest name among the words, if the rest name a part of it."""
         heads = [at for at, word in enumerate(words) if word in _TEACHING]
+        if not heads or not (may_be_all or _PARTS.intersection(words)):
+            return set()
         for size in range(min(len(words), _LONGEST_NAME), 1, -1):
             starts = {start for at in heads for start in range(max(at - size + 1, 0), at + 1)}
             for start in sorted(start for start in starts if start + size <= len(words)):
-                if ids := self._universities(country).get(words[start : start + size]):
-                    before, after = words[:start], words[start + size :]
+                before, name, after = words[:start], words[start:][:size], words[start + size :]
+                ids = self._universities(unit.country).get(name, set())
+                # Some hospitals are registered as teaching, and so would find their own name.
+                if ids := ids - {unit.id} if unit.is_unit else ids:
                     # In "Hospital Universitario de Burgos" the second word is an adjective.
-                    is_adjective = words[start] == "university" and "hospital" in before[-2:]
+                    is_adjective = name[0] == "university" and "hospital" in before[-2:]
                     is_part = bool(_PARTS.intersection(before + after)) and not is_adjective
                     is_all = may_be_all and not (before or after)
+                    ids = {id for id in ids if self._is_meant(id, name, unit)}
                     return ids if len(ids) == 1 and (is_part or is_all) else set()
         return set()
+
+    def _is_meant(self, id: str, name: Words, unit: Institution) -> bool:
+        """A system's name, such as "University of Maryland", means a campus only in its city."""
+        campus = self._institutions.get(id)
+        if campus is None or campus.is_umbrella:
+            return False
+        is_short = campus.words != name and campus.words[: len(name)] == name
+        return not is_short or campus.city == unit.city
 
     def _universities_by_name(self, country: str) -> dict[Words, set[str]]:
         ids = defaultdict(set)
         for id, name in self._institutions.teaching_names(country):
-            if not _TEACHING.isdisjoint(words := name_words(name)):
-                ids[words].add(id)
+            if _MAY_TEACH.search(name):
+                ids[name_words(name)].add(id)
         return ids
 
 
@@ -74,17 +94,19 @@ def _is_named_after(unit: Institution, university: Institution) -> bool:
         return True
     where = unit.city, unit.region, university.city, university.region, country_name(unit.country)
     places = {*name_words(" ".join(where))}
-    for theirs in university.names:
+    own_names = [{*name_words(name)} for name in unit.names]
+    is_hospital = unit.is_healthcare and not unit.teaches
+    for theirs in map(name_words, university.names):
         proper = {word for word in theirs if role_of(word) == Role.PROPER}
         distinctive = proper - places
-        for own in map(set, unit.names):
-            is_medical = not _MEDICAL.isdisjoint(own)
-            if not _TEACHING.isdisjoint(theirs) and {*theirs} < own and _PARTS & (own - {*theirs}):
+        for own in own_names:
+            is_part = unit.is_healthcare or not _PARTS.isdisjoint(own - {*theirs})
+            if is_part and not _TEACHING.isdisjoint(theirs) and {*theirs} < own:
                 return True
             # "Johns Hopkins Hospital"
-            if is_medical and distinctive and distinctive <= own:
+            if is_hospital and distinctive and distinctive <= own:
                 return True
             # "University Hospital Leuven", but not "Boston Medical Center"
-            if is_medical and proper and proper <= own and "university" in own:
+            if is_hospital and "university" in own and proper & own:
                 return True
     return False

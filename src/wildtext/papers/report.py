@@ -13,8 +13,9 @@ from wildtext.common.storage import replacing_file
 from wildtext.matcher.matcher import Matcher
 from wildtext.matcher.text.inputs import correction_key
 from wildtext.papers.loading import Papers, load_papers
+from wildtext.papers.members import members_of, tops_file
 from wildtext.papers.network import graph_of
-from wildtext.papers.ranking import credits, ranking, units
+from wildtext.papers.ranking import credits, ranking
 
 _NEEDED = ("year", "affiliation", "match_name", "match_country", "top_id", "top_name")
 _LEADING = 20
@@ -39,6 +40,7 @@ def write_report(
     rows = load_papers(papers, matcher, _NEEDED)
     tops, countries = credits(rows, "top")[0], credits(rows, "country")[0]
     institutions = ranking(tops)
+    members = members_of(rows, institutions[:_LEADING])
     page = render(
         "wildtext.papers",
         "report.html",
@@ -48,7 +50,8 @@ def write_report(
         institution_count=len(institutions),
         countries=ranking(countries)[:_LEADING].to_dict("records"),
         country_count=countries["id"].nunique(),
-        members=_members(rows, institutions[:_LEADING]),
+        members=members,
+        tops_file=tops_file(rows, members),
         trend=_trend(rows, tops, institutions[:_IN_TREND]),
         network=_ring(graph_of(tops, among=_IN_NETWORK)),
         unmatched=_unmatched(rows),
@@ -58,29 +61,6 @@ def write_report(
     )
     with replacing_file(Path(path)) as draft:
         draft.write_text(page, encoding="utf-8")
-
-
-def _members(rows: pd.DataFrame, leading: pd.DataFrame) -> list[dict[str, Any]]:
-    """For each leading institution, the units counted under it and the related ones that are not.
-
-    A related unit's papers that name the university count under it, so it can be in both lists.
-    """
-    matched = rows[rows["match_id"] != ""].assign(top=units(rows, "top")["id"])
-    matched = matched[["paper", "match_id", "match_name", "top", "related_id"]].drop_duplicates()
-    related = matched.assign(related=matched["related_id"].str.split("|")).explode("related")
-    members = []
-    for id, name, papers in leading[["id", "name", "papers"]].itertuples(index=False):
-        own = matched[matched["top"] == id]
-        apart = related[(related["related"] == id) & ~related["paper"].isin(own["paper"])]
-        counted = _papers_by_unit(own[own["match_id"] != id])
-        about = {"id": id, "name": name, "papers": papers}
-        members.append(about | {"counted": counted, "apart": _papers_by_unit(apart)})
-    return [each for each in members if each["counted"] or each["apart"]]
-
-
-def _papers_by_unit(rows: pd.DataFrame) -> list[tuple[str, str, int]]:
-    counts = rows.groupby("match_id").agg(name=("match_name", "first"), papers=("paper", "nunique"))
-    return list(counts.sort_values(["papers", "name"], ascending=[False, True]).itertuples())
 
 
 def _coverage(rows: pd.DataFrame) -> dict[str, int]:

@@ -30,8 +30,13 @@ class Selection:
     @property
     def columns(self) -> list[str]:
         """Those that the table must have."""
-        role = {"first": "author_position", "corresponding": "corresponding"}.get(self.role or "")
-        return [*filter(None, [role, self.years and "year", self.types and "document_type"])]
+        is_needed = {
+            "author_position": self.role == "first",
+            "corresponding": self.role == "corresponding",
+            "year": self.years is not None,
+            "document_type": bool(self.types),
+        }
+        return [name for name in is_needed if is_needed[name]]
 
     def papers(self, rows: pd.DataFrame) -> pd.DataFrame:
         """The rows of the papers that have the chosen years and types."""

@@ -3,6 +3,7 @@
 import logging
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from hashlib import blake2b
 from typing import Any
 
@@ -31,13 +32,14 @@ Row = tuple[Any, ...]
 _AddressRow = tuple[Row, str, Row]
 
 _ASSERTED = "the publisher's id"
-_BATCH = 16_384
+_BATCH = 8192
 _CORRESPONDING = {True: "true", False: "false", None: ""}
 
 
 class PaperTable:
     """Matches each distinct address once. Iterating gives the rows of each paper in turn.
 
+    `statuses`, `ids` and `used_corrections` are complete once it has been iterated.
     `corrected_as` is what the table records as the source of `corrections` and `tops`.
     """
 
@@ -50,33 +52,17 @@ class PaperTable:
         tops: Mapping[str, str] | None = None,
         corrected_as: str = CORRECTED,
     ) -> None:
-        self._papers, self._release = papers, matcher.ror_release or ""
+        self._papers, self._matcher, self._release = papers, matcher, matcher.ror_release or ""
+        self._min_confidence, self._corrections = min_confidence, corrections or {}
+        self._corrected, self._corrected_as = (
+            {*map(correction_key, self._corrections)},
+            corrected_as,
+        )
         self._attribution = Attribution(matcher, tops, corrected_as)
         self._addresses: dict[Address, Attributed] = {}
         self._rows: dict[Address, list[_AddressRow]] = {}
         self._conditional: set[Address] = set()
         self.used_corrections: set[str] = set()
-        corrected = set(map(correction_key, corrections or ()))
-        listed = list(dict.fromkeys(address for paper in papers for address in paper.addresses))
-        with progress(None, "Matching", total=len(listed), unit=" addresses") as bar:
-            for start in range(0, len(listed), _BATCH):
-                batch = listed[start : start + _BATCH]
-                texts = [_text(address) for address in batch]
-                results = matcher.match(
-                    texts, min_confidence=min_confidence, corrections=corrections
-                )
-                self._attribution.hierarchy.institutions.load(
-                    {m.id for r in results for m in r.matches}
-                )
-                for address, text, result in zip(batch, texts, results, strict=True):
-                    if corrected and (key := correction_key(text)) in corrected:
-                        self.used_corrections.add(key)
-                        self._add(address, result.matches, corrected_as)
-                    else:
-                        matches = address_matches(matcher, address, result, min_confidence)
-                        is_asserted = any(match.evidence == _ASSERTED for match in matches)
-                        self._add(address, matches, ASSERTED if is_asserted else MATCHED)
-                bar.update(len(batch))
 
     @property
     def statuses(self) -> Counter[str]:
@@ -89,10 +75,47 @@ class PaperTable:
 
     def __iter__(self) -> Iterator[list[Row]]:
         taken: Counter[str] = Counter()
-        for paper in self._papers:
-            key = _key(paper)
-            taken[key] += 1
-            yield self._paper_rows(paper, key if taken[key] == 1 else f"{key} ({taken[key]})")
+        for papers in self._matched_batches():
+            for paper in papers:
+                key = _key(paper)
+                taken[key] += 1
+                yield self._paper_rows(paper, key if taken[key] == 1 else f"{key} ({taken[key]})")
+
+    def _matched_batches(self) -> Iterator[list[Paper]]:
+        """The next batch is matched while the caller writes this one, so that no core waits."""
+        batches = list(_batches(self._papers, self._rows))
+        total = sum(len(new) for _, new in batches)
+        with (
+            ThreadPoolExecutor(1) as background,
+            progress(None, "Matching", total=total, unit=" addresses") as bar,
+        ):
+            coming = background.submit(self._match, batches[0][1])
+            for number, (papers, new) in enumerate(batches, 1):
+                results = coming.result()
+                if number < len(batches):
+                    coming = background.submit(self._match, batches[number][1])
+                self._add_results(new, results)
+                bar.update(len(new))
+                yield papers
+
+    def _match(self, addresses: list[Address]) -> list[Result]:
+        return self._matcher.match(
+            map(_text, addresses),
+            min_confidence=self._min_confidence,
+            corrections=self._corrections,
+        )
+
+    def _add_results(self, addresses: list[Address], results: list[Result]) -> None:
+        ids = {match.id for result in results for match in result.matches}
+        self._attribution.hierarchy.institutions.load_with_links(ids)
+        for address, result in zip(addresses, results, strict=True):
+            if self._corrected and (key := correction_key(result.text)) in self._corrected:
+                self.used_corrections.add(key)
+                self._add(address, result.matches, self._corrected_as)
+            else:
+                matches = address_matches(self._matcher, address, result, self._min_confidence)
+                is_asserted = bool(matches) and matches[0].evidence == _ASSERTED
+                self._add(address, matches, ASSERTED if is_asserted else MATCHED)
 
     def _add(self, address: Address, matches: Iterable[Match], source: str) -> None:
         confidences = {match.id: match.confidence for match in matches}
@@ -118,7 +141,7 @@ class PaperTable:
         rows: list[Row] = []
         for position, author, addresses in _authorships(paper, key):
             start = (*head, position, author.name if author else "")
-            for address in addresses or [None]:
+            for address in addresses or (None,):
                 own = (in_this_paper.get(address) or self._rows[address]) if address else no_address
                 corresponding = _CORRESPONDING[paper.corresponding(author, address)]
                 rows += [
@@ -170,6 +193,24 @@ def _asserted(matcher: Matcher, address: Address) -> list[str]:
         if found := list(dict.fromkeys(filter(None, resolved))):
             return found
     return []
+
+
+def _batches(
+    papers: Iterable[Paper], known: Iterable[Address]
+) -> Iterator[tuple[list[Paper], list[Address]]]:
+    """Runs of papers, each with the addresses that no earlier paper has."""
+    seen = set(known)
+    batch: list[Paper] = []
+    new: list[Address] = []
+    for paper in papers:
+        batch.append(paper)
+        unseen = [address for address in paper.addresses if address not in seen]
+        seen.update(unseen)
+        new += unseen
+        if len(new) >= _BATCH:
+            yield batch, new
+            batch, new = [], []
+    yield batch, new
 
 
 def _authorships(paper: Paper, key: str) -> list[tuple[int | None, Author | None, list[Address]]]:

@@ -12,6 +12,7 @@ import pandas as pd
 
 from wildtext.common.errors import WildtextError
 from wildtext.common.storage import replacing_file
+from wildtext.matcher.text.lexicon import Role, fold, role_of
 from wildtext.papers.ranking import Level, units
 
 # The share of a spelling's uses that must name one unit.
@@ -57,13 +58,18 @@ def _likeliest(label: str, named: dict[str, str], must_resemble: bool = False) -
     """Which of an address's units a label means: the one whose name has most of its words."""
     words = _words(label)
     shared = {
-        id: sum(any(own.startswith(word) for own in _words(name)) for word in words)
+        id: [word for word in words if any(own.startswith(word) for own in _words(name))]
         for id, name in named.items()
     }
-    best = max(shared, key=shared.__getitem__)
+    best = max(shared, key=lambda id: len(shared[id]))
     # "Dept Chem" opens the addresses of many institutions, and names none.
-    is_acronym = len(words) == 1 and len(named) == 1 and len(words[0]) < 7
-    return "" if must_resemble and not is_acronym and 2 * shared[best] <= len(words) else best
+    is_named = 2 * len(shared[best]) > len(words) or any(map(_is_proper, shared[best]))
+    is_acronym = len(words) == len(named) == 1 and len(words[0]) < 7 and _is_proper(words[0])
+    return best if is_named or is_acronym or not must_resemble else ""
+
+
+def _is_proper(word: str) -> bool:
+    return role_of(fold(word)) == Role.PROPER
 
 
 def _distinct_names(found: pd.DataFrame) -> dict[str, str]:

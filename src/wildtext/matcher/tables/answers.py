@@ -64,6 +64,7 @@ class Answer(NamedTuple):
             return None
 
 
+@lru_cache(maxsize=1024)  # a paper's rows repeat its addresses
 def checksum(text: str) -> str:
     """Equal for texts that differ only as a spreadsheet or its autocorrection makes them."""
     key = correction_key(text).lstrip("'")
@@ -90,6 +91,7 @@ def _is_id(written: str, id: str) -> bool:
     return shown == float(f"{exact:.{digits}e}")
 
 
+@lru_cache(maxsize=65_536)
 def _joined(ids: tuple[str, ...]) -> str:
     return "|".join([_RESERVED.sub(_percent_encoded, id) for id in ids])
 

@@ -11,7 +11,8 @@ _STRAIGHT = str.maketrans("‘’“”–—", "''\"\"--")
 
 def correction_key(text: str) -> str:
     """A string without what spreadsheets and editors change: case, spacing, quotes and dashes."""
-    return " ".join(unicodedata.normalize("NFKC", text).translate(_STRAIGHT).casefold().split())
+    plain = text if text.isascii() else unicodedata.normalize("NFKC", text).translate(_STRAIGHT)
+    return " ".join(plain.casefold().split())
 
 
 def as_texts(strings: Iterable[Any], column: str | None = None) -> list[str]:
