@@ -16,10 +16,9 @@ export class Decisions {
   #unsaved = JSON.parse(sessionStorage.getItem("unsaved") ?? "[]");
   #syncing = Promise.resolve();
   #failure = null;
-  #undone = [];
   #onChange;
 
-  // `onChange` is told whether the change is the server's answer to an action in this tab.
+  // `onChange` is told whether the change is the server's answer to a decision in this tab.
   constructor(onChange) {
     this.#onChange = onChange;
     // Other tabs and other servers write to the same log.
@@ -47,11 +46,8 @@ export class Decisions {
   }
 
   // Takes back the last action on any of these subjects, and gives the keys of all that it settled.
-  async undo(keys) {
-    this.#undone = [];
-    this.#add({ kind: "undo", keys }, {});
-    await this.saved();
-    return this.#undone;
+  undo(keys) {
+    return new Promise((resolve, reject) => this.#add({ kind: "undo", keys }, {}, { resolve, reject }));
   }
 
   // Resolves once every action is on the server's disk; rejects if one cannot be.
@@ -66,20 +62,20 @@ export class Decisions {
     return this.#syncing;
   }
 
-  #add(action, shown) {
+  #add(action, shown, undoing = null) {
     const id = crypto.getRandomValues(new Uint32Array(3)).join("-");
-    this.#keep([...this.#unsaved, { action: { ...action, id, source }, shown }]);
+    this.#keep([...this.#unsaved, { action: { ...action, id, source }, shown, undoing }]);
     this.#onChange(false);
     this.sync();
   }
 
   async #exchange() {
     while (this.#unsaved.length) {
-      const { action } = this.#unsaved[0];
+      const { action, undoing } = this.#unsaved[0];
       this.state = await (await post("page/action", action)).json();
-      if (action.kind === "undo") this.#undone = this.state.undone;
       this.#keep(this.#unsaved.slice(1));
-      this.#onChange(true);
+      this.#onChange(!undoing);
+      undoing?.resolve(this.state.undone);
     }
     if (this.#failure) tell("");
     this.#failure = null;
@@ -92,10 +88,11 @@ export class Decisions {
   #fail(error) {
     const rest = this.#unsaved.slice(REFUSED.includes(error.status) ? 1 : 0);
     // An undo is never kept for later, when the person would not see what it takes back.
-    const waiting = rest.filter(({ action }) => action.kind !== "undo");
+    const waiting = rest.filter(({ undoing }) => !undoing);
     const note = `${error.message} Decisions not saved yet: ${waiting.length}.`;
     this.#failure = waiting.length ? new Error(note) : null;
     if (this.#unsaved.length || error.status) tell((this.#failure ?? error).message, true);
+    for (const { undoing } of this.#unsaved) undoing?.reject(this.#failure ?? error);
     this.#keep(waiting);
     this.#onChange(false);
     return error;
@@ -105,7 +102,7 @@ export class Decisions {
     this.#unsaved = unsaved;
     document.body.dataset.unsaved = unsaved.length;
     try {
-      sessionStorage.setItem("unsaved", JSON.stringify(unsaved.filter(({ action }) => action.kind !== "undo")));
+      sessionStorage.setItem("unsaved", JSON.stringify(unsaved.filter(({ undoing }) => !undoing)));
     } catch {
       // Too much for the browser to store. It is sent all the same.
     }
