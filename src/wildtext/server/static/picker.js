@@ -54,10 +54,10 @@ export function attachPicker(row, list, find) {
     found.replaceChildren();
   }
 
-  function take(action, scroll) {
+  function take(action, isByKey) {
     row.focus({ preventScroll: true });
     action.run();
-    if (!action.adds) list.advance({ scroll });
+    if (isByKey && !action.adds) list.advance();
   }
 
   box.oninput = search;

@@ -72,10 +72,8 @@ function spotCheckResult() {
 }
 
 for (const name of Object.keys(lists)) element(`show-${name}`).onclick = () => show(name);
-element("accept-sure").onclick = () => {
+element("accept-sure").onclick = () =>
   decideProducts(decisions, sureSuggestions(), "accept", ({ suggestion }) => suggestion);
-  list.advance();
-};
 
 reporting(async () => {
   await decisions.saved();

@@ -8,6 +8,7 @@ import { element, reporting, tell } from "./page.js";
 
 const ROWS_AT_A_TIME = 100;
 const NOTICE_MILLISECONDS = 4000;
+const TITLE_SHOWN = 80;
 const MOVES = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 };
 
 export class ReviewList {
@@ -26,8 +27,9 @@ export class ReviewList {
     document.addEventListener("keydown", (event) => this.#press(event));
     this.#rows.addEventListener("focusin", ({ target }) => this.#markRowOf(target));
     this.#rows.addEventListener("click", (event) => this.#beforeClick(event), true);
+    // `detail` is 0 for a key. After a click the cursor stays, so that nothing scrolls under the pointer.
     this.#rows.addEventListener("click", ({ target, detail }) => {
-      if (target.closest("[data-decides]")) this.advance({ scroll: !detail });
+      if (!detail && target.closest("[data-decides]")) this.advance();
     });
     // A clicked button must not keep the focus, or Enter would press it again.
     document.addEventListener("click", ({ target, detail }) => detail && target.closest("button, a")?.blur());
@@ -57,9 +59,9 @@ export class ReviewList {
   }
 
   // Go on to the next open item, or else to the next one, unless part of this one is still open.
-  advance({ scroll = true } = {}) {
+  advance() {
     const next = this.#items.findIndex((item, at) => at >= this.#at && item.open);
-    this.#moveTo(next < 0 ? Math.min(this.#at + 1, this.#items.length - 1) : next, scroll);
+    this.#moveTo(next < 0 ? Math.min(this.#at + 1, this.#items.length - 1) : next);
   }
 
   #beforeClick(event) {
@@ -98,7 +100,8 @@ export class ReviewList {
     const undone = await this.#undo().finally(() => (this.#typedAhead = null));
     const at = this.#items.findIndex((item) => item.keys.includes(undone[0]));
     this.#moveTo(at);
-    const what = undone.length > 1 ? `${undone.length} decisions` : `the decision on “${this.#items[at]?.titleOf(undone[0]).slice(0, 80)}”`;
+    const title = this.#items[at]?.titleOf(undone[0]).slice(0, TITLE_SHOWN);
+    const what = undone.length > 1 ? `${undone.length} decisions` : `the decision on “${title}”`;
     const notice = undone.length ? `Took back ${what}.` : "There is nothing to take back.";
     tell(notice);
     setTimeout(() => element("message").textContent === notice && tell(""), NOTICE_MILLISECONDS);
@@ -109,13 +112,13 @@ export class ReviewList {
     }
   }
 
-  #moveTo(at, scroll = true) {
+  #moveTo(at) {
     if (at < 0 || at >= this.#items.length) return;
     while (at >= this.#rows.childElementCount) this.#showMore();
     const row = this.#rows.children[at];
     this.#markRowOf(row);
     row.focus({ preventScroll: true });
-    if (scroll) row.scrollIntoView({ block: "nearest" });
+    row.scrollIntoView({ block: "nearest" });
   }
 
   #markRowOf(target) {
