@@ -1,9 +1,11 @@
 """The application behind `wildtext products review`."""
 
 import json
+import os
 import shlex
 from collections import defaultdict
 from itertools import islice
+from subprocess import list2cmdline
 from typing import Any, Literal
 
 import numpy as np
@@ -14,6 +16,7 @@ from pydantic import BaseModel, Field
 
 from wildtext.common.errors import WildtextError
 from wildtext.products.auditing.share import COVERAGE, spot_check, wrong_share
+from wildtext.products.catalogue.identity import is_content_id
 from wildtext.products.catalogue.labels import label_key
 from wildtext.products.review.decisions import Decision, Review
 from wildtext.products.review.learning import Reranker, group_suspects
@@ -47,7 +50,6 @@ class ProductReview:
         seen = [(one.key, one.title, one.category, one.suggestion) for one in products]
         self.source = xxhash.xxh3_64_hexdigest(json.dumps(seen).encode())
         self._suspicion = np.array([product.suspicion for product in products])
-        self._least_flagged = min((one.suspicion for one in products if one.flagged), default=0.5)
         self._reranker = Reranker(products)
         self._sample: list[int] = spot_check(self._suspicion).tolist()
         # Every product that has been sent to a page.
@@ -65,11 +67,11 @@ class ProductReview:
         return [str(self._places[name]) for name in names if name in self._places]
 
     def state(self) -> dict[str, Any]:
-        """`raised` are the unflagged products that the decisions have made as suspect as a flag."""
+        """`raised` are the products that the decisions have made likelier misfiled than not."""
         decisions = self._decisions()
         answers = _answers(decisions)
         suspicion = self._reranker.suspicion(answers)
-        is_raised = (suspicion >= self._least_flagged) & (suspicion > self._suspicion)
+        is_raised = (suspicion > 0.5) & (self._suspicion <= 0.5)
         return {
             "decisions": decisions,
             "suspicion": {place: round(float(suspicion[place]), 4) for place in self._listed},
@@ -108,8 +110,9 @@ class ProductReview:
     def _product(self, place: int) -> dict[str, Any]:
         one = self._products[place]
         rival = "" if one.rival == one.category else one.rival
+        shop_id = "" if is_content_id(one.key) else one.key
         derived = {"asks": one.needs_a_look, "is_sure": one.is_sure, "rival": rival}
-        return vars(one) | derived | {"key": str(place), "id": one.key}
+        return vars(one) | derived | {"key": str(place), "id": shop_id}
 
     def _share(self, answers: dict[int, bool]) -> dict[str, float] | None:
         """None until the spot check is complete."""
@@ -148,7 +151,8 @@ def create_app(products: list[Suspect], name: str, decisions: Review) -> FastAPI
 
     @app.get("/")
     async def page() -> HTMLResponse:
-        path = shlex.quote(str(review.log.path))
+        # Quoted for the shell that the printed command will be pasted into.
+        path = (list2cmdline if os.name == "nt" else shlex.join)([str(review.log.path)])
         return render("products.html", name=name, decisions=path, source=review.source)
 
     @app.get("/page/products", dependencies=OWN_PAGE)

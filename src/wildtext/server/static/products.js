@@ -57,6 +57,7 @@ function refresh(isOwnAction = false) {
   const sure = sureSuggestions();
   element("accept-sure").textContent = `Accept the ${count(sure)} sure suggestion${sure.length === 1 ? "" : "s"}`;
   element("accept-sure").hidden = !sure.length;
+  element("share").hidden = shown !== "spot";
   element("share").textContent = spotCheckResult();
 }
 
