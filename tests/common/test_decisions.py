@@ -4,6 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from wildtext.common.decisions import DecisionLog, is_log
 from wildtext.common.errors import WildtextError
@@ -43,6 +45,16 @@ def test_undo_restores_the_values_before_whichever_process_made_the_action(log):
             assert bool(one.undo()) == (len(states) > 1)
             states = states[:-1] or [{}]
         assert chosen(log.path) == states[-1]
+
+
+AWKWARD = st.text("'\",;\t\r\n\0 =-1aé\ufeff\u2028", max_size=6)
+
+
+@given(st.dictionaries(AWKWARD, AWKWARD, min_size=1))
+def test_any_text_comes_back_exactly(tmp_path_factory, values):
+    path = tmp_path_factory.mktemp("log") / "log.csv"
+    DecisionLog(path, Choice).decide([Choice(*pair) for pair in values.items()])
+    assert chosen(path) == values
 
 
 def test_undo_passes_over_other_subjects(log):

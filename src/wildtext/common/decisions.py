@@ -11,14 +11,16 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import MISSING, dataclass, fields
 from datetime import UTC, datetime
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
 from wildtext.common.errors import WildtextError
 from wildtext.common.storage import only_writer
-from wildtext.common.tables import Column, open_table, table_writer
+from wildtext.common.tables import Column, open_input, open_table, table_writer, unshaped_rows
+from wildtext.common.tables.columns import count_named
 from wildtext.common.tables.grid import ColumnName
+from wildtext.common.tables.limits import MAX_TITLE_ROWS
 
 _LOG_COLUMNS = ("action", "event", "undoes", "time")
 # An "import" was not made on a page: it was migrated, or typed into the file. Undo passes it over.
@@ -80,10 +82,6 @@ class DecisionLog(Generic[D]):
             if entry.event != "clear":
                 in_force[decision.subject] = decision
         return in_force
-
-    def history(self) -> list[D]:
-        """Every decision that was not undone, oldest first, also if a later one replaced it."""
-        return [decision for entry, decision in self._not_undone() if entry.event != "clear"]
 
     def decide(self, decisions: Iterable[D]) -> None:
         """Record one action, which may settle many subjects."""
@@ -206,10 +204,11 @@ def is_log(path: Path) -> bool:
     """Whether the file is a log of decisions, as opposed to missing or any other file."""
     if not _has_content(path):
         return False
-    wanted = [Column(name, usual=[name], required=False) for name in _LOG_COLUMNS]
+    wanted = [Column(name, usual=[name]) for name in _LOG_COLUMNS]
     try:
-        with open_table(path, *wanted) as table:
-            return len(table.position) == len(wanted)
+        with open_input(path) as file:
+            top = islice(unshaped_rows(file, *wanted), MAX_TITLE_ROWS + 1)
+            return any(count_named(row, wanted) == len(wanted) for row in top)
     except WildtextError:
         return False
 

@@ -54,7 +54,9 @@ class AffiliationDecision:
 
 def logged_corrections(path: Path, matcher: Matcher) -> dict[str, list[str]]:
     """The ids chosen for each string, from the latest decision on it that holds."""
-    registry, holding, lapsed = registry_name(matcher), {}, {}
+    registry = registry_name(matcher)
+    holding: dict[str, AffiliationDecision] = {}
+    lapsed: dict[str, AffiliationDecision] = {}
     for made in DecisionLog(path, AffiliationDecision).current().values():
         (holding if made.holds(matcher, registry) else lapsed)[correction_key(made.text)] = made
     if left_out := [made.text[:80] for key, made in lapsed.items() if key not in holding]:
