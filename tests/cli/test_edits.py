@@ -308,3 +308,16 @@ def test_any_id_can_be_recorded():
     ids = ("Marsh; Tull = 50%", "a|b\u00a0c\n")
     answer = Answer("matched", "0", 0.5, ids, ids[1:], "top=x y", "edited")
     assert Answer.parse(str(answer)) == answer
+
+
+def test_an_inputs_columns_are_not_taken_for_a_persons(run):
+    Path("strings.csv").write_text(f'Status,paper,author_position,affiliation\nnew,1,1,"{ELM}"\n')
+    assert [run("match", "--out", "out.csv").status for _ in range(2)] == [0, 0]
+
+
+def test_rank_does_not_look_ids_up_in_a_default_model_of_another_registry(
+    run, wildtext, model, monkeypatch
+):
+    monkeypatch.setenv("WILDTEXT_MODEL", str(model))
+    leader = parsed(wildtext("rank", "papers-6915424.csv", "--by", "top"))[0]
+    assert (leader["name"], leader["papers"]) == ("Oakhurst University", "3")

@@ -1,6 +1,5 @@
 """A table of papers after a person's edits, with the cells that follow from ids looked up again."""
 
-import logging
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -11,12 +10,10 @@ from wildtext.matcher.tables.answers import ANSWER_COLUMN, BY_A_PERSON, CORRECTE
 from wildtext.matcher.tables.edits import ids_of
 from wildtext.matcher.tables.ids import ids_in
 from wildtext.matcher.tables.outputs import OutputRow, output_columns_in
-from wildtext.matcher.tables.unrecorded import infer_answers
+from wildtext.matcher.tables.unrecorded import GUESSED, infer_answers
 from wildtext.matcher.text.inputs import correction_key
 from wildtext.papers.attribution import Attribution
 from wildtext.papers.hierarchy import Placement
-
-logger = logging.getLogger(__name__)
 
 Cells = dict[str, str]
 
@@ -56,6 +53,10 @@ class Revision:
         unrecorded = [row for row in self._rows if row.answer is None]
         if matcher is not None:
             infer_answers([r for r in unrecorded if r.text or r.cells["match_id"]], matcher)
+        for row in unrecorded:
+            # An id that has left the registry cannot be looked up, so its row stays as it is.
+            if row.answer and row.answer.source == GUESSED:
+                row.has_new_ids = all(map(self._has, self._ids(row)))
         self._known = {cells["match_id"]: cells for cells in unedited}
         self._names = {
             cells.get(id_column, ""): cells.get(name_column, "")

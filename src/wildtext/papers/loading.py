@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import TypeAlias
 
@@ -12,6 +11,7 @@ from wildtext.common.errors import WildtextError
 from wildtext.common.tables import Column, read_columns
 from wildtext.matcher.matcher import Matcher
 from wildtext.matcher.tables.answers import ANSWER_COLUMN
+from wildtext.matcher.tables.decisions import record_name
 from wildtext.papers.edits import Cells, Revision, compared
 
 logger = logging.getLogger(__name__)
@@ -72,8 +72,7 @@ def _revised(rows: pd.DataFrame, given: Matcher | None) -> pd.DataFrame:
     )
     matcher = given
     if matcher is None and (edited.any() or (unrecorded.any() and "affiliation" in rows)):
-        with suppress(WildtextError):
-            matcher = Matcher.load()
+        matcher = _default_model(rows[~edited])
     if unrecorded.any() and "affiliation" in rows and matcher is None:
         logger.warning("some rows do not record their answer; if you edited them, give --model")
     related = rows["related_id"] != "" if "related_id" in rows else False
@@ -93,6 +92,18 @@ def _revised(rows: pd.DataFrame, given: Matcher | None) -> pd.DataFrame:
             *(len(revision.unknown_ids), min(revision.unknown_ids)),
         )
     return pd.concat([rows[~touched], revised])
+
+
+def _default_model(rows: pd.DataFrame) -> Matcher | None:
+    """None if there is none, or if the rows are from another registry."""
+    try:
+        matcher = Matcher.load()
+    except WildtextError:
+        return None
+    named = rows.reindex(columns=["match_id", "match_name"]).query("match_id != ''")
+    sample = named.drop_duplicates()[:100]
+    agrees = [record_name(matcher, id) == name for id, name in sample.itertuples(index=False)]
+    return matcher if 2 * sum(agrees) >= len(agrees) else None
 
 
 def _records(rows: pd.DataFrame) -> list[Cells]:

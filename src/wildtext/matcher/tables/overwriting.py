@@ -102,10 +102,11 @@ class OldOutput:
         # What came from a file of corrections is still in that file.
         self._ids = [choice for choice in ids if choice.source != CORRECTED]
         self._tops = [choice for choice in tops if choice.source != CORRECTED]
-        names, ours = [fold(name) for name in table.columns], {*map(fold, added_columns)}
+        ours = {*map(fold, added_columns)}
         if {*map(fold, found)} <= ours:
-            first = min(at for at, name in enumerate(names) if name in ours)
-            self._own_columns = [n for n in table.columns[first:] if fold(n) not in ours]
+            # The input's own columns come before these. A spreadsheet may leave unnamed ones.
+            others = [n for n in table.columns[min(found.values()) :] if fold(n) not in ours]
+            self._own_columns = [name for name in others if not name.startswith("column_")]
 
     def _agrees(self, choice: Choice, ids: list[str] | None) -> bool:
         is_known = all(registered_id(id, self._matcher) for id in choice.ids)
