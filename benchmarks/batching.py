@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from paper_model import LONGEST, paper_settings
 
-from wildtext.common.training.batches import fill_by_length, like_length_batches
+from wildtext.common.training.batches import fill_by_length, length_bucketed_batches
 
 GPU_TOKENS = 16_384
 
@@ -20,7 +20,7 @@ GPU_TOKENS = 16_384
 def plans(lengths, schedule):
     """For each way of batching, the passes of each whole step of an epoch."""
     random, rows, size = np.random.default_rng(0), np.arange(len(lengths)), schedule.accumulation
-    batches = like_length_batches(rows, lengths, schedule.batch_size, random)
+    batches = length_bucketed_batches(rows, lengths, schedule.batch_size, random)
     steps = [batches[start : start + size] for start in range(0, len(batches) - size + 1, size)]
     return {
         "one batch a pass": steps,

@@ -114,7 +114,7 @@ def test_a_class_as_a_networkx_graph_and_as_figure_2(engine, stored):
     assert graph.number_of_edges() == 2
     assert graph.nodes["elm coll."] == {"component": 1, "kept": True, "count": 2}
 
-    assert graphs.telling_class(engine, components, 24) == "elm"
+    assert graphs.example_class(engine, components, 24) == "elm"
     figure = graphs.draw_class(components, "elm", "Elm $College", max_strings=3)
     assert "3 of 4 strings" in figure.get_suptitle()
     assert len(figure.axes[0].texts) == 3

@@ -28,7 +28,7 @@ from wildtext.charbert.tokenizer import CHARACTERS
 from wildtext.common.errors import WildtextError
 from wildtext.common.storage import write_manifest
 from wildtext.common.training.batches import Batch
-from wildtext.common.training.checkpoints import checkpoints_for
+from wildtext.common.training.checkpoints import Checkpoints
 from wildtext.common.training.examples import Texts, Validation
 
 KIND = "bert_encoder"
@@ -147,7 +147,7 @@ def pretrain_further(
 ) -> WordBert:
     """Train a copy of `start` to fill in masked word pieces of these strings."""
     encoder = copy.deepcopy(start)
-    checkpoints = checkpoints_for(workspace, texts.digest, encoder.settings, settings)
+    checkpoints = Checkpoints(workspace, (texts.digest, encoder.settings, settings))
     objective = MaskedWords(encoder, settings.mask_rate)
     train_masked(objective, encoder, texts, settings.schedule, checkpoints, validation)
     return encoder

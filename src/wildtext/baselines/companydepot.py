@@ -27,7 +27,7 @@ from wildtext.evaluation.interface import Predictions
 # One held-out string in this many trains the SVM, on winners that the ranker has not seen.
 SVM_SHARE = 5
 
-Judged = tuple[Candidates, NDArray[np.bool_]]  # and which candidates are right
+Labelled = tuple[Candidates, NDArray[np.bool_]]  # and which candidates are right
 
 
 def hold_out(examples: Examples, most: int, rng: np.random.Generator) -> NDArray[np.int64]:
@@ -37,9 +37,9 @@ def hold_out(examples: Examples, most: int, rng: np.random.Generator) -> NDArray
     """
     rows = examples.sample_each_class(len(examples), rng)
     labels = examples.labels[rows]
-    turns = np.arange(len(rows)) - np.searchsorted(labels, labels)
-    spare = turns < examples.class_sizes[labels] // 2
-    order = np.lexsort((rng.random(spare.sum()), turns[spare]))
+    ranks = np.arange(len(rows)) - np.searchsorted(labels, labels)
+    spare = ranks < examples.class_sizes[labels] // 2
+    order = np.lexsort((rng.random(spare.sum()), ranks[spare]))
     return rng.permutation(rows[spare][order][:most])
 
 
@@ -57,15 +57,15 @@ class CompanyDepot(NameModel):
     def fit(
         cls, examples: Examples, validation: Validation, settings: CompanyDepotSettings
     ) -> "CompanyDepot":
-        judged = _judge_held_out_strings(examples, settings)
-        for_svm = len(judged) // SVM_SHARE
+        labelled = _training_candidates(examples, settings)
+        for_svm = len(labelled) // SVM_SHARE
         index = SearchIndex(examples)
         found = _retrieve_all(validation.texts, index, settings)
 
         @cache
         def fitted(leaves: int) -> "CompanyDepot":
-            ranker = _fit_ranker(judged[for_svm:], leaves, settings)
-            return cls(index, settings, ranker, _fit_svm(judged[:for_svm], ranker))
+            ranker = _fit_ranker(labelled[for_svm:], leaves, settings)
+            return cls(index, settings, ranker, _fit_svm(labelled[:for_svm], ranker))
 
         def model(leaves: int, accept_above: float | None) -> "CompanyDepot":
             return replace(fitted(leaves), accept_above=accept_above)
@@ -120,28 +120,28 @@ def _retrieve_all(
     return [retrieve(text, index, settings) for text in progress(texts, "Searching", unit="string")]
 
 
-def _judge_held_out_strings(examples: Examples, settings: CompanyDepotSettings) -> list[Judged]:
+def _training_candidates(examples: Examples, settings: CompanyDepotSettings) -> list[Labelled]:
     held = hold_out(examples, settings.held_out, np.random.default_rng(settings.seed))
     outside = set(held.tolist())
     index = SearchIndex(Examples(pair for row, pair in enumerate(examples) if row not in outside))
     found = _retrieve_all(examples.texts.take(held), index, settings)
-    judged = [
+    labelled = [
         (candidates, np.array([index.label(row) for row in candidates.rows]) == examples.classes[c])
         for candidates, c in zip(found, examples.labels[held], strict=True)
         if candidates.rows
     ]
-    if not judged:
+    if not labelled:
         raise WildtextError("CompanyDepot needs classes with two or more training strings")
-    return judged
+    return labelled
 
 
 def _fit_ranker(
-    judged: Sequence[Judged], leaves: int, settings: CompanyDepotSettings
+    labelled: Sequence[Labelled], leaves: int, settings: CompanyDepotSettings
 ) -> lightgbm.Booster:
     data = lightgbm.Dataset(
-        np.concatenate([candidates.features for candidates, _ in judged]),
-        np.concatenate([right for _, right in judged]),
-        group=[len(right) for _, right in judged],
+        np.concatenate([candidates.features for candidates, _ in labelled]),
+        np.concatenate([right for _, right in labelled]),
+        group=[len(right) for _, right in labelled],
     )
     options = {"objective": "lambdarank", "learning_rate": 0.05, "num_leaves": leaves}
     repeatable = {"seed": settings.seed, "deterministic": True, "force_col_wise": True}
@@ -161,9 +161,9 @@ def _rerank(
     return winners, features
 
 
-def _fit_svm(judged: Sequence[Judged], ranker: lightgbm.Booster) -> list[float]:
-    winners, features = _rerank([candidates for candidates, _ in judged], ranker)
-    right = [bool(rights[winner]) for (_, rights), winner in zip(judged, winners, strict=True)]
+def _fit_svm(labelled: Sequence[Labelled], ranker: lightgbm.Booster) -> list[float]:
+    winners, features = _rerank([candidates for candidates, _ in labelled], ranker)
+    right = [bool(rights[winner]) for (_, rights), winner in zip(labelled, winners, strict=True)]
     if len(set(right)) < 2:
         return [0.0] * features.shape[1] + [1.0]  # nothing to tell apart: accept all
     scaler = StandardScaler().fit(features)

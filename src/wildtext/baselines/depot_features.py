@@ -48,12 +48,12 @@ def retrieve(text: str, index: SearchIndex, settings: CompanyDepotSettings) -> C
     votes = Counter(index.examples.labels[list(hits)].tolist())
     features = [
         [
-            *_own(query),
-            *_own(names[row]),
-            *_searched(row, hits),
+            *_lengths(query),
+            *_lengths(names[row]),
+            *_search_scores(row, hits),
             *_popularity(row, index, votes),
-            *_likeness(query.raw, names[row].raw),
-            *_likeness(query.plain, names[row].plain),
+            *_similarities(query.raw, names[row].raw),
+            *_similarities(query.plain, names[row].plain),
             *_overlap(query.words, names[row].words, idf),
             bool(query.country) and query.country == names[row].country,
             bool(query.country and names[row].country) and query.country != names[row].country,
@@ -70,11 +70,11 @@ def country_of(plain: str) -> str:
     return codes[named[-1]] if named else ""
 
 
-def _own(name: _Name) -> list[float]:
+def _lengths(name: _Name) -> list[float]:
     return [len(name.raw), len(name.plain), len(name.words), bool(name.country)]
 
 
-def _searched(row: int, hits: Hits) -> list[float]:
+def _search_scores(row: int, hits: Hits) -> list[float]:
     best = next(iter(hits.values()))
     return [hits[row], hits[row] / best, best - hits[row], list(hits).index(row)]
 
@@ -85,7 +85,7 @@ def _popularity(row: int, index: SearchIndex, votes: Counter[int]) -> list[float
     return [size, votes[label], votes[label] / size]
 
 
-def _likeness(query: str, candidate: str) -> list[float]:
+def _similarities(query: str, candidate: str) -> list[float]:
     return [
         query == candidate,
         candidate.startswith(query) or query.startswith(candidate),

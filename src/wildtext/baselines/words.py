@@ -6,5 +6,5 @@ _WORD = re.compile(r"[^\W_]+")
 
 
 def words(text: str) -> list[str]:
-    """Runs of letters and digits, in lower case. No syntax of any library survives this."""
+    """Runs of letters and digits, in lower case. This also removes any query syntax."""
     return _WORD.findall(text.lower())

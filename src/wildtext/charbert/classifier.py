@@ -21,8 +21,8 @@ from wildtext.charbert.probabilities import ProbabilityModel, blocks
 from wildtext.charbert.resampling import resample
 from wildtext.charbert.settings import Classification
 from wildtext.common.metrics import accuracy
-from wildtext.common.training.batches import Batch, Rows, like_length_batches
-from wildtext.common.training.checkpoints import checkpoints_for
+from wildtext.common.training.batches import Batch, Rows, length_bucketed_batches
+from wildtext.common.training.checkpoints import Checkpoints
 from wildtext.common.training.examples import Examples, Validation
 from wildtext.common.training.loop import train
 
@@ -53,7 +53,7 @@ class CrossEntropy(nn.Module):
 def drop_words(text: str, rate: float, rng: np.random.Generator) -> str:
     """Leave out each word with probability `rate`, but never all of them."""
     words = text.split(" ")
-    kept = [word for word, luck in zip(words, rng.random(len(words)), strict=True) if luck >= rate]
+    kept = [word for word, draw in zip(words, rng.random(len(words)), strict=True) if draw >= rate]
     return " ".join(kept or words)
 
 
@@ -66,7 +66,7 @@ class ResampledBatches:
 
     def plan(self, batch_size: int, rng: np.random.Generator) -> list[Rows]:
         rows = resample(self.examples.labels, self.q, rng)
-        return like_length_batches(rows, self.examples.texts.lengths, batch_size, rng)
+        return length_bucketed_batches(rows, self.examples.texts.lengths, batch_size, rng)
 
     def collate(self, rows: Rows, rng: np.random.Generator) -> Batch:
         texts = self.examples.texts.take(rows)
@@ -107,7 +107,7 @@ class CharBertClassifier(ProbabilityModel):
             ResampledBatches(examples, model.encoder, settings.q, settings.word_dropout),
             settings.schedule,
             description="Fine-tuning",
-            checkpoints=checkpoints_for(workspace, examples.digest, model.description, settings),
+            checkpoints=Checkpoints(workspace, (examples.digest, model.description, settings)),
             lengths=model.encoder.token_counts(examples.texts.lengths),
             validate=partial(model._validate, validation.for_curves()) if validation else None,
         )
@@ -136,12 +136,12 @@ class CharBertClassifier(ProbabilityModel):
         return {"validation_accuracy": accuracy(validation.labels, answers)}
 
     def _imprint(self, examples: Examples, per_class: int, seed: int) -> None:
-        """Point each class's vector at its strings, so that a short run starts from them."""
+        """Initialise each class's weights with the mean feature of its strings."""
         rows = examples.sample_each_class(per_class, np.random.default_rng(seed))
         sums = torch.zeros_like(self.head.weight)
         for block in blocks(len(rows), "Imprinting"):
             features = self.encoder.encode(examples.texts.take(rows[block])).cpu()
             sums.index_add_(0, torch.from_numpy(examples.labels[rows[block]]), features)
         means = functional.normalize(sums)
-        # What all affiliations share would swamp what tells them apart.
+        # Centre them, or the component that all affiliations share would dominate.
         self.head.weight.data = functional.normalize(means - means.mean(dim=0))

@@ -22,7 +22,7 @@ from wildtext.charbert.resampling import class_probabilities
 from wildtext.charbert.settings import Contrastive
 from wildtext.common.errors import WildtextError
 from wildtext.common.training.batches import Batch, Rows
-from wildtext.common.training.checkpoints import checkpoints_for
+from wildtext.common.training.checkpoints import Checkpoints
 from wildtext.common.training.examples import Examples, Validation
 from wildtext.common.training.loop import Validate, train
 from wildtext.evaluation.interface import Predictions
@@ -122,7 +122,7 @@ class ContrastiveModel(OpenSetNameModel):
             PairBatches(examples, encoder, settings.q),
             settings.schedule,
             description="Contrastive fine-tuning",
-            checkpoints=checkpoints_for(workspace, examples.digest, encoder.pooling, settings),
+            checkpoints=Checkpoints(workspace, (examples.digest, encoder.pooling, settings)),
             validate=_pair_validation(encoder, examples, settings, validation),
         )
         rng = np.random.default_rng(settings.schedule.seed)

@@ -19,7 +19,7 @@ class Encoder(nn.Module, ABC):
     width: int
     pooling: Pooling
     description: str
-    # The most that it reads of a string, and about how much of it makes a token.
+    # Where strings are truncated, and roughly how many characters make a token.
     max_characters: int
     characters_a_token: int = 1
 

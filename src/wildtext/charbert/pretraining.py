@@ -14,8 +14,8 @@ from wildtext.charbert import tokenizer
 from wildtext.charbert.encoder import Encoder
 from wildtext.charbert.model import CharBert
 from wildtext.charbert.settings import Architecture, Pretraining
-from wildtext.common.training.batches import Batch, Rows, like_length_batches, shortest_first
-from wildtext.common.training.checkpoints import Checkpoints, checkpoints_for
+from wildtext.common.training.batches import Batch, Rows, length_bucketed_batches, shortest_first
+from wildtext.common.training.checkpoints import Checkpoints
 from wildtext.common.training.examples import Texts, Validation
 from wildtext.common.training.loop import train
 from wildtext.common.training.schedule import Schedule
@@ -27,15 +27,15 @@ def mask_tokens(
     ids: torch.Tensor, maskable: torch.Tensor, rate: float, mask_id: int, ordinary: range
 ) -> tuple[torch.Tensor, torch.Tensor]:
     """BERT's masking: choose `rate` of the tokens; hide 80%, replace 10% and keep 10%."""
-    choice, fate = torch.rand(2, *ids.shape, device=ids.device)
+    choice, action = torch.rand(2, *ids.shape, device=ids.device)
     chosen = maskable & (choice < rate)
     replacements = torch.randint_like(ids, ordinary.start, ordinary.stop)
-    masked = torch.where(chosen & (fate < 0.9), replacements, ids)
-    return masked.masked_fill(chosen & (fate < 0.8), mask_id), chosen
+    masked = torch.where(chosen & (action < 0.9), replacements, ids)
+    return masked.masked_fill(chosen & (action < 0.8), mask_id), chosen
 
 
 def mask_weights(maskable: torch.Tensor, chosen: torch.Tensor, rate: float) -> torch.Tensor:
-    """Each chosen token's share of the loss. Strings count alike, whichever share their batch."""
+    """Each chosen token's share of the loss. Every string has the same expected weight."""
     expected = rate * maskable.sum(dim=1, keepdim=True).clamp(min=1)
     return chosen / expected / len(chosen)
 
@@ -60,7 +60,7 @@ class MaskedCharacters(nn.Module):
         masked, chosen = mask_tokens(ids, maskable, self.rate, tokenizer.MASK, characters)
         states, _ = self.encoder.states(masked)
         logits = self.head(states).reshape(len(ids), -1, tokenizer.SYMBOLS)[:, : ids.shape[1]]
-        # Picking out the chosen ones would make the host wait for their count.
+        # Weights in place of indexing by `chosen`, which would force a GPU synchronisation.
         weights = mask_weights(maskable, chosen, self.rate)
         return masked_loss(logits.flatten(0, 1), ids.flatten(), weights.flatten())
 
@@ -71,7 +71,9 @@ class TextBatches:
     encoder: Encoder
 
     def plan(self, batch_size: int, rng: np.random.Generator) -> list[Rows]:
-        return like_length_batches(np.arange(len(self.texts)), self.texts.lengths, batch_size, rng)
+        return length_bucketed_batches(
+            np.arange(len(self.texts)), self.texts.lengths, batch_size, rng
+        )
 
     def collate(self, rows: Rows, rng: np.random.Generator) -> Batch:
         return {"ids": self.encoder.tokenize(self.texts.take(rows))}
@@ -87,7 +89,7 @@ def pretrain(
     """Train a new character BERT to fill in masked characters."""
     encoder = CharBert(shape, settings.schedule.seed)
     torch.manual_seed(settings.schedule.seed)
-    checkpoints = checkpoints_for(workspace, texts.digest, shape, settings)
+    checkpoints = Checkpoints(workspace, (texts.digest, shape, settings))
     objective = MaskedCharacters(encoder, settings.mask_rate)
     train_masked(objective, encoder, texts, settings.schedule, checkpoints, validation)
     return encoder
@@ -98,7 +100,7 @@ def train_masked(
     encoder: Encoder,
     texts: Texts,
     schedule: Schedule,
-    checkpoints: Checkpoints | None,
+    checkpoints: Checkpoints,
     validation: Validation | None,
 ) -> None:
     held_out = validation.for_curves().texts if validation else []

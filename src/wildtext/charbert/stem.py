@@ -24,7 +24,7 @@ def window_means(
 ) -> torch.Tensor:
     """Add up each position's rows of `table`, and average every `stride` present positions.
 
-    `ids` is strings by positions by rows. One bag a window never builds the positions' vectors.
+    `ids` is strings by positions by rows. An embedding bag avoids a vector for each position.
     """
     strings, _, each = ids.shape
     windows = present.reshape(-1, stride).to(table.dtype)

@@ -59,7 +59,7 @@ def draw_class(components: ds.Dataset, label: str, title: str, max_strings: int 
     return figure
 
 
-def telling_class(engine: Engine, components: ds.Dataset, max_strings: int) -> str:
+def example_class(engine: Engine, components: ds.Dataset, max_strings: int) -> str:
     """A class small enough to draw whole, with several components that lose strings."""
     sql = f"""
         SELECT label FROM components GROUP BY label
@@ -67,7 +67,7 @@ def telling_class(engine: Engine, components: ds.Dataset, max_strings: int) -> s
                  count(DISTINCT component) FILTER (NOT kept) DESC, count(*) DESC, label
         LIMIT 1
     """
-    return engine.query("telling_class", sql, components=components).to_table()["label"][0].as_py()
+    return engine.query("example_class", sql, components=components).to_table()["label"][0].as_py()
 
 
 def _members(components: ds.Dataset, label: str) -> list[dict]:

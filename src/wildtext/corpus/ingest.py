@@ -20,13 +20,13 @@ from wildtext.corpus.dumps.scanning import INSTITUTION, SEPARATOR
 from wildtext.corpus.engines.base import Engine
 from wildtext.corpus.institutions import read_institutions
 from wildtext.corpus.outcomes import (
+    CLASSIFIED,
     NAMES_NONE,
     ONE_ID,
     SEVERAL_IDS,
-    SORTED,
     account_for_rows,
     check_rejects,
-    sort_rows,
+    classify_rows,
     with_file,
 )
 from wildtext.registry import canonical_id
@@ -74,8 +74,8 @@ def ingest(
         table_options=settings.model_dump(exclude={"format", "max_reject_share", "unknown_ids"}),
     )
     pieces = source.pieces()
-    sort = partial(_scan_and_sort, scan, known.labels, keep_unknown)
-    scanned = engine.write_parts("scanned", sort, pieces, SORTED)
+    classify = partial(_scan_and_classify, scan, known.labels, keep_unknown)
+    scanned = engine.write_parts("scanned", classify, pieces, CLASSIFIED)
     rejects, summary = account_for_rows(engine, scanned, known.faulty)
     table_rows = scanned if source.format == "table" else None
     check_rejects(rejects, summary, table_rows, settings.max_reject_share)
@@ -98,11 +98,11 @@ def ingest(
     )
 
 
-def _scan_and_sort(
+def _scan_and_classify(
     scan: Scanner, labels: dict[str, str], keep_unknown: bool, piece: Piece
 ) -> Iterator[pa.Table]:
     for rows in scan(piece):
-        yield with_file(sort_rows(rows, labels, keep_unknown), piece.url)
+        yield with_file(classify_rows(rows, labels, keep_unknown), piece.url)
 
 
 def _count_mentions(engine: Engine, scanned: ds.Dataset) -> ds.Dataset:

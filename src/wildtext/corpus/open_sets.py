@@ -44,7 +44,7 @@ def osv_pairs(partition: ds.Dataset, max_pairs: int, seed: int) -> tuple[pa.Tabl
     members = defaultdict(list)
     for label, text in sorted(zip(*rows.to_pydict().values(), strict=True)):
         members[label].append(text)
-    # Dealt out by size, so that the two halves are alike.
+    # Alternate classes in order of size, so that the halves have similar class sizes.
     classes = sorted(members.values(), key=len, reverse=True)
     generator = random.Random(seed)
     return (
@@ -64,7 +64,7 @@ def balanced_pairs(classes: Classes, max_pairs: int, generator: random.Random) -
     start = 0
     for members in classes:
         own = range(start, start + len(members))
-        positives += [(left, right, own) for left, right in _classmates(own, generator)]
+        positives += [(left, right, own) for left, right in _positive_pairs(own, generator)]
         start = own.stop
     generator.shuffle(positives)
 
@@ -72,15 +72,15 @@ def balanced_pairs(classes: Classes, max_pairs: int, generator: random.Random) -
     for left, right, own in positives:
         if len(pairs) + 2 > max_pairs or len(own) == len(texts):
             break
-        stranger = (own.stop + generator.randrange(len(texts) - len(own))) % len(texts)
-        if frozenset((left, stranger)) not in pairs:
+        negative = (own.stop + generator.randrange(len(texts) - len(own))) % len(texts)
+        if frozenset((left, negative)) not in pairs:
             pairs[frozenset((left, right))] = (texts[left], texts[right], True)
-            pairs[frozenset((left, stranger))] = (texts[left], texts[stranger], False)
+            pairs[frozenset((left, negative))] = (texts[left], texts[negative], False)
     rows = [dict(zip(PAIRS.names, pair, strict=True)) for pair in pairs.values()]
     return pa.Table.from_pylist(rows, PAIRS)
 
 
-def _classmates(members: range, generator: random.Random) -> list[tuple[int, int]]:
+def _positive_pairs(members: range, generator: random.Random) -> list[tuple[int, int]]:
     """Each member with the next few in a shuffled order, so a large class gives linearly many."""
     order = generator.sample(members, len(members))
     return [

@@ -16,12 +16,12 @@ from wildtext.registry import canonical_id
 logger = logging.getLogger(__name__)
 
 ONE_ID, SEVERAL_IDS, NAMES_NONE, UNKNOWN_ID = "one_id", "several_ids", "names_none", "unknown_id"
-SORTED = SCANNED.append(pa.field("file", pa.string()))
+CLASSIFIED = SCANNED.append(pa.field("file", pa.string()))
 _NOT_IN_REGISTRY = "an id is not in the registry"
 
 
-def sort_rows(rows: pa.Table, labels: dict[str, str], keep_unknown: bool) -> pa.Table:
-    """Turn labelled rows' ids into classes, and tell their kinds apart by how many they have."""
+def classify_rows(rows: pa.Table, labels: dict[str, str], keep_unknown: bool) -> pa.Table:
+    """Map each labelled row's ids to classes, and set its `kind` by their number."""
     is_labelled = pc.equal(rows["kind"], LABELLED)
     labelled = rows.filter(is_labelled)
     written = pc.unique(labelled["ids"])
@@ -44,7 +44,7 @@ def account_for_rows(
 ) -> tuple[ds.Dataset, pa.Table]:
     """The rejects, and the number of rows with each outcome."""
     faulty = [[with_file(rows, url)] for url, rows in faulty_institutions.items()]
-    tables = {"scanned": scanned, "faulty": engine.write_parts("faulty", iter, faulty, SORTED)}
+    tables = {"scanned": scanned, "faulty": engine.write_parts("faulty", iter, faulty, CLASSIFIED)}
     rows = "(SELECT * FROM scanned UNION ALL SELECT * FROM faulty) AS every_row"
     rejects = f"""
         SELECT file, reason, text, replace(ids, chr({ord(SEPARATOR)}), '|') AS ids,

@@ -1,4 +1,4 @@
-"""Table 3, the funnel from mentions to splits, and the way back from raw strings to splits."""
+"""Table 3, the funnel from mentions to splits, and each raw string's split."""
 
 import pyarrow as pa
 import pyarrow.dataset as ds

@@ -11,7 +11,7 @@ from wildtext.common.fingerprint import digest_of
 FILE_NAME = "provenance.json"
 FORMAT_VERSION = 1
 # These say where the work is done, and change no result.
-_MACHINERY = ("engine", "compute")
+_COMPUTE_PARAMETERS = ("engine", "compute")
 
 
 class Input(BaseModel):
@@ -33,7 +33,9 @@ class Recipe(BaseModel):
     def settings(self) -> dict[str, Any]:
         """The parameters that can change a result."""
         items = self.parameters.items()
-        return {key: value for key, value in items if key.partition(".")[0] not in _MACHINERY}
+        return {
+            key: value for key, value in items if key.partition(".")[0] not in _COMPUTE_PARAMETERS
+        }
 
     @property
     def digests(self) -> dict[str, str]:

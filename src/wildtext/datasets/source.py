@@ -72,8 +72,8 @@ class Source(AbstractDataset):
 def files_digest(locations: list[str]) -> str:
     """Changes when any file that these paths, globs or URLs name does.
 
-    A dump is too large to read twice, so its files are told by their sizes and times. One of
-    those, the time of the last change of status, cannot be set back.
+    Files too large to hash are compared by size and times. Those include ctime, which unlike
+    mtime cannot be set back.
     """
     files = [file for location in locations for file in list_files(location)]
     is_small = sum(file.size for file in files) <= _MOST_BYTES_READ

@@ -1,4 +1,4 @@
-"""How sure the difference between two models' scores is, from their predictions."""
+"""Paired bootstrap intervals for the difference between two models' scores."""
 
 from dataclasses import dataclass
 
@@ -48,7 +48,7 @@ def _difference(first: Measured, second: Measured, resamples: int, seed: int) ->
 
     low, high = bootstrap_interval(shifted, in_first, in_second, resamples=resamples, seed=seed)
     shared = int(np.sum((in_first >= 0) & (in_second >= 0)))
-    # The continuity correction. Without it, one changed row can pass for a sure difference.
+    # The continuity correction. Without it, one changed row can look significant.
     one_row = 1 / min(len(first.rows), len(second.rows))
     return Difference(2 * low - 1 - one_row, 2 * high - 1 + one_row, shared, len(places))
 

@@ -137,10 +137,10 @@ def measured(predictions: pd.DataFrame) -> Iterator[Measured]:
     for subset, rows in _subsets(test, CLOSED_SUBSETS):
         for metric in (metrics.accuracy, metrics.macro_f1) if rows.any() else ():
             yield Measured("csc", subset, metric, test[rows], truth[rows], answers[rows])
-    is_open, doubt = (mixed["split"] == "open").to_numpy(), -mixed["confidence"].to_numpy()
-    for subset, rows in _subsets(mixed, OPEN_SUBSETS) if _varies(doubt) else ():
+    is_open, novelty = (mixed["split"] == "open").to_numpy(), -mixed["confidence"].to_numpy()
+    for subset, rows in _subsets(mixed, OPEN_SUBSETS) if _varies(novelty) else ():
         if _varies(is_open[rows]):
-            yield Measured("osc", subset, metrics.auc, mixed[rows], is_open[rows], doubt[rows])
+            yield Measured("osc", subset, metrics.auc, mixed[rows], is_open[rows], novelty[rows])
     if len(pairs):
         same, verdicts = (
             (pairs[column] == "same").to_numpy() for column in ("label", "prediction")
@@ -179,7 +179,7 @@ def _pair_rows(pairs: pd.DataFrame, verdicts: np.ndarray) -> pd.DataFrame:
 
 
 def _varies(scores: np.ndarray) -> bool:
-    """One score for everything ranks nothing, and would pass for a measured 0.5."""
+    """Constant scores give an AUC of 0.5, which would be reported as if it were measured."""
     return len(np.unique(scores)) > 1
 
 

@@ -1,4 +1,4 @@
-"""Tells the failures that a user can put right from the faults of the code."""
+"""Turns failures that a user can fix into one-line errors. Bugs keep their traceback."""
 
 import errno
 import os

@@ -1,4 +1,4 @@
-"""Questions about the project's graph as a whole."""
+"""Lookups in the graph of all the project's pipelines."""
 
 from kedro.framework.project import pipelines
 from kedro.pipeline import Pipeline

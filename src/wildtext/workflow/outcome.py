@@ -43,11 +43,11 @@ class Outcome:
         for name in sorted(self._family.all_outputs()):
             dataset = self._catalog.get(name)
             naming = (getattr(dataset, "metadata", None) or {}).get("scores")
-            if isinstance(dataset, ModelScores) and self._holds(name):
+            if isinstance(dataset, ModelScores) and self._is_current(name):
                 model = name.removesuffix("_scores")
                 for each in dataset.load().measures:
                     scores[f"{each.task}.{model}.{each.subset}.{each.metric}"] = each.value
-            elif naming and self._holds(name):
+            elif naming and self._is_current(name):
                 scores |= _scores_in(self._catalog.load(name), naming)
         return scores
 
@@ -55,11 +55,13 @@ class Outcome:
         """The reports, and the predictions that `wildtext compare` pairs."""
         names = sorted(self._family.all_outputs())
         reports = datasets_of(Report, names, self._catalog)
-        files = {each.path.name: each.path for name, each in reports.items() if self._holds(name)}
+        files = {
+            each.path.name: each.path for name, each in reports.items() if self._is_current(name)
+        }
         for scores in datasets_of(ModelScores, names, self._catalog):
             model = scores.removesuffix("_scores")
             for name, table in stored([f"{model}_predictions"], self._catalog).items():
-                if self._holds(name):
+                if self._is_current(name):
                     files[f"predictions/{model}.parquet"] = table.path / "part-0.parquet"
         return files
 
@@ -87,7 +89,7 @@ class Outcome:
         datasets = stored(sorted(self._pipeline.datasets()), self._catalog).values()
         return [run for dataset in datasets if (run := dataset.provenance.run)]
 
-    def _holds(self, name: str) -> bool:
+    def _is_current(self, name: str) -> bool:
         """Whether this run made the dataset, or would have made the same."""
         if not stored([name], self._catalog):
             return False

@@ -15,7 +15,7 @@ _SECRET_IN_URL = re.compile(r"(?<=://)[^/@\s]+(?=@)")
 
 
 def without_secrets(parameters: Mapping[str, Any]) -> dict[str, Any]:
-    """Flat parameters, each secret replaced by a digest too short to be guessed from."""
+    """Flat parameters, each secret replaced by a digest that is too short to identify it."""
     return {
         key: f"(hidden {digest_of(value)[:4]})"
         if value is not None and _SECRET_KEY.search(key)

@@ -1,4 +1,4 @@
-"""A run as the commands start it: alone in its environment, and failing in one line."""
+"""Kedro's session, with a lock on the environment, staleness and one-line errors."""
 
 from contextlib import nullcontext
 from difflib import get_close_matches

@@ -17,7 +17,7 @@ logger = logging.getLogger(__name__)
 
 
 class StaleRunner(SequentialRunner):
-    """Judges each node when its turn comes, so a change stops where it alters no output."""
+    """Checks each node just before it would run, so unchanged outputs stop a rerun spreading."""
 
     def run(  # type: ignore[override]
         self, pipeline: Pipeline, catalog: CatalogProtocol, hook_manager: Any, **options: Any
@@ -51,7 +51,7 @@ def why_stale(
     """
     kept = [name for name in node.outputs if not in_memory(name, catalog)]
     if not kept:
-        # What it hands on in memory is judged with the nodes that take it.
+        # Its in-memory outputs count in the fingerprints of the nodes that take them.
         feeds = any(name in other.inputs for other in all_nodes() for name in node.outputs)
         return [] if feeds else ["keeps no output"]
     if unwatched := [name for name in kept if not on_disk(name, catalog)]:

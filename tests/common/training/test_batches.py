@@ -3,14 +3,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wildtext.common.training.batches import like_length_batches
+from wildtext.common.training.batches import length_bucketed_batches
 from wildtext.common.training.schedule import Schedule
 
 
 @given(st.lists(st.integers(0, 29), max_size=300), st.integers(1, 9))
 def test_batches_hold_each_row_as_often_as_it_was_given(rows, size):
     rng = np.random.default_rng(0)
-    batches = like_length_batches(np.array(rows, int), np.arange(30) % 7, size, rng)
+    batches = length_bucketed_batches(np.array(rows, int), np.arange(30) % 7, size, rng)
     assert sorted(row for batch in batches for row in batch) == sorted(rows)
     assert len(batches) == -(-len(rows) // size)
 
@@ -18,7 +18,7 @@ def test_batches_hold_each_row_as_often_as_it_was_given(rows, size):
 def test_batches_of_like_length_need_little_padding():
     rng = np.random.default_rng(0)
     lengths = rng.integers(10, 250, 5000)
-    batches = like_length_batches(np.arange(5000), lengths, 32, rng)
+    batches = length_bucketed_batches(np.arange(5000), lengths, 32, rng)
     assert sum(lengths[rows].max() * len(rows) for rows in batches) < 1.05 * lengths.sum()
 
 

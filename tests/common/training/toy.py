@@ -10,7 +10,7 @@ import torch
 from safetensors.torch import save_file
 from torch import nn
 
-from wildtext.common.training.batches import like_length_batches
+from wildtext.common.training.batches import length_bucketed_batches
 from wildtext.common.training.checkpoints import Checkpoints
 from wildtext.common.training.loop import train
 from wildtext.common.training.processes import is_writer
@@ -24,7 +24,7 @@ class Remainders:
     """Each row's class is its number modulo 3."""
 
     def plan(self, batch_size, rng):
-        return like_length_batches(np.arange(ROWS), np.zeros(ROWS, int), batch_size, rng)
+        return length_bucketed_batches(np.arange(ROWS), np.zeros(ROWS, int), batch_size, rng)
 
     def collate(self, rows, rng):
         return {"rows": torch.from_numpy(rows)}

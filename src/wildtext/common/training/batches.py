@@ -15,7 +15,7 @@ SORTED_TOGETHER = 50
 
 
 class Batches(Protocol):
-    """Training data. All chance must come from `rng`, so that a resumed run repeats it."""
+    """Training data. All randomness must come from `rng`, so that a resumed run repeats it."""
 
     def plan(self, batch_size: int, rng: np.random.Generator) -> Sequence[Rows]:
         """The rows of each batch of one epoch; every epoch has as many batches."""
@@ -24,7 +24,7 @@ class Batches(Protocol):
         """Read these rows and make their tensors."""
 
 
-def like_length_batches(
+def length_bucketed_batches(
     rows: Rows, lengths: NDArray[np.integer], batch_size: int, rng: np.random.Generator
 ) -> list[Rows]:
     """Shuffle `rows` into batches whose members have about the same `lengths[row]`."""

@@ -5,6 +5,7 @@ import logging
 from dataclasses import asdict, dataclass, field
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import torch
 from safetensors import SafetensorError, safe_open
@@ -31,33 +32,29 @@ class History:
     validation: list[tuple[int, dict[str, float]]] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
-class Checkpoints:
-    """Where a run keeps its state.
+class Checkpoints(NamedTuple):
+    """Where a run keeps its state, if anywhere.
 
     `identity` must change with the data and with any setting outside the schedule. A checkpoint
     from another identity, schedule, starting point or code is never resumed.
     """
 
-    folder: Path
-    identity: str = ""
-
-
-def checkpoints_for(folder: Path | None, *inputs: object) -> Checkpoints | None:
-    """Checkpoints of the run that `inputs` describe; with no folder, none."""
-    return Checkpoints(folder, digest_of(inputs)) if folder else None
+    folder: Path | None = None
+    identity: object = ""
 
 
 class CheckpointFile:
-    def __init__(self, place: Checkpoints, schedule: Schedule, start: nn.Module) -> None:
-        self._path = place.folder / FILE_NAME
+    def __init__(
+        self, folder: Path, identity: object, schedule: Schedule, start: nn.Module
+    ) -> None:
+        self._path = folder / FILE_NAME
         settings = schedule.model_dump(exclude={"checkpoint_seconds"})
         tensors = (tensor.cpu().reshape(-1) for tensor in start.state_dict().values())
         weights = [digest_of(tensor.view(torch.uint8).numpy()) for tensor in tensors]
-        # The loss's own module need not import its encoder's.
+        # Fingerprint every submodule's class, since the loss's file may not import the encoder's.
         parts = {type(part) for part in start.modules()}
         code = partial(type(start), *sorted(parts, key=str))
-        self._fingerprint = fingerprint(code, place.identity, settings, weights)
+        self._fingerprint = fingerprint(code, identity, settings, weights)
 
     def save(self, module: nn.Module, optimizer: Optimizer, history: History) -> None:
         # Copies, because safetensors refuses tied weights.

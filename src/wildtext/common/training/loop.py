@@ -42,11 +42,12 @@ def train(
     Give the rows' `lengths` where the loss is a mean over rows that do not affect each other: a
     step's batches may then be regrouped by length. `validate()` gives a point of each validation
     curve. It and `after_epoch(epoch)`, which counts from 0, are called in eval mode, without
-    gradients. State kept in the objective's buffers is checkpointed with the weights. Chance is
-    seeded by the step's number, so a resumed run ends exactly where an unbroken one does.
+    gradients. State kept in the objective's buffers is checkpointed with the weights. The RNG
+    is seeded per step, so a resumed run repeats an unbroken one exactly.
     """
     accelerator = _accelerator()
-    file = CheckpointFile(checkpoints, schedule, objective) if checkpoints else None
+    folder, identity = checkpoints or Checkpoints()
+    file = CheckpointFile(folder, identity, schedule, objective) if folder else None
     optimizer = Optimizer(objective.to(accelerator.device), schedule)
     history = file.resume(objective, optimizer) if file else History()
     for step, loss in history.losses:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
+import duckdb
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -59,8 +60,6 @@ def scan_lines(piece: Piece, sql: str) -> Iterator[pa.Table]:
 @contextmanager
 def block_scanner(sql: str) -> Iterator[Callable[[pa.Table], pa.Table]]:
     """A function that runs `sql` on one block, on one thread: the engine runs many at once."""
-    import duckdb  # The matcher reads registries from this package, and should start fast.
-
     with duckdb.connect(config={"threads": 1}) as connection:
 
         def scan(lines: pa.Table) -> pa.Table:

@@ -36,7 +36,7 @@ def draw_figure2(
     from wildtext.corpus import graphs  # matplotlib and networkx are slow to import
 
     on = start_engine("local", compute, workspace)
-    wanted = str(figure.label or graphs.telling_class(on, components, figure.max_strings))
+    wanted = str(figure.label or graphs.example_class(on, components, figure.max_strings))
     named = institutions.head(1, filter=(pc.field("id") == wanted) | (pc.field("name") == wanted))
     found = named.to_pylist()[0] if len(named) else {"label": wanted, "name": wanted}
     return graphs.draw_class(components, found["label"], found["name"], figure.max_strings)

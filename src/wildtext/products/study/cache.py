@@ -1,4 +1,4 @@
-"""Finished work on disk, so that a killed or changed study repeats only what it must."""
+"""A disk cache of trainings and embeddings, so that a rerun skips the finished ones."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

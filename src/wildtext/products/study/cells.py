@@ -1,4 +1,4 @@
-"""Train the cells of the grid, and answer for their test rows."""
+"""Train the cells of the grid, and predict their test rows."""
 
 from collections.abc import Mapping
 from dataclasses import asdict
@@ -40,7 +40,7 @@ def train_grid(
 def train_cell(
     cell: Cell, experiment: Experiment, given: Integers, methods: MethodSettings
 ) -> dict[str, Any]:
-    """The test rows' true and predicted classes, and how wrong the labels were on the way."""
+    """The test rows' true and predicted classes, and the share of wrong training labels."""
     clean, test = experiment.split(cell.split)
     noisy = clean.relabelled(given)
     wrong_share = float(np.mean(given != clean.labels))
@@ -69,6 +69,6 @@ def _fit(
     name = cell.method.removeprefix("den+")
     method = resolve_name(name)() if "." in name else dict(methods, den=Base(), base=Base())[name]
     # Co-teaching+ alone is told how many of the labels that it gets are wrong.
-    told = {"noise_rate": wrong_share} if name == "ctp" else {}
+    options = {"noise_rate": wrong_share} if name == "ctp" else {}
     classifier = experiment.classifier(cell.classifier)
-    return cache.call(fit_and_predict, method, classifier, noisy, titles, cell.seed, told)
+    return cache.call(fit_and_predict, method, classifier, noisy, titles, cell.seed, options)

@@ -1,4 +1,4 @@
-"""Where a public catalogue lives. `base_url` replaces its host with a mirror."""
+"""Downloads the public PriceRunner set. `base_url` replaces its host with a mirror."""
 
 import shutil
 import tempfile

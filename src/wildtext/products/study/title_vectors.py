@@ -14,7 +14,7 @@ from wildtext.products.data import Products
 from wildtext.products.embeddings import embed
 from wildtext.products.study.cache import Arrays, Cache
 
-# The most that a killed run loses.
+# Titles are embedded and cached in blocks of this many.
 _BLOCK = 2048
 
 

@@ -1,4 +1,4 @@
-"""The event that Kedro lacks: a node has run and all its outputs are saved."""
+"""Adds the event `node_ended`: a node has run and all its outputs are saved."""
 
 from abc import ABC, abstractmethod
 

@@ -5,7 +5,6 @@ add to its two files, so their layout is relied on here, and its minor version i
 """
 
 import json
-from typing import Any
 
 from kedro.framework.hooks import hook_impl
 from kedro.io import CatalogProtocol
@@ -41,13 +40,11 @@ class VizHook(PipelineRunStatusHook):
         if not (self.is_recording and events_file.exists()):
             return
         outputs = stored(all_outputs(), catalog)
-        sizes: dict[str, dict[str, Any]] = {
-            name: {"file_size": size_of(output.path)} for name, output in outputs.items()
+        sizes = {
+            name: output.provenance.model_dump(include={"rows", "columns"}, exclude_none=True)
+            | {"file_size": size_of(output.path)}
+            for name, output in outputs.items()
         }
-        for name, output in outputs.items():
-            sizes[name] |= output.provenance.model_dump(
-                include={"rows", "columns"}, exclude_none=True
-            )
         events = json.loads(events_file.read_bytes())
         for event in events:
             if event.get("dataset") in sizes:

@@ -14,7 +14,7 @@ Model = Callable[[Sequence[str]], Floats]
 
 
 class Supervisor:
-    """Holds each row to a fixed target, hard or soft. The robust methods refine this."""
+    """Gives each row a fixed target, hard or soft. The robust methods subclass it."""
 
     networks = 1
 

@@ -21,7 +21,7 @@ _BLANK = 0
 @dataclass(frozen=True)
 class LstmCnnClassifier:
     settings: LstmCnnSettings
-    # GloVe's, for any word that it may meet. Other training words are learnt from nothing.
+    # GloVe vectors. Training words without one start from random weights.
     vectors: Mapping[str, Floats] = field(default_factory=dict)
 
     def train(self, titles: Sequence[str], supervisor: Supervisor, seed: int) -> Model:
@@ -64,7 +64,7 @@ class Vocabulary:
 
 
 class CharacterCnn(nn.Module):
-    """A word's vector from its spelling: each filter's strongest answer along the word."""
+    """A word's vector from its spelling: convolutions over its characters, max-pooled."""
 
     def __init__(self, characters: int, settings: LstmCnnSettings) -> None:
         super().__init__()

@@ -8,7 +8,7 @@ import torch
 from torch import nn
 
 from wildtext.common.recording import trial
-from wildtext.common.training.batches import Batch, Rows, like_length_batches, shortest_first
+from wildtext.common.training.batches import Batch, Rows, length_bucketed_batches, shortest_first
 from wildtext.common.training.devices import to_device
 from wildtext.common.training.loop import train
 from wildtext.common.training.schedule import Schedule
@@ -26,7 +26,7 @@ class Tokens:
     lengths: Integers
 
     def plan(self, batch_size: int, rng: np.random.Generator) -> list[Rows]:
-        return like_length_batches(np.arange(len(self.lengths)), self.lengths, batch_size, rng)
+        return length_bucketed_batches(np.arange(len(self.lengths)), self.lengths, batch_size, rng)
 
     def collate(self, rows: Rows, rng: np.random.Generator | None = None) -> Batch:
         longest = self.lengths[rows].max()

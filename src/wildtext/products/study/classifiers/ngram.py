@@ -26,7 +26,7 @@ class NgramClassifier:
         settings = self.settings
         ngrams, features = _fit_ngrams(tuple(titles))
         random = np.random.default_rng(seed)
-        # A linear model could start at zero, but two that did would never disagree.
+        # Random weights, since Co-teaching+ needs two networks that disagree.
         shape = (supervisor.networks, features.shape[1], supervisor.classes)
         networks = 0.1 * random.standard_normal(shape, dtype=np.float32)
         for epoch in range(settings.epochs):
@@ -51,11 +51,13 @@ class NgramClassifier:
             scores -= scores.max(axis=2, keepdims=True)
             log_probabilities = scores - np.log(np.exp(scores).sum(axis=2, keepdims=True))
             targets = supervisor.batch_targets(rows, log_probabilities)
-            taught = targets.sum(axis=2, keepdims=True)
-            errors = targets - taught * np.exp(log_probabilities)
+            target_mass = targets.sum(axis=2, keepdims=True)
+            errors = targets - target_mass * np.exp(log_probabilities)
             _add_outer_products(networks, matrix, rows, errors * step / scales)
-            # Each row that is taught brings its share of the penalty.
-            scales *= np.exp(-step * self.settings.l2 * taught.sum(1, keepdims=True) / len(order))
+            # The penalty is in proportion to the rows that have a target.
+            scales *= np.exp(
+                -step * self.settings.l2 * target_mass.sum(1, keepdims=True) / len(order)
+            )
         networks *= scales
 
 

@@ -1,4 +1,4 @@
-"""DeN: denoise the training rows by asking a model again with words dropped from each title."""
+"""DeN: denoise the training rows by comparing predictions on whole and shortened titles."""
 
 import numpy as np
 from pydantic import Field

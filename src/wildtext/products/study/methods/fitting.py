@@ -1,4 +1,4 @@
-"""A cell's steps, as functions of just what they depend on. Only noisy labels come this far."""
+"""A cell's cached steps. They are given only noisy labels."""
 
 import time
 from collections.abc import Sequence
@@ -23,8 +23,8 @@ def fit_and_predict(
     noisy: Products,
     test_titles: Sequence[str],
     seed: int,
-    told: dict[str, float],
+    options: dict[str, float],
 ) -> Arrays:
     started = time.perf_counter()
-    predicted = method.train(classifier, noisy, seed, **told)(test_titles).argmax(axis=1)
+    predicted = method.train(classifier, noisy, seed, **options)(test_titles).argmax(axis=1)
     return {"predicted": predicted, "seconds": np.array(time.perf_counter() - started)}

@@ -16,7 +16,7 @@ def log_doubt(probabilities: Floats, top: Integers, second: Integers) -> Floats:
     rows = np.arange(len(top))
     others = probabilities.astype(np.float64)
     others[rows, top] = 0
-    # 1 − g is summed from the small probabilities: a sure model's top one rounds to 1.
+    # 1 − g is summed from the small probabilities: a confident model's top one rounds to 1.
     rest = np.maximum(others.sum(axis=1) + others[rows, second], np.finfo(np.float64).tiny)
     return np.log(rest) + np.log1p(-rest / 2)
 
@@ -53,7 +53,7 @@ class LastEpochNoise:
             return np.where(np.isin(np.arange(len(true)), kept), self.top, true)
         second = self.second
         if wanted > np.sum(second != true):
-            # Nor more than the second classes give, unless the rows they would mend stay wrong.
+            # To reach this rate, rows whose second class is the true one must keep their top class.
             second = np.where(second == true, self.top, second)
         low, high = self.thresholds.min() - 1, self.thresholds.max() + 1
         for _ in range(60):

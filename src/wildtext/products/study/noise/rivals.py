@@ -10,7 +10,7 @@ from wildtext.products.arrays import Floats, Integers, largest
 
 @dataclass(frozen=True)
 class Rivals:
-    """Each row's wrong label, and how strongly it is drawn to it."""
+    """Each row's wrong label and a score. The highest-scoring rows are flipped first."""
 
     labels: Integers
     scores: Floats

@@ -1,4 +1,4 @@
-"""Similarity-based noise: a row is drawn to the classes that hold a title like its own."""
+"""Similarity-based noise: a row's wrong label is sampled from classes with similar titles."""
 
 import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -40,7 +40,7 @@ def max_similarities(products: Products, embeddings: Floats | None) -> Floats:
 def draw_rivals(maxima: Floats, true: Integers, seed: int) -> Rivals:
     """Draw each row's rival among the other classes, with Maxsim as the weights."""
     rows = np.arange(len(true))
-    # The floor gives equal chances to a title that is like nothing else.
+    # The floor gives equal chances to a title with no similar one.
     weights = np.maximum(maxima, 1e-9).astype(np.float64)
     weights[rows, true] = 0
     chances = weights / weights.sum(axis=1, keepdims=True)
