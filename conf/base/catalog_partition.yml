@@ -38,5 +38,5 @@ funnel:
 losses:
   type: wildtext.datasets.Report
   filepath: data/08_reporting/${globals:env}/losses.csv
-  dataset: {type: pandas.CSVDataset, load_args: {keep_default_na: false}}
+  dataset: pandas.CSVDataset
   optional: true

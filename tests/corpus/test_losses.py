@@ -32,7 +32,7 @@ def test_a_string_with_several_labels_is_counted_once(engine, stored):
         "near_copy": 1,
     }
     assert kept == 1
-    assert "ELM  U  →  elm u" in losses.loc["same_spelling", "examples"].splitlines()
+    assert "“ELM  U” → “elm u”" in losses.loc["same_spelling", "examples"].splitlines()
     assert "cleaning.drop.emails" in losses.loc["emails", "reason"]
 
 

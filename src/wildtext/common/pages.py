@@ -56,5 +56,6 @@ def _cell(value: Any, digits: int) -> str:
 def _image(figure: "Figure", description: str) -> Markup:
     png = io.BytesIO()
     figure.savefig(png, format="png", dpi=130)
+    figure.set_layout_engine("none")  # so that saving it again does not repeat the layout
     encoded = base64.b64encode(png.getvalue()).decode()
     return Markup('<img src="data:image/png;base64,{}" alt="{}">').format(encoded, description)

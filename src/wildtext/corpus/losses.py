@@ -38,9 +38,11 @@ def count_losses(
     engine: Engine, cleaned: ds.Dataset, dropped: ds.Dataset, components: ds.Dataset
 ) -> pd.DataFrame:
     """For each rule: the first stage of the funnel without its strings, their number, examples."""
+    # The quotes also keep a spreadsheet from reading an example as a formula.
     sql = f"""
         SELECT step, rule, count(*) AS strings,
-               arg_min(concat_ws('  →  ', text, kept), md5(text), {_EXAMPLES}) AS examples
+               arg_min(concat_ws(' → ', '“' || text || '”', '“' || kept || '”'),
+                       md5(text), {_EXAMPLES})
         FROM ({_LOST}) GROUP BY step, rule ORDER BY step, rule
     """
     found = engine.query("losses", sql, mentions=cleaned, dropped=dropped, components=components)

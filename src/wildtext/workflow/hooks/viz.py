@@ -14,9 +14,10 @@ from kedro_viz.integrations.kedro.run_hooks import PipelineRunStatusHook
 
 from wildtext.common.storage import replacing_file
 from wildtext.datasets.provenance import size_of
+from wildtext.datasets.stored import Stored
 from wildtext.workflow.context import Context
 from wildtext.workflow.graph import all_outputs
-from wildtext.workflow.lineage import stored
+from wildtext.workflow.lineage import datasets_of, stored
 
 
 class VizHook(PipelineRunStatusHook):
@@ -45,7 +46,9 @@ class VizHook(PipelineRunStatusHook):
             | {"file_size": size_of(output.path)}
             for name, output in outputs.items()
         }
-        events = json.loads(events_file.read_bytes())
+        # An optional input that was never made loads as None, and would be drawn as available.
+        absent = datasets_of(Stored, all_outputs(), catalog).keys() - sizes
+        events = [e for e in json.loads(events_file.read_bytes()) if e.get("dataset") not in absent]
         for event in events:
             if event.get("dataset") in sizes:
                 event["size"] = sizes[event["dataset"]]["file_size"]
