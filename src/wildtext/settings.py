@@ -2,7 +2,6 @@
 
 import logging
 import os
-import warnings
 
 from wildtext.common.training.processes import is_writer
 from wildtext.workflow.config import ConfigLoader
@@ -17,8 +16,6 @@ from wildtext.workflow.session import Session
 # Both libraries report usage by default. .telemetry covers Kedro only inside the checkout.
 os.environ.setdefault("KEDRO_DISABLE_TELEMETRY", "true")
 os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
-# Kedro's own call to OmegaConf, about which a user can do nothing.
-warnings.filterwarnings("ignore", r"register_new_resolver\(\) is deprecated")
 # It would warn of each dataset that a sweep replaces on purpose.
 logging.getLogger("kedro.io.data_catalog").addFilter(lambda line: "Replacing" not in line.msg)
 

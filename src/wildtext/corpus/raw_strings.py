@@ -58,10 +58,11 @@ def stored_rules(stored: Path) -> CleaningRules:
 
 
 def _rules_among(parameters: dict[str, Any]) -> dict[str, Any]:
-    """From flat parameters. The owner's replacements are in RULES_FILE alone."""
     rules: dict[str, Any] = {}
     for key, value in parameters.items():
         match key.split("."):
+            case ["cleaning", "replace", name, field]:
+                rules.setdefault("replace", {}).setdefault(name, {})[field] = value
             case ["cleaning", "drop", name]:
                 rules.setdefault("drop", {})[name] = value
             case ["cleaning", name] if name in CleaningRules.model_fields:

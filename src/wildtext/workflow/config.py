@@ -3,6 +3,7 @@
 import re
 import shutil
 import tempfile
+import warnings
 import weakref
 from collections.abc import Mapping
 from copy import deepcopy
@@ -16,6 +17,9 @@ from yaml import YAMLError
 
 from wildtext.common.errors import WildtextError
 from wildtext.workflow import project
+
+# Kedro's own call to OmegaConf, about which a user can do nothing.
+warnings.filterwarnings("ignore", r"register_new_resolver\(\) is deprecated")
 
 SAMPLE = "sample"
 _DATA_LAYER = re.compile(r"(?:^|/)data/\d\d_(\w+)/")
