@@ -92,14 +92,14 @@ def write_inputs(folder: Path, model: Path, count: int) -> int:
 
 def compare(model: Path, count: int) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as name:
-        folder, options = Path(name), ["--model", str(model), "--out", "out.csv"]
+        folder, options = Path(name), ["--model", str(model), "--out"]
         addresses = write_inputs(folder, model, count)
         # Once beforehand, so that neither pays for compiling.
         (folder / "one.txt").write_text("Univ Oslo, Dept Phys, Oslo, Norway\n")
-        measure([*WILDTEXT, "match", "one.txt", *options], folder)
-        match = measure([*WILDTEXT, "match", "addresses.csv", *options], folder)
+        measure([*WILDTEXT, "match", "one.txt", *options, "one.csv"], folder)
+        match = measure([*WILDTEXT, "match", "addresses.csv", *options, "match.csv"], folder)
         (folder / "out.csv").unlink()  # or `papers` would search it for edits
-        papers = measure([*WILDTEXT, "papers", "exports", *options], folder)
+        papers = measure([*WILDTEXT, "papers", "exports", *options, "papers.csv"], folder)
     figures = {
         "records": count,
         "distinct_addresses": addresses,
