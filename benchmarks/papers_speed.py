@@ -98,7 +98,6 @@ def compare(model: Path, count: int) -> dict[str, float]:
         (folder / "one.txt").write_text("Univ Oslo, Dept Phys, Oslo, Norway\n")
         measure([*WILDTEXT, "match", "one.txt", *options, "one.csv"], folder)
         match = measure([*WILDTEXT, "match", "addresses.csv", *options, "match.csv"], folder)
-        (folder / "out.csv").unlink()  # or `papers` would search it for edits
         papers = measure([*WILDTEXT, "papers", "exports", *options, "papers.csv"], folder)
     figures = {
         "records": count,
