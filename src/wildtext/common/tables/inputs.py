@@ -38,7 +38,8 @@ class InputFile:
         blocks = self._unpack()
         self.start = next(blocks, b"")
         self._blocks: Iterator[bytes] = chain([self.start], blocks)
-        self.encoding, self.mark, self._is_known = encoding or "utf-8", b"", encoding is not None
+        self.encoding, self.mark = encoding or "utf-8", b""
+        self._is_known = encoding is not None or self.start.startswith(codecs.BOM_UTF8)
 
     def text(self) -> TextIO:
         """The text, without its byte-order mark and with its line endings untouched."""

@@ -23,8 +23,10 @@ CORRESPONDING = re.compile(r"\((?:corresponding|reprint) author\),?", re.I)
 
 _RECORD = re.compile(r"\nPT[ \t]")
 _LINE = re.compile(r"\n")
-_END = re.compile(r"\nER *(?=\n|$|EF|FN)")
-_FIELD = re.compile(r"\n(AU|AF|TI|SO|DT|C1|RP|TC|PU|PY|EA|DI|PM|UT) (.*(?:\n+[ \t].*)*+)")
+# A field with its indented lines, or the ER that ends a record.
+_FIELD = re.compile(
+    r"\n(?:(AU|AF|TI|SO|DT|C1|RP|TC|PU|PY|EA|DI|PM|UT) (.*(?:\n+[ \t].*)*+)|ER *(?=\n|$|EF|FN))"
+)
 # Names in brackets hold semicolons too, and an address may hold brackets.
 _LISTED_ADDRESS = re.compile(r"\s*+((?:\[[^\]\[]*+\])?(?:&amp;|[^;])++)")
 _EXCEL_COLUMNS = {
@@ -48,15 +50,20 @@ _TAB_COLUMNS = {tag: tag.lower() for tag in _EXCEL_COLUMNS}
 
 def read_plain(text: TextIO) -> Records:
     for where, record in split_records(text, _RECORD):
-        # A record ends at ER even if the next has lost its PT.
-        *whole, rest = _END.split(record)
-        for part in (*whole, rest):
-            if fields := dict(_FIELD.findall(part)):
-                if part is rest:
-                    yield Damage(where, CUT_SHORT)
+        fields: dict[str, str] = {}
+        found = _FIELD.findall(record)
+        for tag, value in found:
+            if tag:
+                fields[tag] = value
+            elif fields:
+                # A record ends at ER even if the next has lost its PT.
                 yield _tagged_paper(fields)
-            elif not whole:
-                yield Damage(where, "it is cut short")
+                fields = {}
+        if fields:
+            yield Damage(where, CUT_SHORT)
+            yield _tagged_paper(fields)
+        elif not found:
+            yield Damage(where, "it is cut short")
 
 
 def read_tabs(text: TextIO) -> Records:
