@@ -35,10 +35,11 @@ def infer_answers(
     by_text: dict[str, dict[int, set[str]]] = defaultdict(lambda: defaultdict(set))
     for row in rows:
         by_text[correction_key(row.text)][row.authorship].update(ids[row.cells["match_id"]])
+    least = matcher.threshold
     for row, offered in zip(rows, _offered(rows, matcher), strict=True):
         own, key = ids[row.cells["match_id"]], correction_key(row.text)
         whole = tuple(sorted(by_text[key][row.authorship]))
-        is_offered = _is_offered(row, own, offered, matcher.threshold)
+        is_offered = _is_offered(row, own, offered, least)
         source = MATCHED
         if _contradicts_itself(row, own, is_offered, matcher):
             row.has_new_ids = True
@@ -51,7 +52,8 @@ def infer_answers(
                 source = CORRECTED if _is_marked_as_corrected(row) else MATCHED
             elif not (is_asserted or all(offered.get(id, 0) > 0.9999 for id in own)):
                 source = CORRECTED
-        elif not is_offered:
+        elif not is_offered and any(p >= least and id not in whole for id, p in offered.items()):
+            # The row has an id that the matcher does not give, in place of one that it does.
             row.has_new_ids, source = True, GUESSED
         top = next(iter(ids_in(row.cells.get("top_id", ""), matcher)), "")
         row.has_new_top = bool(own and top) and _is_new_top(row, top, [*own, *offered], matcher)
