@@ -9,9 +9,11 @@ from pathlib import Path
 import pytest
 
 from wildtext import Matcher
+from wildtext.common.decisions import DecisionLog
 from wildtext.common.tables import open_table
 from wildtext.matcher.tables.answers import Answer, holds_ids
 from wildtext.matcher.tables.corrections import read_corrections
+from wildtext.matcher.tables.decisions import AffiliationDecision, registry_name
 from wildtext.papers.edits import corrected_rows
 
 # The tables named 6915424 are that release's own outputs for the other files there.
@@ -321,3 +323,13 @@ def test_rank_does_not_look_ids_up_in_a_default_model_of_another_registry(
     monkeypatch.setenv("WILDTEXT_MODEL", str(model))
     leader = parsed(wildtext("rank", "papers-6915424.csv", "--by", "top"))[0]
     assert (leader["name"], leader["papers"]) == ("Oakhurst University", "3")
+
+
+@either_command
+def test_the_review_pages_log_serves_as_corrections(table, matcher, command):
+    log = DecisionLog(Path("log.csv"), AffiliationDecision)
+    for text in SHED, ELM:
+        log.decide([AffiliationDecision(text, "007", "", "", "", registry_name(matcher), "")])
+    log.undo()
+    rows = table(command, "today", "--corrections", "log.csv")
+    assert [row_of(rows, text)["match_id"] for text in (SHED, ELM)] == ["007", "ELM-US"]

@@ -34,7 +34,7 @@ TextColumns = Annotated[
 Split = Annotated[
     str | None,
     typer.Option(
-        metavar="SEPARATOR", callback=_separator, help="What parts the addresses in a cell."
+        metavar="SEPARATOR", callback=_separator, help="What separates addresses in a cell."
     ),
 ]
 

@@ -67,7 +67,7 @@ _END = 200  # characters
 
 
 def address_countries(text: str) -> str:
-    """ISO codes, joined by "|" where semicolons part several addresses."""
+    """ISO codes, joined by "|" where semicolons separate several addresses."""
     if ";" not in text:
         return _country(text)
     return "|".join(dict.fromkeys(filter(None, map(_country, text.split(";")))))

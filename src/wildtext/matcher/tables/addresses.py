@@ -16,7 +16,7 @@ Address = tuple[str, str, str]
 
 @dataclass(frozen=True)
 class AddressColumns:
-    """Where a table's rows hold their addresses, and what parts several in one cell."""
+    """Where a table's rows hold their addresses, and the separator of several in a cell."""
 
     texts: tuple[int, ...]
     city: int | None = None
