@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from wildtext.common.errors import WildtextError
 from wildtext.common.own_code import own_folders
+from wildtext.common.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from wildtext.matcher.matcher import Matcher
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
     from wildtext.matcher.train.commands import audit, train
     from wildtext.matcher.train.outcome import Training
 
-__version__ = "0.2.0"
 __path__.extend(own_folders())
 __all__ = ["Match", "Matcher", "Result", "Training", "WildtextError", "audit", "train"]
 

@@ -85,11 +85,9 @@ def test_untied_addresses_go_to_the_authors_without_one():
     assert shares(paper) == {"elm": 0.25, "oak": 0.375, "lab": 0.375}
 
 
-@pytest.mark.parametrize(("source", "country"), [("matched", "FR"), ("corrected", "NO")])
-def test_a_printed_country_overrules_only_the_matcher(source, country):
-    answer = f"{source} text=0 confidence=0.9 ids=elm"
-    paper = authored((1, "Elm, France", "elm"), address_country="FR", wildtext_answer=answer)
-    assert shares(paper, "country") == {country: 1}
+def test_a_matched_address_counts_for_its_institutions_country():
+    paper = authored((1, "Elm, France", "elm"), address_country="FR")
+    assert shares(paper, "country") == {"NO": 1}
 
 
 @pytest.fixture

@@ -13,10 +13,10 @@ from typing import Annotated, Any, NoReturn
 import typer
 from typer.core import TyperGroup
 
-from wildtext import __version__
 from wildtext.cli import building, matching, names, papers, pipelines, products, reviewing, serving
 from wildtext.cli.options import say
 from wildtext.common.errors import WildtextError, install_advice
+from wildtext.common.version import __version__
 
 
 class _Commands(TyperGroup):

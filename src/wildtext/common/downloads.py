@@ -10,10 +10,10 @@ from typing import Any
 import pooch
 import requests
 
-from wildtext import __version__
 from wildtext.common.errors import WildtextError
 from wildtext.common.progress import progress
 from wildtext.common.storage import replacing_file
+from wildtext.common.version import __version__
 
 MAX_BYTES = 2_000_000_000
 _RETRIES = 3

@@ -38,7 +38,8 @@ def load_papers(
             "a row with a match_id has no `paper`; copy it from the paper's other rows"
         )
     rows = rows[rows["paper"] != ""].drop_duplicates()
-    rows = _revised(rows, matcher).reindex(columns=list(COUNTED_COLUMNS)).fillna("").astype(str)
+    rows = _revised(rows, matcher).reindex(columns=list(COUNTED_COLUMNS), fill_value="")
+    rows = rows.fillna("").astype(str)
     return rows.assign(match_country=rows["match_country"].str.upper()).reset_index(drop=True)
 
 

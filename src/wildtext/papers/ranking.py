@@ -7,7 +7,7 @@ import pandas as pd
 
 from wildtext.common.errors import WildtextError
 from wildtext.matcher.matcher import Matcher
-from wildtext.matcher.tables.answers import ANSWER_COLUMN, MATCHED, Answer
+from wildtext.matcher.tables.answers import ANSWER_COLUMN
 from wildtext.papers.countries import address_countries, country_name
 from wildtext.papers.loading import Papers, load_papers
 from wildtext.papers.selection import Role, Selection, Years, whole_numbers
@@ -129,29 +129,14 @@ def units(rows: pd.DataFrame, by: str) -> pd.DataFrame:
 
 
 def _countries(rows: pd.DataFrame, of_id: dict[str, str]) -> pd.Series:
-    """The institution's country, and the address's own where nothing matched.
-
-    The address's also holds where the matcher found a body based elsewhere, as for a company's
-    foreign branch. The country of an id that a person or a publisher chose always holds.
-    """
+    """The institution's country or, where nothing matched, those that the address prints."""
     own = rows["match_country"].where(rows["match_country"] != "", rows["match_id"].map(of_id))
     # A table from before `address_country` has only the addresses themselves.
     bare = rows["affiliation"][(rows["address_country"] == "") & (rows[ANSWER_COLUMN] == "")]
     printed = bare.map({text: address_countries(text) for text in bare.unique()})
     printed = printed.reindex(rows.index).fillna(rows["address_country"]).astype(str).str.upper()
-    columns = own.fillna(""), printed, rows["match_id"], rows[ANSWER_COLUMN]
-    cases = list(zip(*(column.tolist() for column in columns), strict=True))
-    counted = {case: _row_countries(*case) for case in set(cases)}
-    return pd.Series([counted[case] for case in cases], rows.index, object).explode().dropna()
-
-
-def _row_countries(own: str, printed: str, id: str, recorded: str) -> list[str]:
-    codes = printed.split("|") if printed else []
-    if len(codes) == 1 and own not in codes:
-        answer = Answer.parse(recorded)
-        if answer and answer.source == MATCHED and answer.row_ids == (id,):
-            return codes
-    return [own] if own else codes
+    codes = own.where(own.fillna("") != "", printed).astype(str).str.split("|").explode()
+    return codes[codes != ""]
 
 
 def _commonest(ids: pd.Series, values: pd.Series) -> dict[str, str]:

@@ -8,7 +8,7 @@ from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
 from pydantic import BaseModel, Field, TypeAdapter
 from starlette.concurrency import run_in_threadpool
 
-from wildtext import __version__
+from wildtext.common.version import __version__
 from wildtext.matcher.matcher import HIGH_PRECISION, MAX_CHARACTERS
 from wildtext.matcher.results import Result
 from wildtext.registry.schema import Record

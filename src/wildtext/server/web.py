@@ -13,8 +13,8 @@ from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from wildtext import __version__
 from wildtext.common.errors import WildtextError
+from wildtext.common.version import __version__
 from wildtext.server import guards, limits
 
 _LOOPBACK_ORIGIN = r"https?://(localhost|127\.0\.0\.1|\[::1\])(:\d+)?"
