@@ -156,10 +156,18 @@ def test_only_generated_data_is_marked_synthetic(results):
 
 
 def test_the_report_is_self_contained_and_shows_markup_as_text(results):
-    corpus = Corpus(FUNNEL, FUNNEL, FUNNEL, FUNNEL, {"a": "A&M <b>"}, changes="<i>lost</i>")
+    losses = FUNNEL.assign(rule="tags", reason="Has a tag", examples="<script>y")
+    corpus = Corpus(FUNNEL, FUNNEL, losses, FUNNEL, {"a": "A&M <b>"}, changes="<i>lost</i>")
     figures = long_tail([1, 1, 2, 900], synthetic=True), open_set_roc(results)
     page = html_report(results, corpus, *figures, public_sets=FUNNEL)
-    for text in ("&lt;script&gt;x", "A&amp;M &lt;b&gt;", "&lt;i&gt;lost", "fasttext", "Synthetic"):
+    for text in (
+        "&lt;script&gt;x",
+        "&lt;script&gt;y",
+        "A&amp;M &lt;b&gt;",
+        "&lt;i&gt;lost",
+        "fasttext",
+        "Synthetic",
+    ):
         assert text in page
     assert page.count("The most confused pairs") == len(results.scores)
     assert "<script" not in page

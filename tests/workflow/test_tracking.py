@@ -88,7 +88,8 @@ def test_a_model_is_registered_once_and_answers_from_the_catalogs_files(toy):
     assert len(versions()) == before + 1
     model = mlflow.pyfunc.load_model("models:/wildtext-sample-word/latest")
     texts, ids = ["yale", "mit", None], ["yale", "", ""]
-    for given in (texts, pd.DataFrame({"row": range(3), "text": texts}), {"text": texts}):
+    table = pd.DataFrame({"row": range(3), "text": texts})
+    for given in (texts, table, table.to_dict("list"), table.to_dict("records")):
         answers = model.predict(given).to_dict("list")
         assert answers == {"id": ids, "name": ids, "confidence": [1, 0, 0]}
     logged = MlflowClient().get_logged_model(model.model_id)

@@ -27,7 +27,8 @@ _RUN_HELP = "A run's id or its first characters, its name, `last` or `previous`.
 @app.command()
 def run(pipeline: Name = "lotinsts", env: Env = None, params: Params = "") -> None:
     """Run a pipeline, with its outputs under data/ in this folder."""
-    with _session(env, _parse(params)) as session:
+    session = _session(env, _parse(params))
+    with session:
         session.run(pipeline_names=[pipeline])
 
 
@@ -39,7 +40,8 @@ def stale(
     rerun: Annotated[bool, typer.Option("--run", help="Then rerun only those.")] = False,
 ) -> None:
     """List the nodes whose parameters, inputs or code have changed since they last ran."""
-    with _session(env, _parse(params)) as session:
+    session = _session(env, _parse(params))
+    with session:
         found = session.stale(pipeline)
         for node, reasons in found.items():
             typer.echo(f"{node:{max(map(len, found))}}  {'; '.join(reasons)}")

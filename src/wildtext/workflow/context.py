@@ -33,7 +33,7 @@ class Context(KedroContext):
             *parents, name = [key] if key in values else key.split(".")
             group = values
             for parent in parents:
-                group = group.get(parent) if isinstance(group.get(parent), dict) else {}
+                group = group[parent] if isinstance(group.get(parent), dict) else {}
             try:
                 if name in group:
                     group[name] = TypeAdapter(types[key]).validate_python(group[name])

@@ -80,7 +80,8 @@ def current_recipe(node: Node, catalog: CatalogProtocol) -> Recipe:
 
 
 def own_hooks() -> list[object]:
-    return [hook for hook in settings.HOOKS if not hook.__module__.startswith("wildtext.workflow.")]
+    ours = "wildtext.workflow."
+    return [hook for hook in settings.HOOKS if not type(hook).__module__.startswith(ours)]
 
 
 def _code_of(node: Node, catalog: CatalogProtocol) -> Iterator[Callable | str]:
@@ -94,7 +95,7 @@ def _code_of(node: Node, catalog: CatalogProtocol) -> Iterator[Callable | str]:
         # By returning a value, this hook replaces a node's inputs. Any other only watches.
         before = getattr(hook, "before_node_run", None)
         if before and re.search(r"\breturn +(?!None\b)\S", inspect.getsource(before)):
-            yield type(hook)
+            yield before
 
 
 def planned_provenance(node: Node, catalog: CatalogProtocol) -> Provenance:

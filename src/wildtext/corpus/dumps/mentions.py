@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -52,7 +52,7 @@ class MentionSource:
             return [file.whole() for file in self.files]
         return [piece for file in self.files for piece in line_pieces(file)]
 
-    def scanner(self, by_ror: bool, table_options: Mapping[str, str | None]) -> Scanner:
+    def scanner(self, by_ror: bool, table_options: Mapping[str, Any]) -> Scanner:
         scanners: dict[Format, Scanner] = {
             "mag": mag.scan_mentions,
             "openalex": partial(openalex.scan_works, by_ror=by_ror),
@@ -78,7 +78,7 @@ def find_mentions(source: Path | str, format: Format | None = None) -> MentionSo
     return MentionSource(format or _format_of(filled[0].url), filled)
 
 
-def scan_table(piece: Piece, options: Mapping[str, str | None]) -> Iterator[pa.Table]:
+def scan_table(piece: Piece, options: Mapping[str, Any]) -> Iterator[pa.Table]:
     """A user's labelled table. Here, unlike in a dump, no id means that the string names none."""
     with tempfile.TemporaryDirectory() as folder:
         for batch in labelled_batches(local_copy(piece.url, Path(folder)), **options):

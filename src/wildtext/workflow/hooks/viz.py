@@ -26,7 +26,7 @@ class VizHook(PipelineRunStatusHook):
         self.context = context
 
     @hook_impl
-    def before_pipeline_run(self, pipeline: Pipeline) -> None:  # type: ignore[override]
+    def before_pipeline_run(self, pipeline: Pipeline) -> None:
         super().__init__()  # forget any earlier run of this process
         self.is_recording = is_kedro_project(self.context.project_path) and not (
             self.context.sweep_point
@@ -35,7 +35,7 @@ class VizHook(PipelineRunStatusHook):
             super().before_pipeline_run({}, pipeline)
 
     @hook_impl
-    def after_pipeline_run(self, catalog: CatalogProtocol) -> None:  # type: ignore[override]
+    def after_pipeline_run(self, catalog: CatalogProtocol) -> None:
         super().after_pipeline_run()
         events_file = self.context.project_path / ".viz/kedro_pipeline_events.json"
         if not (self.is_recording and events_file.exists()):

@@ -6,6 +6,7 @@ from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
+import numpy as np
 import pandas as pd
 from kedro.io import DataCatalog
 
@@ -35,6 +36,8 @@ class Predictor:
         """Takes a list of strings, or a table with one column or with the column `text`."""
         if isinstance(data, dict):
             data = pd.DataFrame({key: pd.Series(value) for key, value in data.items()})
+        elif isinstance(data, list | np.ndarray) and len(data):
+            data = pd.DataFrame(list(data))  # of strings, or of records
         if isinstance(data, pd.DataFrame):
             if "text" not in data and len(data.columns) != 1:
                 raise WildtextError("the table of strings needs a column named text")
