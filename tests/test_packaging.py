@@ -40,12 +40,22 @@ def test_the_light_install_has_the_same_ranges_and_no_heavy_library():
 
 WITHOUT = """
 import sys
+from importlib.machinery import PathFinder
 from importlib.metadata import packages_distributions
 from packaging.utils import canonicalize_name
 
-for module, owners in packages_distributions().items():
-    if set(map(canonicalize_name, owners)) <= set(sys.argv[1].split()):
-        sys.modules[module] = None
+hidden = {
+    module
+    for module, owners in packages_distributions().items()
+    if set(map(canonicalize_name, owners)) <= set(sys.argv[1].split())
+}
+
+class Without(PathFinder):
+    @classmethod
+    def find_spec(cls, name, *places):
+        return None if name in hidden else super().find_spec(name, *places)
+
+sys.meta_path[sys.meta_path.index(PathFinder)] = Without
 
 from wildtext.cli.app import main
 
@@ -59,7 +69,8 @@ import wildtext.server.app
 
 
 def test_the_light_install_does_the_daily_jobs_and_names_the_whole_one_for_the_rest(tmp_path):
-    absent = _names(PROJECT["project"]["dependencies"]) - _names(SKINNY)
+    brought_by_others = {"joblib", "pydantic-core"}
+    absent = _names(PROJECT["project"]["dependencies"]) - _names(SKINNY) - brought_by_others
     (tmp_path / "list.csv").write_text("id,name\nelm,Elmsworth University\noak,Oakhaven College\n")
     labelled = [
         f"{name} {place},{name}"
@@ -77,7 +88,8 @@ def test_the_light_install_does_the_daily_jobs_and_names_the_whole_one_for_the_r
         "run",
     ]
     program = [sys.executable, "-c", WITHOUT, " ".join(absent), *commands]
-    done = subprocess.run(program, cwd=tmp_path, capture_output=True, text=True, check=True)
+    done = subprocess.run(program, cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
     assert re.findall(r"status (\d)", done.stdout) == [*"0" * (len(commands) - 1), "1"], done.stderr
     assert "only the whole install" in done.stderr.splitlines()[-1]
 
