@@ -63,4 +63,4 @@ def browser():
 
     program = installed("chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=program)
+        yield driver.chromium.launch(executable_path=program, args=["--disable-gpu"])

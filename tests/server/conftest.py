@@ -43,6 +43,7 @@ class ScriptedMatcher:
         self.free.set()
 
     def match(self, strings, **options):
+        strings = list(strings)
         self.calls.append((strings, options))
         assert self.free.wait(30)
         if "fault" in strings:
@@ -115,7 +116,7 @@ def url(matcher, tmp_path_factory):
 @pytest.fixture
 def page(browser):
     """A tab. It and any beside it may neither raise an error nor load from another machine."""
-    window, requests, errors = browser.new_context(), [], []
+    window, requests, errors = browser.new_context(viewport={"width": 800, "height": 500}), [], []
     window.on("request", lambda request: requests.append(request.url))
     window.on("weberror", lambda error: errors.append(error.error))
     yield window.new_page()
