@@ -94,12 +94,13 @@ def _review_file(model: Path | None) -> Path:
     from platformdirs import user_data_path
 
     from wildtext.matcher.model.location import default_model_folder
+    from wildtext.server.review.migration import log_path
 
     folder = (model or default_model_folder()).resolve()
     digest = hashlib.sha256(bytes(folder)).hexdigest()[:12]
     reviews = user_data_path("wildtext") / "reviews"
     with suppress(OSError):  # a server that only answers the API may have no home to write to
         reviews.mkdir(mode=0o700, parents=True, exist_ok=True)
-    # Release 6915424 wrote a database of this name, which is migrated to the log.
+    # Release 6915424 wrote a database of this name, and its log is named after it.
     old = reviews / f"{digest}.sqlite"
-    return old if old.exists() else old.with_suffix(".csv")
+    return old if old.exists() or log_path(old).exists() else old.with_suffix(".csv")
