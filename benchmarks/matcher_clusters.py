@@ -2,7 +2,7 @@
 
     python benchmarks/matcher_clusters.py $WILDTEXT_DATA/institutions [--eighth 1]
 
-Prints pairwise precision, recall and F1 as CSV. The verifier was fitted on eighth 0 and the
+Prints pairwise precision, recall and F1 as CSV. The pair model was fitted on eighth 0 and the
 clustering tuned on eighth 2. The baseline groups strings that are equal but for case.
 """
 
@@ -15,7 +15,7 @@ import pandas as pd
 from wildtext import Matcher
 from wildtext.matcher.retrain.training_set import eighth
 from wildtext.registry import read_registry
-from wildtext.registry.labelled import read_labelled
+from wildtext.registry.labelled import read_labelled, with_registry_ids
 
 
 def pairwise(truth: pd.Series, group: pd.Series) -> dict[str, float]:
@@ -54,7 +54,7 @@ def main() -> None:
     parser.add_argument("--eighth", type=int, default=1)
     arguments = parser.parse_args()
     registry = read_registry(arguments.data / "ror-data.zip")
-    examples = read_labelled(arguments.data / "train.parquet")
+    examples = with_registry_ids(read_labelled(arguments.data / "train.parquet"), registry)
 
     removed = {id for id in registry["id"].to_pylist() if eighth(id) == arguments.eighth}
     rows = examples.to_pandas()

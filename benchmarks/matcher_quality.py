@@ -17,7 +17,7 @@ import pyarrow as pa
 from wildtext import Matcher
 from wildtext.matcher.matcher import DEFAULT_CONFIDENCE, HIGH_PRECISION
 from wildtext.matcher.tables.scoring import calibration_error, score
-from wildtext.registry.labelled import read_labelled
+from wildtext.registry.labelled import read_labelled, with_registry_ids
 
 SMALL_REGISTRIES, SMALL_SIZE = 20, 50
 
@@ -79,6 +79,7 @@ def main(data: Path, work: Path) -> None:
         if not folder.exists():
             Matcher.build(data / "ror-data.zip", examples).save(folder)
         matcher = Matcher.load(folder)
+        sets = {name: with_registry_ids(rows, matcher.registry) for name, rows in sets.items()}
         for name, labelled in sets.items():
             about = {"model": model, "set": name, "min_confidence": DEFAULT_CONFIDENCE}
             rows.append(

@@ -10,6 +10,8 @@ from wildtext import Matcher
 from wildtext.registry import registry_table
 from wildtext.registry.shapes import new_record
 
+os.environ["WILDTEXT_NO_ENCODER"] = "1"  # so that no test downloads one
+
 settings.register_profile(
     "seeded",
     derandomize=True,

@@ -3,9 +3,9 @@ sources:
   public_sets: null
 
 matcher:
-  first_trees: 40
-  second_trees: 100
-  verifier_trees: 60
-  folds: 3
+  first_trees: 10
+  second_trees: 30
+  verifier_trees: 15
+  folds: 2
   trials: 1
-  held_out_strings: 10000
+  held_out_strings: 600

@@ -9,4 +9,6 @@ matcher:
   first_trees: 150
   second_trees: 300
   verifier_trees: 200
+  folds: 3
   trials: 4
+  held_out_strings: 10000

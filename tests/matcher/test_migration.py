@@ -1,3 +1,5 @@
+import json
+import tarfile
 import zipfile
 from pathlib import Path
 
@@ -12,7 +14,7 @@ TEXTS = ["Kirano University", "Optics Group, Oxbarrow Laboratory, Leeds", "BRIT,
 @pytest.fixture
 def old(tmp_path, monkeypatch):
     monkeypatch.setattr(
-        "wildtext.matcher.model.migration.user_cache_path", lambda name: tmp_path / "cache"
+        "wildtext.matcher.migration.user_cache_path", lambda name: tmp_path / "cache"
     )
     zipfile.ZipFile(Path(__file__).with_name("format_1.zip")).extractall(tmp_path / "old")
     return tmp_path / "old"
@@ -51,3 +53,36 @@ def test_its_damaged_sources_are_reported(old, name):
     (old / name).write_bytes(content[: 2 * eighth] + b"\x7f" * (4 * eighth) + content[6 * eighth :])
     with pytest.raises(WildtextError, match="is damaged"):
         Matcher.load(old)
+
+
+@pytest.fixture
+def format_2(old):
+    """Written by the last release of that format, with a gazetteer of a few places."""
+    with tarfile.open(Path(__file__).with_name("format_2.tar.xz")) as archive:
+        archive.extractall(old.parent, filter="data")
+    return old.parent
+
+
+def test_an_indexed_model_of_format_2_gives_the_same_answers_without_rebuilding(format_2):
+    then = json.loads((format_2 / "answers.json").read_text())
+    Matcher.load(format_2 / "indexed").save(format_2 / "saved again")
+    for folder in ("indexed", "saved again"):
+        now = Matcher.load(format_2 / folder).match([result["text"] for result in then])
+        assert [result.to_dict() for result in now] == then
+    assert not (format_2 / "cache").exists()
+
+
+def test_a_trained_model_of_format_2_keeps_its_labels(format_2, caplog):
+    before = files(format_2 / "trained")
+    for _ in range(2):
+        matcher = Matcher.load(format_2 / "trained")
+        mill, cash, new = matcher.match(["The Mill", "petty cash", "BRINDLE FREIGHT LIMITED"])
+        assert (mill.matches[0].id, mill.matches[0].confidence) == ("Arkwell Steel", 0.75)
+        assert not cash.matches and new.matches[0].id == "Brindle Freight"
+    assert caplog.text.count("being built again") == 1
+    assert files(format_2 / "trained") == before
+
+
+def test_a_file_of_trees_from_format_2_still_serves(format_2, registry):
+    own = Matcher.build(registry, trees=format_2 / "indexed/trees.npz")
+    assert own.match(TEXTS) == Matcher.build(registry).match(TEXTS)

@@ -3,12 +3,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from wildtext.matcher.boosting.trees import Features, fit_forest, sigmoid
 from wildtext.matcher.compiled.arrays import ranks
 from wildtext.matcher.compiled.hashing import encode
 from wildtext.matcher.index.build import build_index
 from wildtext.matcher.index.sources import example_pairs
 from wildtext.matcher.rerank.features import describe
-from wildtext.matcher.rerank.trees import fit_forest, sigmoid
 from wildtext.matcher.search.candidates import find_candidates
 from wildtext.matcher.search.expansions import expand_words
 from wildtext.matcher.search.queries import read_queries
@@ -38,7 +38,7 @@ def index():
 
 def features_of(index, text):
     queries = read_queries(index, [text])
-    features = describe(index, queries, find_candidates(index, queries))
+    features, _ = describe(index, queries, find_candidates(index, queries))
     return [dict(zip(features.names, row.tolist(), strict=True)) for row in features.values]
 
 
@@ -100,7 +100,8 @@ def test_the_trees_as_arrays_predict_as_lightgbm_does(monkeypatch):
     )
     features = np.random.default_rng(0).normal(size=(700, 5)).astype(np.float32).round(1)
     truth = features[:, 0] * features[:, 1] > features[:, 2]
-    forest = fit_forest(features, truth, np.ones(700, np.float32), trees=30)
+    table = Features(list("abcde"), features)
+    forest = fit_forest(table, truth, np.ones(700, np.float32), trees=30)
     np.testing.assert_allclose(
-        sigmoid(forest.log_odds(features)), boosters[0].predict(features), atol=1e-5
+        sigmoid(forest.log_odds(table)), boosters[0].predict(features), atol=1e-5
     )

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from wildtext import Matcher, WildtextError
-from wildtext.matcher.rerank.reranker import Reranker
-from wildtext.matcher.rerank.shipped import Trees, load_trees, save_trees
+from wildtext.matcher.rerank.reranker import Passes
+from wildtext.matcher.rerank.shipped import load_trees, save_trees
 
 TEXTS = ["Kirano University", "Optics Group, Oxbarrow Laboratory, Leeds", "BRIT, Boston"]
 
@@ -60,11 +60,11 @@ def test_changed_bytes_are_reported(folder):
 
 
 def test_stored_trees_find_their_features_by_name(registry, tmp_path):
-    reranker, verifier = load_trees()
-    last = len(reranker.feature_names) - 1
-    first, second = (each._replace(feature=last - each.feature) for each in reranker[:2])
-    backwards = Reranker(first, second, reranker.feature_names[::-1])
-    save_trees(Trees(backwards, verifier), tmp_path / "trees.npz")
+    backwards = (
+        each._replace(feature=len(each.names) - 1 - each.feature, names=each.names[::-1])
+        for each in load_trees().mentions
+    )
+    save_trees(load_trees()._replace(mentions=Passes(*backwards)), tmp_path / "trees.npz")
     own = Matcher.build(registry, trees=tmp_path / "trees.npz")
     assert own.match(TEXTS) == Matcher.build(registry).match(TEXTS)
 

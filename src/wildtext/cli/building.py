@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from wildtext.cli.options import say
+from wildtext.cli.options import Encoder, say
 from wildtext.common.errors import WildtextError
 
 app = typer.Typer()
@@ -83,7 +83,7 @@ def index(
         list[Path],
         typer.Argument(
             metavar="REGISTRY...",
-            help="A ROR dump, OpenAlex or MAG institutions, or your own table of ids and names.",
+            help="A ROR dump, OpenAlex or MAG institutions, or your own list of names.",
         ),
     ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the matcher.")],
@@ -92,10 +92,11 @@ def index(
         Path | None,
         typer.Option(metavar="FILE", help="Trees from `python -m wildtext.matcher.retrain`."),
     ] = None,
+    encoder: Encoder = True,
 ) -> None:
-    """Build a matcher over one or several registries, such as ROR and your own units."""
+    """Build a matcher over any list of names, or over registries such as ROR and your own units."""
     _check_target(out, *registries, examples, trees)
-    _build(registries, examples, trees, out)
+    _build(registries, examples, trees, out, encoder)
 
 
 def _check_target(out: Path, *inputs: Path | None) -> None:
@@ -107,22 +108,30 @@ def _check_target(out: Path, *inputs: Path | None) -> None:
             raise WildtextError(f"{path}: no such file")
 
 
-def _build(registries: list[Path], examples: Path | None, trees: Path | None, out: Path) -> None:
+def _build(
+    registries: list[Path],
+    examples: Path | None,
+    trees: Path | None,
+    out: Path,
+    encoder: bool = True,
+) -> None:
     from wildtext.common.tables import table_writer
     from wildtext.matcher.matcher import Matcher
 
-    matcher = Matcher.build(registries, examples, trees)
+    matcher = Matcher.build(registries, examples, trees, encoder=encoder)
     matcher.save(out.resolve())
     # The first use on a machine compiles the search code; better here than in `match`.
     Matcher.load(out).match(matcher.registry["name"][:20])
     counts = [f"{n:,} {what.replace('_', ' ')}" for what, n in matcher.summary.items() if n]
     release = f" (ROR {matcher.ror_release})" if matcher.ror_release else ""
     say(f"Saved the matcher in {out}{release}: {', '.join(counts)}")
+    if matcher.encoder:
+        say(f"It matches by meaning too, and needs the encoder {matcher.encoder} wherever it runs")
     if len(doubted := matcher.doubted_examples):
         path = _free_name(out / "doubted_examples.csv")
         with table_writer(path, doubted.column_names) as write:
             write([list(row.values()) for row in doubted.to_pylist()])
-        say(f"{len(doubted):,} examples seem to name another institution: see {path}")
+        say(f"{len(doubted):,} examples seem to name another record: see {path}")
 
 
 def _free_name(path: Path) -> Path:

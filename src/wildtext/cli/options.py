@@ -39,6 +39,10 @@ Corrections = Annotated[
     Path | None,
     typer.Option(metavar="TABLE", help="Strings with their right ids; these always win."),
 ]
+Encoder = Annotated[
+    bool,
+    typer.Option("--encoder/--no-encoder", help="Also match a list of names by their meaning."),
+]
 Format = Annotated[
     str | None,
     typer.Option(metavar="csv|jsonl", help="The format of standard output; also tsv or json."),

@@ -1,6 +1,7 @@
 """The matcher as users meet it."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -10,11 +11,12 @@ import pyarrow as pa
 
 from wildtext.common.errors import WildtextError
 from wildtext.matcher.index.directory import Directory
-from wildtext.matcher.model import stored
+from wildtext.matcher.loading import load_artifacts
+from wildtext.matcher.migration import read_own_trees
 from wildtext.matcher.model.location import default_model_folder
-from wildtext.matcher.rerank.answers import Policy, answers, corrected
-from wildtext.matcher.rerank.ranking import rank
-from wildtext.matcher.rerank.shipped import load_own_trees, load_trees
+from wildtext.matcher.model.stored import Artifacts, save_artifacts
+from wildtext.matcher.rerank.answers import Policy, answers, given
+from wildtext.matcher.rerank.shipped import load_trees
 from wildtext.matcher.results import Cluster, Match, Result
 from wildtext.matcher.search.batches import in_parallel
 from wildtext.matcher.search.suggestions import suggest_records
@@ -30,18 +32,18 @@ Row = tuple[str, str]  # a string, and the address from its other columns
 
 
 class Matcher:
-    """Finds the institutions of a registry that affiliation strings name. Safe across threads."""
+    """Finds the records of a registry or a list that strings name. Safe across threads."""
 
-    def __init__(self, parts: stored.Parts) -> None:
-        self._parts = parts
-        self._directory = Directory(parts.registry, parts.index)
+    def __init__(self, artifacts: Artifacts) -> None:
+        self._artifacts = artifacts
+        self._directory = Directory(artifacts.registry, artifacts.ranker.index)
         self._last_corrections: tuple[Corrections, dict[str, list[int]]] = ({}, {})
 
     @classmethod
     def load(cls, path: Path | str | None = None) -> Self:
         """Open a stored model; without a path, the one that `wildtext fetch ror` built."""
         folder = default_model_folder() if path is None else Path(path)
-        return cls(stored.load_parts(folder, is_default=path is None))
+        return cls(load_artifacts(folder, is_default=path is None))
 
     @classmethod
     def build(
@@ -49,44 +51,54 @@ class Matcher:
         registry: pa.Table | Path | str | Sequence[pa.Table | Path | str],
         examples: pa.Table | Path | str | None = None,
         trees: Path | str | None = None,
+        *,
+        encoder: bool = True,
     ) -> Self:
         """Index one or several registries and, if given, a table of labelled strings.
 
         `trees` is a file from `python -m wildtext.matcher.retrain`, for the package's own.
+        With `encoder`, a list of other names than institutions' is also matched by meaning.
         """
-        from wildtext.matcher.model.building import build_parts
+        from wildtext.matcher.model.building import build_artifacts
 
-        loaded = load_own_trees(Path(trees)) if trees else load_trees()
-        return cls(build_parts(registry, examples, loaded, with_doubts=True))
+        loaded = read_own_trees(Path(trees)) if trees else load_trees()
+        return cls(build_artifacts(registry, examples, loaded, encoder))
 
     def save(self, folder: Path | str) -> None:
         """Store the model in a new or empty folder, or in place of another model."""
-        stored.save_parts(self._parts, Path(folder))
+        save_artifacts(self._artifacts, Path(folder))
 
     @property
     def summary(self) -> dict[str, int]:
         """How many records, names and examples the model has, and how many examples it left out."""
-        return dict(self._parts.summary)
+        return dict(self._artifacts.summary)
 
     @property
     def threshold(self) -> float:
         """The confidence that a match needs by default. Training chooses its own."""
-        return DEFAULT_CONFIDENCE if self._parts.learned is None else self._parts.learned.threshold
+        trained = self._artifacts.trained
+        return DEFAULT_CONFIDENCE if trained is None else trained.threshold
+
+    @property
+    def encoder(self) -> str | None:
+        """The sentence encoder that this model needs, if any."""
+        similarity = self._artifacts.ranker.similarity
+        return similarity.encoder.name if similarity and similarity.encoder else None
 
     @property
     def registry(self) -> pa.Table:
         """Every record, as a row of `wildtext.registry.REGISTRY`."""
-        return self._parts.registry
+        return self._artifacts.registry
 
     @property
     def ror_release(self) -> str | None:
         """The release of ROR that the model was built from, such as "v2.9", if that is known."""
-        return self._parts.ror_release
+        return self._artifacts.ror_release
 
     @property
     def doubted_examples(self) -> pa.Table:
         """The examples left out because their strings plainly name something else."""
-        return self._parts.doubted_examples
+        return self._artifacts.doubted_examples
 
     def match(
         self,
@@ -114,15 +126,22 @@ class Matcher:
         rows = list(zip(texts, _addresses(cities, countries, len(texts)), strict=True))
         fixes = self._read_corrections(corrections or {})
         results: dict[Row, Result] = {}
-        remaining = []
+        remaining, trained = [], self._artifacts.trained
         for row in dict.fromkeys(rows):
             text = row[0]
             if fixes and (key := correction_key(text)) in fixes:
-                results[row] = corrected(text, fixes[key], self._directory, policy)
+                # A person's choice stands even where the record has a successor.
+                chosen, kept = (
+                    [(n, 1.0) for n in fixes[key]],
+                    replace(policy, follow_successors=False),
+                )
+                results[row] = given(text, chosen, "correction", self._directory, kept)
             elif not text.strip():
                 results[row] = Result(text, "empty")
             elif len(text) > MAX_CHARACTERS:
                 results[row] = Result(text, "too_long")
+            elif trained and (labels := trained.as_labelled(text)) is not None:
+                results[row] = given(text, labels, "labelled", self._directory, policy)
             else:
                 remaining.append(row)
         batches = in_parallel(partial(self._match_batch, policy=policy), remaining, _length)
@@ -130,15 +149,12 @@ class Matcher:
         return [results[row] for row in rows]
 
     def cluster(self, strings: Iterable[str | None]) -> list[Cluster]:
-        """Group the strings that match nothing by the institution they seem to name."""
+        """Group the strings that match nothing by the entity that they seem to name."""
         from wildtext.matcher.cluster.clustering import cluster_strings
 
         unmatched = [result.text for result in self.match(strings) if result.status == "none"]
-        if (learned := self._parts.learned) is not None:
-            from wildtext.matcher.train.verifier import cluster_names
-
-            return cluster_names(learned.likeness, learned.verifier, unmatched)
-        return cluster_strings(self._parts.index, self._parts.trees, unmatched)
+        ranker = self._artifacts.ranker
+        return cluster_strings(ranker.trees.pairs, unmatched, ranker.similarity is None)
 
     def record(self, id: str) -> dict[str, Any]:
         """An institution in the shape of ROR's schema v2; KeyError if the registry lacks it."""
@@ -157,15 +173,12 @@ class Matcher:
 
     def suggest(self, prefix: str, limit: int = 10) -> list[Match]:
         """Institutions for a name that is being typed, likeliest first, all with confidence 0."""
-        found = suggest_records(self._parts.index, prefix[:MAX_CHARACTERS], limit)
+        found = suggest_records(self._artifacts.ranker.index, prefix[:MAX_CHARACTERS], limit)
         return [self._directory.match(record, 0.0, prefix) for record in found]
 
     def _match_batch(self, rows: Sequence[Row], policy: Policy) -> list[Result]:
         strings, addresses = zip(*rows, strict=True)
-        ranking = rank(self._parts.index, self._parts.trees.reranker, strings, addresses)
-        if self._parts.learned is not None:
-            return self._parts.learned.answers(strings, ranking, self._directory, policy)
-        return answers(strings, ranking, self._directory, policy)
+        return answers(self._artifacts.ranker, strings, addresses, self._directory, policy)
 
     def _read_corrections(self, corrections: Corrections) -> dict[str, list[int]]:
         """Records by tidied text. A server passes the same corrections with every request."""

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from wildtext import WildtextError
 from wildtext.matcher.train.labels import Classes, Conflict, settle
-from wildtext.matcher.train.reading import Layout, Row
+from wildtext.matcher.train.reading import LabelledLayout, Row
 
 OTHERS = [Row("one", "First"), Row("two", "Second")]
 
@@ -32,7 +32,7 @@ def test_codes_that_differ_in_case_are_two_and_stay_as_written(text):
 
 def test_a_column_that_only_sounds_like_counts_stops_nothing(caplog):
     frame = pd.DataFrame({"text": ["a", "b"], "label": ["A", "B"], "Frequency": ["Monthly", "3"]})
-    assert [row.weight for row in Layout(None, None, {}).read([frame])] == [1, 3]
+    assert [row.weight for row in LabelledLayout(None, None, {}).read([frame])] == [1, 3]
     assert "1 row(s) have no whole number under 'Frequency'" in caplog.text
 
 
@@ -81,9 +81,9 @@ def test_a_frame_may_hold_numbers_gaps_and_lists():
     frame = pd.DataFrame(
         {"who": ["a, b", None, "c"], "what": [12, None, 7], "all": [["x", "y"]] * 3}
     )
-    rows = Layout("who", "what", {}).read([frame])
+    rows = LabelledLayout("who", "what", {}).read([frame])
     assert [row[:2] for row in rows] == [("a, b", "12"), ("", ""), ("c", "7")]
-    assert Layout("who", "all", {}).read([frame])[0].label == "x|y"
+    assert LabelledLayout("who", "all", {}).read([frame])[0].label == "x|y"
 
 
 @pytest.mark.parametrize(
@@ -92,4 +92,4 @@ def test_a_frame_may_hold_numbers_gaps_and_lists():
 def test_a_missing_column_names_its_option(tmp_path, header, option):
     (path := tmp_path / "rows.csv").write_text(f"{header}\nAcme Ltd,Acme Group,Old Leeds\n")
     with pytest.raises(WildtextError, match=option):
-        Layout(None, None, {}).read([path])
+        LabelledLayout(None, None, {}).read([path])

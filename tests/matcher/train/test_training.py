@@ -64,7 +64,7 @@ def test_a_copy_of_the_folder_answers_as_the_training_did(trained, phones, tmp_p
 
 def test_damage_to_what_was_learnt_is_noticed(trained, tmp_path):
     copy = shutil.copytree(trained[1], tmp_path / "copy")
-    (copy / "learned" / "rules.json").write_text('{"threshold": 0, "is_exclusive": true}')
+    (copy / "learned" / "labels.arrow").write_text("text,label")
     with pytest.raises(WildtextError, match="damaged"):
         Matcher.load(copy)
 
@@ -127,7 +127,7 @@ def test_one_row_for_each_class_is_enough(phones):
     )
 
 
-def test_a_label_is_honoured_against_all_likeness():
+def test_a_label_is_honoured_against_all_similarity():
     rows = table(*FIRMS, ("Pellam Foods Ltd", "3M"), ("Harrowgate Steel plc", "none"))
     texts = ["Pellam Foods Ltd", "Harrowgate Steel plc"]
     assert answers(wildtext.train(rows).matcher, texts) == [["3M"], []]
@@ -160,10 +160,50 @@ def test_the_report_shows_thresholds_and_keeps_users_text_as_text(trained, tmp_p
     [
         ([], "none of the 0 rows"),
         ([("a", ""), ("", "b")], "1 without a label, 1 without a string"),
-        ([("Acme", "A"), ("Acme Ltd", "a")], "needs two classes"),
+        ([("Acme", "Acme"), ("Acme Ltd", "ACME")], "needs two classes"),
         ([("Acme", "1"), ("Bolt", "2"), ("Crux", "3")], "no class has two strings"),
     ],
 )
 def test_a_table_that_teaches_nothing_says_what_it_lacks(rows, message):
     with pytest.raises(WildtextError, match=message):
         wildtext.train(table(*rows))
+
+
+def test_names_that_label_themselves_give_no_score(phones):
+    names = phones(each=1)["label"]
+    training = wildtext.train(pd.DataFrame({"text": names.str.upper(), "label": names}))
+    assert training.scores == {} and "too few for a score" in str(training)
+    assert answers(training.matcher, ["tarn x2+ 64 gb silver"]) == [["Tarn X2+ 64GB"]]
+
+
+def test_a_trained_model_keeps_the_evidence_besides_names():
+    own = {"domains": ["orrin.example"], "external_ids": [{"type": "wikidata", "all": ["Q987654"]}]}
+    gone = {"status": "withdrawn", "relationships": [("successor", "orrin", "")]}
+    records = [
+        *(new_record(label, label) for label in dict(map(reversed, FIRMS))),
+        new_record("orrin", "Orrin Glassworks", **own),
+        new_record("gone", "Thistledown Bottling", **gone),
+        new_record("leeds", "Quillex Optics", place={"name": "Leeds", "country_code": "GB"}),
+        new_record("lyon", "Quillex Optics", place={"name": "Lyon", "country_code": "FR"}),
+    ]
+    matcher = wildtext.train(table(*FIRMS), registry=registry_table(records)).matcher
+    texts = ["ann@orrin.example", "wikidata Q987654", "Thistledown Bottling Ltd"]
+    assert answers(matcher, texts) == [["orrin"]] * 3
+    places = {"cities": ["Leeds", "Lyon"], "countries": ["GB", "FR"]}
+    assert answers(matcher, ["Quillex Optics"] * 2, **places) == [["leeds"], ["lyon"]]
+
+
+def test_labels_for_little_of_a_registry_of_institutions_only_add_examples(registry, labelled):
+    rows = [(f"Unit {number}, Oxbarrow Laboratory, Leeds", "quillon") for number in range(4)]
+    trained = wildtext.train(table(*rows), registry=registry).matcher
+    texts = ["Kirano University; Pellucid Observatory", "Oxbarrow Laboratory", "BRIT, Boston"]
+    assert trained.match(texts) == Matcher.build(registry, labelled(rows)).match(texts)
+
+
+def test_corrections_train_a_stored_model_and_overrule_its_examples(tmp_path):
+    wildtext.train(table(*FIRMS), tmp_path / "model")
+    corrections = table(("telefonica o2", "X"), ("HG Metals", "Harrowgate Steel"), ("cash", "none"))
+    wildtext.train(corrections, tmp_path / "model", registry=tmp_path / "model")
+    texts = ["Telefonica O2", "HG Metals Ltd", "cash", "3M Co."]
+    found = answers(Matcher.load(tmp_path / "model"), texts)
+    assert found == [["X"], ["Harrowgate Steel"], [], ["3M"]]

@@ -1,1 +1,1 @@
-"""Whether two strings name the same institution, known or not; and clusters of such strings."""
+"""Whether two strings name one entity, and groups of such strings, for `cluster` and `dedupe`."""

@@ -24,7 +24,7 @@ def build_index(registry: pa.Table, pairs: pd.DataFrame) -> Index:
     links = _links(registry)
     keys = read_identifiers(registry)
     described = _describe(registry, keys)
-    replacements = _replacements(described["status"], links)
+    replacements = replacements_of(described["status"], links)
     cities = locations.stated_cities(registry)
     gazetteer = build_gazetteer(locations.own_places(registry, cities))
     sources = gather_sources(registry, pairs, gazetteer, replacements)
@@ -41,12 +41,12 @@ def build_index(registry: pa.Table, pairs: pd.DataFrame) -> Index:
     described["examples"] = np.bincount(examples, minlength=len(registry))
     described["names"] = np.bincount(given, minlength=len(registry))
     described["neighbours"] = _neighbours(described)
-    described["renown"] = _popularity(described)
+    described["popularity"] = _popularity(described)
     names["prior"] = name_priors(names, described[names["record"]])
     return Index(
         vocabulary,
         gazetteer,
-        build_identifiers(registry["id"].to_pylist(), keys, replacements, described["renown"]),
+        build_identifiers(registry["id"].to_pylist(), keys, replacements, described["popularity"]),
         described,
         links,
         names,
@@ -100,7 +100,7 @@ def _popularity(described: Rows) -> Rows:
     )
 
 
-def _replacements(status: Rows, links: Ragged) -> Indices:
+def replacements_of(status: Rows, links: Ragged) -> Indices:
     """The record to answer with for each record: itself or, if it was withdrawn as a mistake,
     its nearest successor that was not. -1 if there is no such successor."""
     replacements = np.arange(len(status))

@@ -100,7 +100,7 @@ def name_priors(names: Rows, homes: Rows) -> Rows:
     """The part of a mention's prescore that its name and its record decide."""
     purity = (names["labelled"] + 0.5) / (names["seen"] + 1.5)
     return np.asarray(
-        0.5 * np.maximum(homes["renown"], 1)
+        0.5 * np.maximum(homes["popularity"], 1)
         + 0.2 * np.log1p(homes["examples"])
         - 0.7 * np.log1p(names["holders"])
         - (names["kind"] == Kind.LEARNED) * (7 - 6 * purity)

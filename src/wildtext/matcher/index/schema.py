@@ -55,7 +55,7 @@ RECORD = np.dtype(
         ("related", "f4"),
         ("funder_ids", "f4"),  # a large funder has many
         ("external_ids", "f4"),  # their kinds, GRID's aside
-        ("renown", "f4"),  # popularity: a weighted sum of these counts' logarithms
+        ("popularity", "f4"),  # a weighted sum of these counts' logarithms
         ("neighbours", "f4"),  # records of its types in its city
         ("types", "u2"),  # a bit for each of TYPES
         ("status", "u1"),

@@ -1,1 +1,1 @@
-"""A matcher's parts: how they are built and stored, and where the default one lives."""
+"""A matcher's artifacts: how they are built and stored, and where the default one lives."""

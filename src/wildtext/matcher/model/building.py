@@ -1,8 +1,9 @@
-"""Assemble a matcher's parts from registries and examples."""
+"""Assemble a matcher's artifacts from registries and examples."""
 
 import re
 import zipfile
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
 
@@ -10,11 +11,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wildtext.common.errors import WildtextError
-from wildtext.matcher.index.build import build_index
 from wildtext.matcher.index.schema import Kind
 from wildtext.matcher.index.sources import example_pairs
 from wildtext.matcher.model.doubts import doubt_examples
-from wildtext.matcher.model.stored import DOUBTED, Parts
+from wildtext.matcher.model.indexing import Indexer
+from wildtext.matcher.model.stored import DOUBTED, Artifacts
 from wildtext.matcher.rerank.shipped import Trees
 from wildtext.registry import read_registry
 from wildtext.registry.labelled import LABELLED, read_labelled, with_registry_ids
@@ -24,18 +25,20 @@ Source: TypeAlias = pa.Table | Path | str
 _RELEASE = re.compile(r"(v\d+(?:\.\d+)+(?:-\d{4}-\d\d-\d\d)?).*ror-data")
 
 
-def build_parts(
+def build_artifacts(
     registry: Source | Sequence[Source],
     examples: Source | None,
     trees: Trees,
-    with_doubts: bool = False,
-) -> Parts:
-    """`with_doubts` leaves out the examples whose strings plainly name something else."""
+    use_encoder: bool,
+) -> Artifacts:
     sources = [registry] if isinstance(registry, Source) else list(registry)
     labelled = read_labelled(examples) if isinstance(examples, Path | str) else examples
     labelled = LABELLED.empty_table() if labelled is None else labelled
     release = next(filter(None, map(_ror_release, sources)), None)
-    return _build(_combine(sources), labelled, trees, release, with_doubts)
+    records = _combine(sources)
+    labelled = with_registry_ids(labelled.select(["text", "ids"]), records)
+    indexer = Indexer.for_list(records, example_pairs(records, labelled), trees, use_encoder)
+    return replace(index_artifacts(records, labelled, indexer, True), ror_release=release)
 
 
 def _combine(sources: list[Source]) -> pa.Table:
@@ -63,10 +66,10 @@ def _ror_release(source: Source) -> str | None:
     return next((found[1] for found in map(_RELEASE.search, names) if found), None)
 
 
-def _build(
-    registry: pa.Table, examples: pa.Table, trees: Trees, release: str | None, with_doubts: bool
-) -> Parts:
-    examples = with_registry_ids(examples.select(["text", "ids"]), registry)
+def index_artifacts(
+    registry: pa.Table, examples: pa.Table, indexer: Indexer, with_doubts: bool
+) -> Artifacts:
+    """`with_doubts` leaves out the examples whose strings plainly name something else."""
     ids = pc.list_flatten(examples["ids"])
     known = pc.is_in(ids, registry["id"].combine_chunks())
     if len(ids) and not pc.any(known).as_py():
@@ -77,12 +80,12 @@ def _build(
     pairs = example_pairs(registry, examples)
     trusted, doubted = pairs, pa.Table.from_batches([], DOUBTED)
     if with_doubts and len(pairs):
-        trusted, doubted = doubt_examples(registry, pairs, trees.reranker)
-    index = build_index(registry, trusted)
+        trusted, doubted = doubt_examples(registry, pairs, indexer.index(registry, pairs[:0]))
+    ranker = indexer.index(registry, trusted)
     unknown = len(ids) - len(ids.filter(known))
     summary = {
         "records": len(registry),
-        "names": int((index.names["kind"] <= Kind.LEARNED).sum()),
+        "names": int((ranker.index.names["kind"] <= Kind.LEARNED).sum()),
         "examples": len(trusted),
         "examples_doubted": len(doubted),
         "examples_unknown_id": unknown,
@@ -90,4 +93,4 @@ def _build(
         "examples_without_id": len(examples)
         - len(pc.unique(pc.list_parent_indices(examples["ids"]))),
     }
-    return Parts(registry, examples, index, trees, summary, release, doubted)
+    return Artifacts(registry, examples, ranker, summary, doubted_examples=doubted)

@@ -1,27 +1,25 @@
 """A matcher's folder.
 
-It holds what the model was built from as well as the index, so that a later release with another
-index can rebuild it.
+It holds what the model was built from as well as the indexes, so that a later release with other
+indexes can rebuild them.
 """
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from wildtext.common import storage
-from wildtext.common.errors import WildtextError
-from wildtext.matcher.index.files import load_index, save_index
-from wildtext.matcher.index.schema import Index
-from wildtext.matcher.rerank.shipped import Trees, load_trees, save_trees
+from wildtext.matcher.index.files import load_arrays, load_index, save_arrays, save_index
+from wildtext.matcher.model.trained import TrainedModel
+from wildtext.matcher.rerank.ranking import Ranker
+from wildtext.matcher.rerank.shipped import load_trees, save_trees
 
-if TYPE_CHECKING:
-    from wildtext.matcher.train.learned import Learned
-
-KIND, FORMAT_VERSION = "matcher", 2
-SOURCES = ("registry.arrow", "examples.arrow", "trees.npz")
-LEARNED = "learned"
+KIND, FORMAT_VERSION = "matcher", 3
+REGISTRY, EXAMPLES, TREES = "registry.arrow", "examples.arrow", "trees.npz"
+LABELS, HELD_OUT = "learned/labels.arrow", "learned/held_out.arrow"
 
 # An example that the index leaves out, beside what its string names by the registry alone.
 DOUBTED = pa.schema(
@@ -33,66 +31,67 @@ DOUBTED = pa.schema(
 
 
 @dataclass(frozen=True)
-class Parts:
+class Artifacts:
     registry: pa.Table
     examples: pa.Table
-    index: Index
-    trees: Trees
+    ranker: Ranker
     summary: dict[str, int]
     ror_release: str | None = None
     doubted_examples: pa.Table = field(default_factory=lambda: pa.Table.from_batches([], DOUBTED))
-    learned: "Learned | None" = None  # what `train` adds
+    trained: TrainedModel | None = None
 
 
-def save_parts(parts: Parts, folder: Path) -> None:
+def save_artifacts(artifacts: Artifacts, folder: Path) -> None:
     storage.check_model_target(folder)
+    ranker, trained, similarity = artifacts.ranker, artifacts.trained, artifacts.ranker.similarity
+    tables = {REGISTRY: artifacts.registry, EXAMPLES: artifacts.examples}
+    tables |= {LABELS: trained.labels, HELD_OUT: trained.held_out} if trained else {}
     with storage.replacing_folder(folder) as draft:
-        for name, table in (("registry", parts.registry), ("examples", parts.examples)):
-            with pa.ipc.new_file(draft / f"{name}.arrow", table.schema) as writer:
+        for name, table in tables.items():
+            (draft / name).parent.mkdir(exist_ok=True)
+            with pa.ipc.new_file(draft / name, table.schema) as writer:
                 writer.write_table(table)
-        save_index(parts.index, draft / "index")
-        save_trees(parts.trees, draft / "trees.npz")
-        if parts.learned is not None:
-            parts.learned.save(draft / LEARNED)
+        save_index(ranker.index, draft / "index")
+        save_trees(ranker.trees, draft / TREES)
+        if similarity is not None:
+            save_arrays(similarity.tfidf, draft / "index/tfidf")
+            save_arrays(similarity.vectors, draft / "index/embeddings")
         storage.write_manifest(
-            draft, KIND, FORMAT_VERSION, summary=parts.summary, ror_release=parts.ror_release
+            draft,
+            KIND,
+            FORMAT_VERSION,
+            summary=artifacts.summary,
+            ror_release=artifacts.ror_release,
+            has_similarity=similarity is not None,
+            encoder=similarity.encoder.name if similarity and similarity.encoder else None,
+            is_exclusive=ranker.is_exclusive,
+            threshold=trained.threshold if trained else None,
         )
 
 
-def load_parts(folder: Path, is_default: bool = False) -> Parts:
-    storage.restore_folder(folder)
-    if is_default and not folder.exists():
-        raise WildtextError(
-            "there is no model yet; run `wildtext fetch ror`, or name a model with --model"
-        )
-    folder = _latest_version(folder)
-    manifest = storage.read_manifest(folder, KIND, FORMAT_VERSION)
-    try:
-        if manifest["format_version"] == 1:
-            from wildtext.matcher.model.migration import migrate
+def read_artifacts(folder: Path, manifest: dict[str, Any]) -> Artifacts:
+    similarity = trained = None
+    if manifest["has_similarity"]:
+        from wildtext.matcher.similarity.embeddings import stored_encoder
+        from wildtext.matcher.similarity.features import Similarity
+        from wildtext.matcher.similarity.index import TfidfIndex
 
-            return migrate(folder, manifest)
-        registry, examples = (read_table(folder / name) for name in SOURCES[:2])
-        index, trees = load_index(folder / "index"), load_trees(folder / "trees.npz")
-        parts = Parts(
-            registry, examples, index, trees, manifest["summary"], manifest.get("ror_release")
-        )
-        if any(name.startswith(f"{LEARNED}/") for name in manifest["files"]):
-            from wildtext.matcher.train.learned import Learned
-
-            return replace(parts, learned=Learned.load(folder / LEARNED))
-        return parts
-    except (OSError, ValueError, KeyError, pa.ArrowException) as error:
-        raise WildtextError(f"{folder} is damaged ({error}); build the model again") from error
+        tfidf = load_arrays(TfidfIndex, folder / "index/tfidf")
+        vectors = load_arrays(np.ndarray, folder / "index/embeddings")
+        similarity = Similarity(tfidf, stored_encoder(manifest["encoder"]), vectors)
+    if manifest["threshold"] is not None:
+        labels, held_out = read_table(folder / LABELS), read_table(folder / HELD_OUT)
+        trained = TrainedModel(labels, held_out, manifest["threshold"])
+    index, trees = load_index(folder / "index"), load_trees(folder / TREES)
+    return Artifacts(
+        read_table(folder / REGISTRY),
+        read_table(folder / EXAMPLES),
+        Ranker(index, trees, similarity, manifest["is_exclusive"]),
+        manifest["summary"],
+        manifest["ror_release"],
+        trained=trained,
+    )
 
 
 def read_table(path: Path) -> pa.Table:
     return pa.ipc.open_file(pa.memory_map(str(path))).read_all()
-
-
-def _latest_version(folder: Path) -> Path:
-    """A pipeline keeps each version in a folder of its own; their parent stands for the last."""
-    if (folder / storage.MANIFEST).exists():
-        return folder
-    versions = sorted(folder.glob(f"[0-9]*/{folder.name}/{storage.MANIFEST}"))
-    return versions[-1].parent if versions else folder

@@ -1,12 +1,12 @@
-"""The numbers that the reranker sees for each candidate. None identifies a word or a record."""
+"""The features of each candidate's mentions. None identifies a word or a record."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wildtext.matcher.compiled.arrays import Floats, Rows, offsets_of, records
+from wildtext.matcher.boosting.trees import Features
+from wildtext.matcher.compiled.arrays import Rows, offsets_of, records
 from wildtext.matcher.index.schema import NAME, TYPES, Index, Kind
 from wildtext.matcher.rerank.rivals import SHORTLISTED, Shortlists, leads, rivals
 from wildtext.matcher.search.alignment import MEASURES
@@ -22,24 +22,17 @@ Columns = dict[str, NDArray[Any]]
 
 _RECORD_COUNTS = (
     *("examples", "names", "children", "parents", "related", "status", "in_wikipedia"),
-    *("funder_ids", "external_ids", "renown"),
+    *("funder_ids", "external_ids", "popularity"),
 )
 _NAME_COUNTS = (
     *("length", "weight", "proper_weight", "place_weight", "sharers", "holders"),
     *("seen", "labelled", "needed", "kind", "sector", "has_head", "has_unit"),
 )
-# A small registry lacks most of what strings name. Below or above these sizes, nothing changes.
+# The registry's size is a feature, clipped to this range: a small one lacks most of what is named.
 _FEW_RECORDS, _MANY_RECORDS = 1_000, 100_000
 
 
-@dataclass(frozen=True)
-class Features:
-    names: list[str]
-    values: Floats  # a row for each candidate
-    shortlists: Shortlists
-
-
-def describe(index: Index, queries: Queries, candidates: Candidates) -> Features:
+def describe(index: Index, queries: Queries, candidates: Candidates) -> tuple[Features, Shortlists]:
     homes, main = np.take(index.records, candidates.record), candidates.main
     name = _names_of(index, main)
     around, by_role = contexts(
@@ -66,12 +59,9 @@ def describe(index: Index, queries: Queries, candidates: Candidates) -> Features
     shortlists = _shortlists(index, queries, candidates, homes, columns)
     is_in_town = np.maximum(columns["closeness"], columns["closeness_inside"]) == 1
     columns["alone_in_town"] = is_in_town / homes["neighbours"]
-    columns["promise"] = candidates.prescore
+    columns["prescore"] = candidates.prescore
     columns |= _standing(shortlists, columns)
-    values = np.empty((len(columns), len(candidates)), np.float32)
-    for row, column in zip(values, columns.values(), strict=True):
-        row[:] = column
-    return Features(list(columns), values.T, shortlists)
+    return Features.of(columns), shortlists
 
 
 def _columns(rows: Rows, prefix: str = "") -> Columns:
@@ -163,15 +153,15 @@ def _shortlists(
         exact=(columns["flaws"] + main["relinked"] == 0) & is_named,
         joint=homes["parents"] > 1,
         explained=main["near"] + main["far"],
-        renown=homes["renown"],
+        popularity=homes["popularity"],
     )
     return Shortlists(candidates.offsets, rows, index.links)
 
 
 def _standing(shortlists: Shortlists, columns: Columns) -> Columns:
-    """How each candidate compares with those that lay claim to the same words."""
+    """How each candidate compares with the others whose mentions overlap its own."""
     score = np.ascontiguousarray(columns["score"])
-    prescore = 1 / (1 + np.exp(-columns["promise"] / 5))
+    prescore = 1 / (1 + np.exp(-columns["prescore"] / 5))
     in_place = (
         np.maximum(columns["closeness"], columns["region_agrees"] / 2)
         + np.maximum(columns["country_agrees"], columns["country_of_city"] / 12)
@@ -180,12 +170,12 @@ def _standing(shortlists: Shortlists, columns: Columns) -> Columns:
     )
     merits = {
         "place": in_place,
-        "placed_score": score + 0.15 * in_place + 0.02 * columns["record_renown"],
-        "promise": columns["promise"],
+        "placed_score": score + 0.15 * in_place + 0.02 * columns["record_popularity"],
+        "prescore": columns["prescore"],
         "plainness": -columns["departures"] - 0.3 * columns["name_kind"].clip(0, 5),
         "examples": np.log1p(columns["record_examples"]),
         **{name: columns[name] for name in ("profile_cosine", "example_cosine", "closeness")},
-        **{name: columns[name] for name in ("record_renown", "name_at_home", "words_at_home")},
+        **{name: columns[name] for name in ("record_popularity", "name_at_home", "words_at_home")},
     }
     ahead = leads(shortlists, prescore, np.column_stack(list(merits.values())).astype(np.float32))
     return {

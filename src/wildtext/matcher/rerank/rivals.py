@@ -24,8 +24,8 @@ RIVALS = np.dtype(
         ("total_overlapping", "f4"),
         ("total_apart", "f4"),
         ("lead", "f4"),  # over the best overlapping one
-        ("outweighed", "f4"),  # the most weight that an overlapping one explains beyond its own
-        ("outnumbered", "f4"),  # the same for renown
+        ("outweighed", "f4"),  # the most word weight that an overlapping one matches beyond its own
+        ("outnumbered", "f4"),  # the same excess, in popularity
     ]
 )
 SHORTLISTED = np.dtype(
@@ -36,7 +36,7 @@ SHORTLISTED = np.dtype(
         ("exact", "u2"),  # named word for word
         ("joint", "u2"),  # has several parents
         ("explained", "f4"),
-        ("renown", "f4"),
+        ("popularity", "f4"),
     ]
 )
 _UNRIVALLED = 10
@@ -86,7 +86,7 @@ def rivals(shortlists: Shortlists, scores: Floats) -> Rows:
                     row.exact_overlapping = max(row.exact_overlapping, score * rival.exact)
                     if score > 0.8 * scores[one]:
                         row.outweighed = max(row.outweighed, rival.explained - own.explained)
-                        row.outnumbered = max(row.outnumbered, rival.renown - own.renown)
+                        row.outnumbered = max(row.outnumbered, rival.popularity - own.popularity)
                     if both and rival.first == own.first and rival.last == own.last:
                         row.same_words = max(row.same_words, score)
                     elif both and rival.first <= own.first and rival.last >= own.last:
@@ -107,7 +107,7 @@ def rivals(shortlists: Shortlists, scores: Floats) -> Rows:
 
 @kernel
 def leads(shortlists: Shortlists, scores: Floats, merits: Floats) -> Floats:
-    """Each candidate's lead in each merit over the overlapping ones that score about as well."""
+    """For each column of `merits`, the lead over overlapping candidates with a similar score."""
     found = np.full(merits.shape, np.float32(_UNRIVALLED))
     for string in range(len(shortlists.offsets) - 1):
         for one in range(shortlists.offsets[string], shortlists.offsets[string + 1]):

@@ -10,6 +10,6 @@ class MatcherSettings(Parameters):
     second_trees: PositiveInt = 300
     verifier_trees: PositiveInt = 200
     folds: int = Field(default=3, ge=2)
-    # On a corpus, the trees learn from strings that trial indexes leave out.
+    # Training holds out folds until it has `trials` times `held_out_strings` queries.
     trials: PositiveInt = 2
-    held_out_strings: PositiveInt = 10_000  # of each trial
+    held_out_strings: PositiveInt = 10_000

@@ -1,4 +1,4 @@
-"""Candidates beside the truth about them."""
+"""Training candidates for the trees that score mentions."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,18 +6,21 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from wildtext.matcher.boosting.trees import Features
 from wildtext.matcher.compiled.arrays import Floats, Indices
 from wildtext.matcher.index.schema import Index
-from wildtext.matcher.rerank.features import Features, describe
+from wildtext.matcher.rerank.features import describe
+from wildtext.matcher.rerank.rivals import Shortlists
 from wildtext.matcher.search.candidates import find_candidates
 from wildtext.matcher.search.queries import read_queries
 
 
 @dataclass(frozen=True)
-class LabelledCandidates:
+class MentionCandidates:
     """Candidates with their truth, and how much each counts."""
 
     features: Features
+    shortlists: Shortlists
     truth: NDArray[np.bool_]
     weight: Floats
     group: Indices  # versions of one string share a group, and so a fold
@@ -30,10 +33,10 @@ def label_candidates(
     weight: Floats,
     group: Indices,
     allowed: Sequence[set[int]],
-) -> LabelledCandidates:
+) -> MentionCandidates:
     """What the reranker can learn from strings and the records that each names.
 
-    `weight` and `group` have an entry for each string. Its `allowed` records teach nothing.
+    `weight` and `group` have an entry for each string. Its `allowed` records get no weight.
     """
     queries = read_queries(index, strings)
     candidates = find_candidates(index, queries)
@@ -45,6 +48,6 @@ def label_candidates(
 
     truth = among(named)
     counts = truth | ~among(allowed)
-    return LabelledCandidates(
-        describe(index, queries, candidates), truth, weight[string] * counts, group[string]
+    return MentionCandidates(
+        *describe(index, queries, candidates), truth, weight[string] * counts, group[string]
     )

@@ -54,7 +54,7 @@ class StringGenerator:
         self._units = _general_units(self._random.sample(examples, min(len(examples), 30_000)))
         self._fields = _general_names(registry["name"].to_pylist())
         # The well known are written about more often, and the obscure are far more numerous.
-        self._renown = np.cumsum([self._weight(record) for record in self._records]).tolist()
+        self._popularity = np.cumsum([self._weight(record) for record in self._records]).tolist()
         self._fame = np.cumsum([self._weight(record) ** 3 for record in self._records]).tolist()
         self._companies = [record for record in self._records if "company" in record["types"]]
         self._known_companies = [each for each in self._companies if each["in_wikipedia"]]
@@ -245,7 +245,7 @@ class StringGenerator:
         return self._random.choice([unit, field, address or unit, shared]), []
 
     def _record(self) -> dict[str, Any]:
-        return dict(self._random.choices(self._records, cum_weights=self._renown)[0])
+        return dict(self._random.choices(self._records, cum_weights=self._popularity)[0])
 
     def _name(self, record: dict[str, Any]) -> str:
         names = [record["name"]] * 3 + record["labels"] * 2 + record["aliases"]

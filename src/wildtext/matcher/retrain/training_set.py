@@ -14,7 +14,7 @@ from wildtext.matcher.compiled.arrays import Rows, groups_of
 from wildtext.matcher.index.build import build_index
 from wildtext.matcher.index.schema import Index
 from wildtext.matcher.index.sources import example_pairs
-from wildtext.matcher.retrain.labelling import LabelledCandidates, label_candidates
+from wildtext.matcher.retrain.labelling import MentionCandidates, label_candidates
 from wildtext.matcher.retrain.strings import DAMAGED, MADE_UP, invented_strings, labelled_strings
 from wildtext.matcher.retrain.synthetic import StringGenerator
 from wildtext.registry import registry_table
@@ -23,7 +23,6 @@ from wildtext.registry.shapes import new_record
 
 WITH_EXAMPLES, ALONE, HALVED = "registry and examples", "registry alone", "half the registry"
 
-_MOST_STRANGERS = 25  # strings of one missing institution
 _SMALL_SIZES = (300, 300, 500, 900, 900, 900, 4000)
 
 
@@ -38,39 +37,30 @@ class Setting(NamedTuple):
 
 @dataclass(frozen=True)
 class Run:
-    """The strings as one setting sees them. `named` counts each one's ids in its registry."""
+    """The strings' candidates in one setting. `named` counts each one's ids in its registry."""
 
     setting: str
     strings: pd.DataFrame
-    candidates: LabelledCandidates
+    candidates: MentionCandidates
 
     @property
     def sources(self) -> Rows:
         """Of each candidate's string."""
-        return self.strings["source"].to_numpy()[
-            groups_of(self.candidates.features.shortlists.offsets)
-        ]
+        return self.strings["source"].to_numpy()[groups_of(self.candidates.shortlists.offsets)]
 
     @property
     def is_typical(self) -> Rows:
-        """Confidences are scaled to real strings and a whole registry."""
+        """The rows that calibrate the confidences: real strings against a whole registry."""
         is_real = (self.sources != DAMAGED) & (self.sources != MADE_UP)
         return np.asarray(is_real & (self.setting in (WITH_EXAMPLES, ALONE)))
 
 
-@dataclass(frozen=True)
-class TrainingSet:
-    runs: list[Run]
-    halved_index: Index
-    strangers: pd.DataFrame  # `text` and `id` of institutions that the halved index lacks
-
-
-def prepare_training_set(
+def prepare_runs(
     registry: pa.Table, examples: pa.Table, labelled: pd.DataFrame, seed: int
-) -> TrainingSet:
+) -> list[Run]:
     labelled = labelled_strings(labelled, seed)
-    is_asked = pc.is_in(examples["text"], pa.array(labelled["text"], pa.string()))
-    examples = examples.filter(pc.invert(is_asked))
+    is_query = pc.is_in(examples["text"], pa.array(labelled["text"], pa.string()))
+    examples = examples.filter(pc.invert(is_query))
     generator = StringGenerator(registry, examples["text"].to_pylist(), seed)
     runs = []
     for number, setting in enumerate(settings(registry, examples, labelled, generator, seed)):
@@ -79,9 +69,7 @@ def prepare_training_set(
         index = build_index(setting.registry, example_pairs(setting.registry, setting.examples))
         invented = invented_strings(labelled, generator, setting.weight, seed + number)
         runs.append(run_strings(setting, index, pd.concat([labelled, invented], ignore_index=True)))
-        if setting.name == HALVED:
-            halved_index = index
-    return TrainingSet(runs, halved_index, _strangers(examples, labelled, seed))
+    return runs
 
 
 def run_strings(setting: Setting, index: Index, strings: pd.DataFrame) -> Run:
@@ -98,7 +86,7 @@ def run_strings(setting: Setting, index: Index, strings: pd.DataFrame) -> Run:
 
 
 def eighth(id: str) -> int:
-    """Which eighth of all records an id falls in. The verifier learns from eighth 0 alone."""
+    """Which eighth of all records an id falls in."""
     return crc32(id.encode()) % 8
 
 
@@ -153,10 +141,3 @@ def _bare_names(records: pa.Table, labelled: pd.DataFrame, random: np.random.Gen
     examples["ids"] = examples["ids"].map(lambda ids: [id for id in ids if id in nameless])
     table = pa.Table.from_pandas(examples.assign(count=1), LABELLED)
     return Setting("a list of bare names", registry, table, 0.25)
-
-
-def _strangers(examples: pa.Table, labelled: pd.DataFrame, seed: int) -> pd.DataFrame:
-    rows = pd.concat([examples.to_pandas(), labelled])[["text", "ids"]]
-    rows = rows[rows["ids"].map(len) == 1].explode("ids").rename(columns={"ids": "id"})
-    rows = rows[rows["id"].map(eighth) == 0].sample(frac=1, random_state=seed)
-    return rows[rows.groupby("id").cumcount() < _MOST_STRANGERS]

@@ -32,6 +32,6 @@ def suggest_records(index: Index, typed: str, limit: int) -> list[int]:
         names = names[positions_in(holders, names) >= 0]
     found = index.names[names]
     homes = index.records[found["record"]]
-    popularity = homes["renown"] + np.log1p(homes["examples"])
+    popularity = homes["popularity"] + np.log1p(homes["examples"])
     order = np.lexsort((found["record"], found["length"] + homes["status"] - popularity))
     return list(dict.fromkeys(found["record"][order].tolist()))[:limit]

@@ -4,17 +4,20 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cached_property
+from typing import NamedTuple, Self
 
 import pyarrow as pa
 
 from wildtext.common.errors import WildtextError
+from wildtext.matcher.model.trained import LABELS
+from wildtext.matcher.similarity.terms import words_of
 from wildtext.matcher.text.inputs import correction_key
 from wildtext.matcher.text.tokens import MAX_CHARACTERS
 from wildtext.matcher.train.reading import Row
-from wildtext.matcher.train.terms import words_of
 from wildtext.registry import canonical_id, registry_table
 from wildtext.registry.ids import ROR_PREFIX, id_finder, split_ids
+from wildtext.registry.labelled import LABELLED
 from wildtext.registry.shapes import new_record
 
 Answer = tuple[int, ...]  # records of the registry; none for a string that names nothing
@@ -42,19 +45,51 @@ class Labelled:
     answers: dict[str, Answer]  # the winners of those votes
     left_out: Counter[str]  # rows, by the reason
 
+    @classmethod
+    def from_table(cls, labels: pa.Table, registry: pa.Table) -> Self:
+        """From the strings that a trained model stores, but for those that only repeat an id."""
+        ids = set(map(tidy, registry["id"].to_pylist()))
+        rows = (row for row in labels.to_pylist() if row["text"] not in ids)
+        answers = {row["text"]: tuple(row["records"]) for row in rows}
+        return cls(registry, {t: Counter([a]) for t, a in answers.items()}, answers, Counter())
+
+    def table(self) -> pa.Table:
+        """The strings that come back as labelled. Without a registry, so do the labels."""
+        answers, votes = self.answers, self.votes
+        shares = {text: votes[text][won] / votes[text].total() for text, won in answers.items()}
+        if self._is_named_by_ids:
+            taken, ids = set(map(correction_key, answers)), map(tidy, self._ids)
+            answers = {
+                id: (n,) for n, id in enumerate(ids) if correction_key(id) not in taken
+            } | answers
+        columns = [list(answers), list(answers.values()), [shares.get(s, 1.0) for s in answers]]
+        return pa.table(columns, LABELS)
+
+    def examples(self) -> pa.Table:
+        ids = [[self._ids[record] for record in answer] for answer in self.answers.values()]
+        return pa.table([list(self.answers), ids], pa.schema(list(LABELLED)[:2]))
+
+    @cached_property
+    def has_names(self) -> bool:
+        """False if the classes have only codes, which a string resembles by chance alone."""
+        rows = [Row(text, self._ids[answer[0]]) for text, answer in self.answers.items() if answer]
+        return not self._is_named_by_ids or _are_names(rows)
+
+    @cached_property
+    def _ids(self) -> list[str]:
+        return list(self.registry["id"].to_pylist())
+
     @property
-    def has_registry(self) -> bool:
-        """Whether the classes have names besides their labels."""
-        return not self.registry["id"].equals(self.registry["name"])
+    def _is_named_by_ids(self) -> bool:
+        return bool(self.registry["id"].equals(self.registry["name"]))
 
     @property
     def is_exclusive(self) -> bool:
         return all(len(answer) <= 1 for answer in self.answers.values())
 
     def conflicts(self) -> list[Conflict]:
-        ids = self.registry["id"].to_pylist()
         return [
-            Conflict(text, label_of(answer, ids), count, self._outcome(text, answer))
+            Conflict(text, label_of(answer, self._ids), count, self._outcome(text, answer))
             for text, tally in sorted(self.votes.items())
             if len(tally) > 1
             for answer, count in sorted(tally.items(), key=lambda vote: (-vote[1], vote[0]))
@@ -72,7 +107,7 @@ class Classes:
     def __init__(self, rows: Sequence[Row], registry: pa.Table | None) -> None:
         cells = Counter(row.label.strip() for row in rows if not is_missing(row.label))
         self._splits = registry is not None or _holds_lists(cells)
-        self.are_names = registry is None and _are_names(rows)
+        self._are_names = registry is None and _are_names(rows)
         registry = self._own_registry(cells) if registry is None else registry
         self.registry, self.ids = registry, registry["id"].to_pylist()
         self._by_id = id_finder(self.ids)
@@ -96,7 +131,7 @@ class Classes:
 
     def _key(self, label: str) -> str:
         """Names that differ in case are one class. Codes that do, as Salesforce's, are two."""
-        is_code = not self.are_names or (len(label) > 3 and any(map(str.isdigit, label)))
+        is_code = not self._are_names or (len(label) > 3 and any(map(str.isdigit, label)))
         is_exact = is_code and len(label.split()) == 1
         return canonical_id(label) if is_exact else correction_key(label)
 
@@ -176,7 +211,7 @@ def _unique(texts: Sequence[str]) -> dict[str, int]:
 
 
 def _are_names(rows: Sequence[Row]) -> bool:
-    """Whether the labels are names. If they are codes, a string resembles one only by chance."""
+    """Whether the labels are names, and not codes."""
     usable = [row for row in rows if not is_missing(row.label) and row.label.lower() != _NONE]
     sample = usable[:: len(usable) // 2000 + 1]
     return sum(_resembles(row.text, row.label) for row in sample) >= _NAMED_SHARE * len(sample)

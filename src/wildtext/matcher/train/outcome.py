@@ -6,12 +6,20 @@ from functools import cached_property
 import pandas as pd
 
 from wildtext.common.pages import render
-from wildtext.evaluation.diagnostics import Diagnostics, is_accepted
+from wildtext.evaluation.diagnostics import Diagnostics
 from wildtext.matcher.matcher import Matcher
+from wildtext.matcher.train.estimates import BATCH, FEWEST_SCORED, Estimate, estimates
 
-FEWEST_SCORED = 20  # strings; a share of fewer says little, and is left out
 _THRESHOLDS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 _SHOWN = 50
+_SAID = {
+    "accuracy": "First answer right",
+    "accuracy_labelled": "For classes with labelled strings",
+    "accuracy_unlabelled": "For classes with only a name",
+    "recall": "Matched to their label at the threshold of {:g}",
+    "precision": "Matches that are right, where the model has the class",
+    "unknown_accepted": "Matched all the same, where it lacks the class",
+}
 
 
 @dataclass(frozen=True, repr=False)
@@ -22,13 +30,18 @@ class Training:
     rows: int
     left_out: dict[str, int]  # rows, by the reason
     conflicts: pd.DataFrame  # text, label, rows, outcome
-    predictions: pd.DataFrame  # fold, text, label, prediction, confidence, is_known
+    predictions: pd.DataFrame  # fold, text, label, prediction, confidence, is_known, is_labelled
     previous: pd.DataFrame | None  # the predictions of the model that this one replaced
 
     @cached_property
+    def estimates(self) -> dict[str, Estimate]:
+        """Each of `scores` with its interval, and the number of strings behind it."""
+        return estimates(self.predictions, self.matcher.threshold)
+
+    @property
     def scores(self) -> dict[str, float]:
         """Shares, at the matcher's threshold. One that could not be measured is absent."""
-        return _scores(self.predictions, self.matcher.threshold)
+        return {name: estimate.share for name, estimate in self.estimates.items()}
 
     @cached_property
     def comparison(self) -> pd.DataFrame | None:
@@ -44,14 +57,13 @@ class Training:
         both["right"] = both["prediction"] == both["label"]
         # A class may be spelt otherwise now, in case or spacing.
         both["right_before"] = _folded(both["prediction_before"]) == _folded(both["label"])
-        return both.drop(columns=["fold", "is_known"]) if len(both) else None
+        return both.drop(columns=["fold", "is_known", "is_labelled"]) if len(both) else None
 
     def __repr__(self) -> str:
         return "\n".join(self.lines())
 
     def lines(self) -> list[str]:
-        counts, scores = self.matcher.summary, self.scores
-        known = int(self.predictions["is_known"].sum())
+        counts = self.matcher.summary
         lines = [
             f"{self.rows:,} rows gave {counts['examples']:,} distinct strings "
             f"and {counts['records']:,} classes.",
@@ -63,26 +75,30 @@ class Training:
                 f"{self.conflicts['text'].nunique():,} string(s) have conflicting labels; "
                 f"{tied:,} of them have no majority, and were left out."
             )
-        if "accuracy" in scores:
-            lines.append(
-                f"The first answer is right for {scores['accuracy']:.1%} of {known:,} held-out "
-                f"strings. At the threshold of {self.matcher.threshold:g}, "
-                f"{scores['recall']:.1%} come back with their label."
-            )
-        else:
-            lines.append(f"Only {known} string(s) could be held out: too few for a score.")
-        if "unknown_accepted" in scores:
-            lines.append(
-                f"{scores['unknown_accepted']:.1%} of {len(self.predictions) - known:,} strings "
-                "of unseen classes are accepted."
-            )
-        if (both := self.comparison) is not None:
+        lines += self._estimated_lines()
+        if (both := self.comparison) is not None and len(both) >= FEWEST_SCORED:
             lines.append(
                 f"On the {len(both):,} strings that the last model was also tested on, the first "
                 f"answer went from {both['right_before'].mean():.1%} right "
                 f"to {both['right'].mean():.1%}."
             )
         return lines
+
+    def _estimated_lines(self) -> list[str]:
+        found, known = self.estimates, int(self.predictions["is_known"].sum())
+        if "accuracy" not in found:
+            return [
+                f"Only {known:,} string(s) unlike their class's name could be held out: "
+                "too few for a score, or of too few classes."
+            ]
+        said = {name: str(found.get(name, "too few strings to say")) for name in _SAID}
+        return [
+            f"Held out: {known:,} strings. Each range is for {BATCH} new strings like yours.",
+            *(
+                f"{words.format(self.matcher.threshold)}: {said[name]}."
+                for name, words in _SAID.items()
+            ),
+        ]
 
     def html(self) -> str:
         threshold, rows = self.matcher.threshold, self.predictions
@@ -101,18 +117,6 @@ class Training:
             comparison=self.comparison,
             shown=_SHOWN,
         )
-
-
-def _scores(predictions: pd.DataFrame, threshold: float) -> dict[str, float]:
-    accepted, known = is_accepted(predictions, threshold), predictions["is_known"]
-    right = predictions["prediction"] == predictions["label"]
-    outcomes = {
-        "accuracy": right[known],
-        "recall": (right & accepted)[known],
-        "precision": right[known & accepted],
-        "unknown_accepted": accepted[~known],
-    }
-    return {name: float(own.mean()) for name, own in outcomes.items() if len(own) >= FEWEST_SCORED}
 
 
 def _folded(labels: pd.Series) -> pd.Series:

@@ -62,7 +62,7 @@ class Cells(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Layout:
+class LabelledLayout:
     """Where the strings and the labels are. `options` are those of `open_table`."""
 
     column: str | None

@@ -2,21 +2,21 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from wildtext.common.label_issues import FLAG_ABOVE, ClassProbabilities, Context, find_label_issues
 from wildtext.common.progress import progress
-from wildtext.matcher.index.schema import Index
+from wildtext.matcher.rerank.ranking import Ranker, Shortlist, as_shortlists
 from wildtext.matcher.search.batches import in_parallel
+from wildtext.matcher.search.queries import read_queries
 from wildtext.matcher.text.tokens import MAX_CHARACTERS
-from wildtext.matcher.train.evidence import closer_look, find_candidates
+from wildtext.matcher.train.folds import folds_of
 from wildtext.matcher.train.labels import (
     Answer,
     Classes,
@@ -26,19 +26,14 @@ from wildtext.matcher.train.labels import (
     tidy,
     why_unusable,
 )
-from wildtext.matcher.train.learned import Shortlist, shortlists
-from wildtext.matcher.train.likeness import Likeness
-from wildtext.matcher.train.ranker import Ranker
 from wildtext.matcher.train.reading import Row
-from wildtext.matcher.train.terms import read_strings
 from wildtext.matcher.train.training import SETTINGS, Trainer
-from wildtext.matcher.train.trials import FOLDS, folds_of
 
-# Most classes have too few strings to show how they are confused. A sure rival says much more than
-# a doubted label, which may just be a spelling that the class has not had yet.
+# Most classes have too few strings to estimate their confusions. A confident rival weighs more than
+# a low score for the label, which may only mean a new spelling.
 _WEIGHTS = {"constant": 1.0, "rival": 3.0, "label": -0.7, "support": 1.0, "destination": 1.0}
 _RIVALS = 6
-_NAME_WORTH = 3.0  # strings
+_NAME_WORTH = 3.0  # a class's name supports it as much as this many strings
 _NO_CLASS = 0.15  # how far doubt about every class counts as a rival
 _LIKELY = 0.5
 
@@ -78,9 +73,9 @@ def find_suspects(rows: Sequence[Row], seed: int = 0) -> Suspects:
     classes = Classes(rows, None)
     labelled = settle(rows, classes)
     texts = sorted({tidy(row.text) for row in rows if len(row.text) <= MAX_CHARACTERS} - {""})
-    trainer = Trainer.of(labelled, SETTINGS, seed)
+    trainer = Trainer(labelled, SETTINGS, seed)
     found = cross_predict(trainer, texts)
-    by_answer = judge(labelled.votes, found, len(classes.ids), trainer.data.has_names)
+    by_answer = judge(labelled.votes, found, len(classes.ids), labelled.has_names)
     suspicion, suggested = np.zeros(len(rows)), []
     for number, row in enumerate(rows):
         text, answer = tidy(row.text), classes.answer(row.label)
@@ -96,33 +91,26 @@ def find_suspects(rows: Sequence[Row], seed: int = 0) -> Suspects:
 
 def cross_predict(trainer: Trainer, texts: list[str]) -> dict[str, Shortlist]:
     """Answer each string from an index that has every class, and lacks the string."""
-    ranker, folds = trainer.fit().ranker, folds_of(texts, trainer.seed)
+    indexer, folds = (
+        replace(trainer.indexer, trees=trainer.refine()[0]),
+        folds_of(texts, trainer.seed),
+    )
     found: dict[str, Shortlist] = {}
-    for fold in progress(range(FOLDS), "judging", unit=" folds"):
+    for fold in progress(np.unique(folds), "judging", unit=" folds"):
         own = [texts[at] for at in np.flatnonzero(folds == fold)]
-        examples = trainer.data.examples(fold)
-        indexes = trainer.data.index(examples), trainer.shipped_index(examples)
-        answer = partial(_shortlists, trainer, *indexes, ranker)
+        ranker = indexer.index(trainer.registry, trainer.data.examples(fold))
+        ranker = replace(ranker, is_exclusive=trainer.is_exclusive)
+        answer = partial(_shortlists, ranker, trainer.labelled.votes)
         found.update(zip(own, chain.from_iterable(in_parallel(answer, own)), strict=True))
     return found
 
 
-def _shortlists(
-    trainer: Trainer, index: Likeness, shipped: Index, ranker: Ranker, texts: list[str]
-) -> list[Shortlist]:
+def _shortlists(ranker: Ranker, votes: Votes, texts: list[str]) -> list[Shortlist]:
     """Each holds the string's own labels, however unlikely they are."""
-    votes, shape = trainer.labelled.votes, (len(texts), len(index.sizes))
     claims = [(n, record) for n, text in enumerate(texts) for record in chain(*votes.get(text, ()))]
-    cells = tuple(np.array(claims, np.int64).reshape(-1, 2).T)
-    hints = sparse.csr_array((np.full(len(claims), 1e-9), cells), shape)  # too faint to count
-    queries = read_strings(texts, index.texts.vocabulary)[0]
-    candidates = find_candidates(index, queries, trainer.opinions(shipped, texts) + hints)
-    is_claimed = np.isin(
-        np.ravel_multi_index((candidates.string, candidates.record), shape),
-        np.ravel_multi_index(cells, shape),
-    )
-    ranking = ranker.rank(candidates, closer_look(index, queries), is_claimed)
-    return shortlists(*ranking, len(texts), trainer.labelled.is_exclusive)
+    string, record = np.array(claims, np.int64).reshape(-1, 2).T
+    ranking = ranker.rank(read_queries(ranker.index, texts), texts, (string, record))
+    return as_shortlists(*ranking, len(texts))
 
 
 def judge(
@@ -148,7 +136,7 @@ def judge(
         support=np.bincount(labels)[labels] - 1 + _NAME_WORTH * has_names,
     )
     predictions = ClassProbabilities(records, chances / chances.sum(axis=1, keepdims=True))
-    # A mistake goes to one of a few like classes, however many others there are.
+    # A wrong label is one of a few similar classes, so its prior does not fall with their number.
     weights = _WEIGHTS | {"constant": _WEIGHTS["constant"] + np.log(classes)}
     issues = find_label_issues(labels, predictions, context, weights)
     by_answer: dict[tuple[str, Answer], LabelIssue] = {}
@@ -172,4 +160,4 @@ def _chances(
         for each in other or (nothing,):
             chances[each] = chances.get(each, 0) + (count - (other == answer)) / (votes.total() - 1)
     rivals = sorted(chances.keys() - {record, *answer}, key=lambda each: (-chances[each], each))
-    return {each: chances[each] for each in (record, *rivals[:_RIVALS])}
+    return {each: chances.get(each, 0.0) for each in (record, *rivals[:_RIVALS])}

@@ -1,200 +1,159 @@
-"""Fit and calibrate on trials, choose the threshold, and then index every string."""
+"""Refine the shipped trees on folds of a user's labels, choose a threshold, and index them all."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from scipy import sparse
+import pyarrow.compute as pc
 
 from wildtext.common.errors import WildtextError
 from wildtext.common.progress import progress
-from wildtext.matcher.compiled.arrays import Indices, Ragged, groups_of
-from wildtext.matcher.index.build import build_index
-from wildtext.matcher.index.schema import Index
-from wildtext.matcher.model.building import build_parts
-from wildtext.matcher.model.stored import Parts
-from wildtext.matcher.rerank.ranking import rank
+from wildtext.matcher.boosting.fitting import Mask
+from wildtext.matcher.cluster.pairs import training_pairs
+from wildtext.matcher.compiled.arrays import ranks
+from wildtext.matcher.model.building import index_artifacts
+from wildtext.matcher.model.indexing import Indexer, names_of
+from wildtext.matcher.model.stored import Artifacts
+from wildtext.matcher.model.trained import TrainedModel
+from wildtext.matcher.rerank.lists import list_confidence
+from wildtext.matcher.rerank.ranking import Shortlist, as_shortlists
 from wildtext.matcher.rerank.settings import MatcherSettings
-from wildtext.matcher.rerank.shipped import load_trees
-from wildtext.matcher.search.batches import in_parallel
+from wildtext.matcher.rerank.shipped import Trees, load_trees
 from wildtext.matcher.text.inputs import correction_key
-from wildtext.matcher.train.evidence import closer_look, find_candidates
-from wildtext.matcher.train.labels import Classes, Labelled, settle, tidy
-from wildtext.matcher.train.learned import (
-    LABELS,
-    Learned,
-    Shortlist,
-    opinions_of,
-    rank_queries,
-    shortlists,
-)
-from wildtext.matcher.train.passes import Features, Mask, Pass
-from wildtext.matcher.train.ranker import Chances, Ranker, TrialCandidates, fit_ranker
+from wildtext.matcher.train.estimates import DEFAULT_THRESHOLD, choose_threshold
+from wildtext.matcher.train.fitting import TrainingCandidates, fit_list_trees
+from wildtext.matcher.train.folds import FOLDS, Fold, TrainingSet
+from wildtext.matcher.train.labels import Classes, Labelled, settle
 from wildtext.matcher.train.reading import Row
-from wildtext.matcher.train.trials import FOLDS, TrainingSet, Trial
-from wildtext.matcher.train.verifier import Comparison, fit_verifier
 
 SETTINGS = MatcherSettings(first_trees=60, second_trees=250, verifier_trees=100)
-HELD_OUT = ("fold", "text", "label", "prediction", "confidence", "is_known")
+HELD_OUT = {"fold": int, "text": str, "label": str, "prediction": str, "confidence": float}
+HELD_OUT |= {"is_known": bool, "is_labelled": bool}
 
-_UNKNOWN_ACCEPTED = 0.09
-_LOWEST_THRESHOLD, _HIGHEST_THRESHOLD = 0.5, 0.95
-_FEWEST_UNKNOWN = 30
-_MOST_COMPARED = 1000  # strings of each trial that the verifier learns from
-
-
-class Test(NamedTuple):
-    """The answers in one trial."""
-
-    asked: Indices
-    is_known: Mask
-    shortlists: list[Shortlist]
+_MOST_INDEXED = 400_000  # texts in all folds together, which bounds the time for a long list
+_MOST_PAIRED, _MOST_OF_A_CLASS = 3000, 12  # strings that the pair model learns from
 
 
-class Fitted(NamedTuple):
-    ranker: Ranker
-    verifier: Pass
-    tests: list[Test]  # cross-validated, for each trial that the trees learnt from
-
-
-@dataclass(frozen=True)
 class Trainer:
-    labelled: Labelled
-    untrained: Parts  # the shipped trees, over the classes' names alone
-    data: TrainingSet
-    settings: MatcherSettings
-    seed: int
-
-    @classmethod
-    def of(cls, labelled: Labelled, settings: MatcherSettings, seed: int) -> "Trainer":
-        data = TrainingSet.of(labelled, seed)
-        if not (data.has_names or labelled.has_registry or np.bincount(data.labels.rows).max() > 1):
+    def __init__(
+        self, labelled: Labelled, settings: MatcherSettings, seed: int, use_encoder: bool = False
+    ) -> None:
+        self.labelled, self.settings, self.seed = labelled, settings, seed
+        classes = len(labelled.registry)
+        self.registry = without_names(labelled.registry, np.full(classes, not labelled.has_names))
+        names = names_of(self.registry)
+        # A string that only repeats its class's name is no test, and teaches nothing.
+        listed = set(zip(names["record"], map(correction_key, names["text"]), strict=True))
+        answers = {
+            text: answer
+            for text, answer in labelled.answers.items()
+            if len(answer) != 1 or (answer[0], correction_key(text)) not in listed
+        }
+        has_names = np.bincount(names["record"], minlength=classes) > 0
+        self.data = TrainingSet(answers, self.registry["id"].to_pylist(), has_names, seed)
+        sizes = np.bincount(self.data.record, minlength=classes)
+        if not labelled.has_names and sizes.max() < 2:
             raise WildtextError(
                 "no class has two strings to train on, and the labels do not resemble the "
                 "strings; add rows, or check which column holds the labels"
             )
-        untrained = build_parts(labelled.registry, None, load_trees())
-        return cls(labelled, untrained, data, settings, seed)
-
-    def train(self, tested_folds: int = 0) -> Parts:
-        """The first `tested_folds` are tested, whether or not the trees need so many strings."""
-        ranker, verifier, tests = self.fit()
-        threshold = choose_threshold(self._held_out(tests))
-        for fold in progress(range(len(tests), tested_folds), "testing", unit=" folds"):
-            tests.append(self.test(ranker, self.trial(fold)))
-        examples = self.data.examples()
-        learned = Learned(
-            self.data.index(examples),
-            ranker,
-            verifier,
-            self._labels(),
-            pa.Table.from_pandas(self._held_out(tests), preserve_index=False),
-            threshold,
-            self.labelled.is_exclusive,
+        self.indexer = Indexer.for_list(
+            self.registry, self.data.examples(), load_trees(), use_encoder
         )
-        summary = self.untrained.summary | {"examples": len(self.labelled.answers)}
+        # Labels that cover little of ROR would teach the trees to doubt the rest of it.
+        if 2 * len(set().union(*labelled.answers.values())) >= classes:
+            self.indexer = replace(self.indexer, with_similarity=True)
+        self.is_exclusive = labelled.is_exclusive and self.indexer.with_similarity
+        self._most_folds = min(_MOST_INDEXED // (len(names) + len(answers)) or 1, FOLDS)
+
+    def train(self, tested_folds: int = 0) -> Artifacts:
+        """At least `tested_folds` are used, so that the last model's test is repeated."""
+        trees, held_out = self.refine(tested_folds)
+        indexer, refines = replace(self.indexer, trees=trees), self.indexer.with_similarity
+        artifacts = index_artifacts(self.registry, self.labelled.examples(), indexer, not refines)
+        threshold = choose_threshold(held_out) if refines else DEFAULT_THRESHOLD
+        held_out_table = pa.Table.from_pandas(held_out, preserve_index=False)
         return replace(
-            self.untrained, index=self.shipped_index(examples), summary=summary, learned=learned
+            artifacts,
+            registry=self.labelled.registry,
+            ranker=replace(artifacts.ranker, is_exclusive=self.is_exclusive),
+            summary=artifacts.summary | {"examples": len(self.labelled.answers)},
+            trained=TrainedModel(self.labelled.table(), held_out_table, threshold),
         )
 
-    def fit(self) -> Fitted:
-        """Learn from as many trials as give the trees enough strings."""
-        enough = self.settings.trials * self.settings.held_out_strings
-        asked: list[tuple[Indices, Mask]] = []
-        trials, pairs = [], []
-        for fold in progress(range(FOLDS), "holding out strings", unit=" folds"):
-            if sum(len(strings) for strings, _ in asked) < enough:
-                trial = self.trial(fold)
-                asked.append((trial.asked, trial.is_known))
-                trials.append(self._candidates(trial))
-                pairs.append(self._pairs(trial))
-        ranker, rankings = fit_ranker(trials, self.settings, self.seed)
-        tests = [self._test(*own, ranking) for own, ranking in zip(asked, rankings, strict=True)]
-        return Fitted(ranker, fit_verifier(pairs, self.settings.verifier_trees, self.seed), tests)
-
-    def trial(self, fold: int) -> Trial:
-        most = self.settings.trials * self.settings.held_out_strings
-        return self.data.trial(
-            fold, most, lambda examples, asked: self.opinions(self.shipped_index(examples), asked)
+    def refine(self, tested_folds: int = 0) -> tuple[Trees, pd.DataFrame]:
+        """The trees, and held-out answers by trees that did not learn from the query's class."""
+        folds, trees = self._folds(tested_folds), self.indexer.trees
+        rankers = (
+            (self.indexer.index(without_names(self.registry, fold.is_unseen), fold.examples), fold)
+            for fold in progress(folds, "holding out strings", unit=" folds")
         )
+        if not (folds and self.indexer.with_similarity):
+            lists = [ranker.shortlists(self._texts(fold)) for ranker, fold in rankers]
+            return trees, self._held_out(folds, lists)
+        batches = [
+            TrainingCandidates(
+                ranker.candidates(self._texts(fold)),
+                fold.truth,
+                self.data.groups[fold.queries],
+                np.ones(len(fold.queries), np.float32),
+            )
+            for ranker, fold in rankers
+        ]
+        passes, scored = fit_list_trees(batches, self.settings, self.seed, trees.lists)
+        lists = [
+            as_shortlists(
+                final, list_confidence(final, log_odds, self.is_exclusive), len(fold.queries)
+            )
+            for fold, (final, log_odds) in zip(folds, scored, strict=True)
+        ]
+        return self._with_refined_pairs(trees._replace(lists=passes)), self._held_out(folds, lists)
 
-    def test(self, ranker: Ranker, trial: Trial) -> Test:
-        ranking = rank_queries(trial.likeness, ranker, trial.queries, trial.untrained)
-        return self._test(trial.asked, trial.is_known, ranking)
+    def _folds(self, at_least: int) -> list[Fold]:
+        enough, folds = self.settings.trials * self.settings.held_out_strings, list[Fold]()
+        for number in range(max(self._most_folds, at_least)):
+            if number < at_least or sum(len(fold.queries) for fold in folds) < enough:
+                folds.append(self.data.fold(number, enough))
+        return [fold for fold in folds if len(fold.queries)]
 
-    def _test(self, asked: Indices, is_known: Mask, ranking: Chances) -> Test:
-        return Test(asked, is_known, shortlists(*ranking, len(asked), self.labelled.is_exclusive))
+    def _texts(self, fold: Fold) -> list[str]:
+        return [self.data.strings[at] for at in fold.queries]
 
-    def _candidates(self, trial: Trial) -> TrialCandidates:
-        return TrialCandidates(
-            find_candidates(trial.likeness, trial.queries, trial.untrained),
-            closer_look(trial.likeness, trial.queries),
-            trial.truth,
-            len(self.labelled.registry),
-            self.data.groups[trial.asked],
-        )
-
-    def _pairs(self, trial: Trial) -> tuple[Features, Mask]:
+    def _with_refined_pairs(self, trees: Trees) -> Trees:
         groups = self.data.groups
-        strangers = trial.strangers[np.argsort(groups[trial.strangers], kind="stable")]
-        strangers = strangers[:_MOST_COMPARED]
-        compared = Comparison.of(trial.likeness, [self.data.strings[at] for at in strangers])
-        return compared.training_pairs(groups[strangers], np.random.default_rng(self.seed))
+        chosen = np.flatnonzero(ranks(groups, np.zeros(len(groups))) < _MOST_OF_A_CLASS)
+        luck = np.random.default_rng(self.seed).random(groups.max() + 1)
+        chosen = chosen[np.argsort(luck[groups[chosen]], kind="stable")][:_MOST_PAIRED]
+        texts = [self.data.strings[at] for at in chosen]
+        rows = training_pairs(texts, groups[chosen], self.settings, self.seed)
+        return trees._replace(pairs=rows.refine(trees.pairs)[0])
 
-    def shipped_index(self, examples: Ragged) -> Index:
-        """What the shipped trees search: the classes' names or, failing those, the examples."""
-        if self.data.has_names:
-            return self.untrained.index
-        texts = [self.data.strings[at] for at in examples.rows]
-        pairs = pd.DataFrame(
-            {"text": pd.array(texts, "str"), "record": groups_of(examples.offsets)}
-        )
-        return build_index(self.labelled.registry, pairs)
-
-    def opinions(self, index: Index, strings: Sequence[str]) -> sparse.csr_array:
-        reranker, classes = self.untrained.trees.reranker, len(self.labelled.registry)
-        batches = in_parallel(
-            lambda batch: opinions_of(rank(index, reranker, batch), len(batch), classes), strings
-        )
-        return sparse.vstack([sparse.csr_array((0, classes), dtype="f4"), *batches], format="csr")
-
-    def _held_out(self, tests: Sequence[Test]) -> pd.DataFrame:
+    def _held_out(self, folds: Sequence[Fold], lists: Sequence[list[Shortlist]]) -> pd.DataFrame:
         """A string with several labels is shown under the one that was answered, if one was."""
-        ids, rows = [*self.labelled.registry["id"].to_pylist(), ""], []
-        for fold, test in enumerate(tests):
-            for string, is_known, shortlist in zip(*test, strict=True):
-                text = self.data.strings[string]
-                record, confidence = shortlist[0] if shortlist else (-1, 0.0)
-                answer = self.labelled.answers[text] or (-1,)
+        ids, rows = [*self.registry["id"].to_pylist(), ""], []
+        for fold, shortlists in zip(folds, lists, strict=True):
+            for at in np.flatnonzero(fold.is_typical):
+                string = fold.queries[at]
+                record, confidence = shortlists[at][0] if shortlists[at] else (-1, 0.0)
+                answer = self.data.answers[string] or (-1,)
                 label = record if record in answer else answer[0]
-                rows.append((fold, text, ids[label], ids[record], confidence, is_known))
-        return pd.DataFrame(rows, columns=HELD_OUT).astype({"is_known": bool, "confidence": float})
-
-    def _labels(self) -> pa.Table:
-        """The labelled strings and, without a registry, the labels themselves."""
-        answers, votes = self.labelled.answers, self.labelled.votes
-        shares = {text: votes[text][won] / votes[text].total() for text, won in answers.items()}
-        if not self.labelled.has_registry:
-            taken = set(map(correction_key, answers))
-            ids = enumerate(map(tidy, self.labelled.registry["id"].to_pylist()))
-            answers = {id: (n,) for n, id in ids if correction_key(id) not in taken} | answers
-        columns = [list(answers), list(answers.values()), [shares.get(s, 1.0) for s in answers]]
-        return pa.table(columns, LABELS)
+                row = fold.number, self.data.strings[string], ids[label], ids[record], confidence
+                rows.append((*row, bool(fold.truth[at]), fold.is_labelled[at]))
+        return pd.DataFrame(rows, columns=list(HELD_OUT)).astype(HELD_OUT)
 
 
-def train_parts(
+def train_artifacts(
     rows: Sequence[Row], registry: pa.Table | None, settings: MatcherSettings, seed: int
-) -> Parts:
-    return Trainer.of(settle(rows, Classes(rows, registry)), settings, seed).train()
+) -> Artifacts:
+    return Trainer(settle(rows, Classes(rows, registry)), settings, seed).train()
 
 
-def choose_threshold(held_out: pd.DataFrame) -> float:
-    """The lowest at which few strings of unseen classes are accepted."""
-    unknown = held_out["confidence"][~held_out["is_known"]]
-    if len(unknown) < _FEWEST_UNKNOWN:
-        return _LOWEST_THRESHOLD
-    needed = np.floor(100 * unknown.quantile(1 - _UNKNOWN_ACCEPTED) + 1) / 100
-    return float(np.clip(needed, _LOWEST_THRESHOLD, _HIGHEST_THRESHOLD))
+def without_names(registry: pa.Table, hidden: Mask) -> pa.Table:
+    """The `hidden` records keep their numbers, and have no names."""
+    for column in ("name", "labels", "aliases", "acronyms"):
+        empty = pa.scalar("" if column == "name" else [], registry[column].type)
+        cells = pc.if_else(hidden, empty, registry[column])
+        registry = registry.set_column(registry.column_names.index(column), column, cells)
+    return registry

@@ -3,12 +3,10 @@
 from typing import Any
 
 import duckdb
-import pyarrow.compute as pc
 import pyarrow.dataset as ds
 from kedro.pipeline import Node
 
 from wildtext.matcher.rerank.settings import MatcherSettings
-from wildtext.registry.ids import OPENALEX_PREFIX, ROR_PREFIX
 
 
 def matcher_nodes() -> list[Node]:
@@ -39,14 +37,11 @@ def build_matcher(
     settings: MatcherSettings,
     seed: int,
 ) -> Any:
-    """The `matcher` row's kind of model, with the whole registry and all labelled strings.
-
-    Where those cover little of ROR, they only serve as examples: the shipped trees know all of it.
-    """
+    """The `matcher` row's kind of model, with the whole registry and all labelled strings."""
     from wildtext.matcher.index.sources import MOST_EXAMPLES
     from wildtext.matcher.matcher import Matcher
     from wildtext.matcher.train.reading import Row
-    from wildtext.matcher.train.training import train_parts
+    from wildtext.matcher.train.training import train_artifacts
 
     suspects = [] if issues is None else issues.to_table()["text"].to_pylist()
     with duckdb.connect() as database:
@@ -61,12 +56,8 @@ def build_matcher(
             """,
             params={"suspects": suspects},
         ).to_arrow_table()
-    records = registry.to_table()
-    public = sum(id.startswith((ROR_PREFIX, OPENALEX_PREFIX)) for id in records["id"].to_pylist())
-    if public > 2 * len(pc.unique(pc.list_flatten(commonest["ids"]))):
-        return Matcher.build(records, commonest)
     rows = [Row(row["text"], "|".join(row["ids"]), row["count"]) for row in commonest.to_pylist()]
-    return Matcher(train_parts(rows, records, settings, seed))
+    return Matcher(train_artifacts(rows, registry.to_table(), settings, seed))
 
 
 def fit_matcher(

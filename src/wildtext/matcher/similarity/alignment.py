@@ -1,24 +1,24 @@
-"""Two strings word by word, where a word may be misspelt, cut short, run on or spelt out."""
+"""Align two strings word by word, allowing for typos, abbreviations, joined words and acronyms."""
 
 import numpy as np
 
-from wildtext.common.kernels import kernel
+from wildtext.common.kernels import kernel, step
 from wildtext.matcher.compiled.arrays import Floats, Indices, Rows
-from wildtext.matcher.train.terms import Strings
+from wildtext.matcher.similarity.terms import Strings
 
 ALIGNMENT = (
     "found",  # the share of the words' weight
-    "lost_words",  # the surprise at the words that were not found
+    "lost_words",  # the summed cost of the words that were not found
     "most_lost_word",
     "lost_numbers",
     "most_lost_number",
     "first_found",  # how well the first word was found
     "last_found",
     "first_place",  # the position of the first word that was found
-    "lost_inside",  # the surprise at words that were not found, between those that were
-    "lost_after",  # and at such a word straight after a found one
-    "longest_run",  # the most letters that the strings have in common
-    "longest_code",  # the same, among the runs that hold both a digit and a letter
+    "lost_inside",  # the cost of lost words that stand between found ones
+    "lost_after",  # the highest cost of a lost word straight after a found one
+    "longest_run",  # the length of the longest common substring
+    "longest_code",  # the same, among substrings with both a digit and a letter
 )
 _MEASURES = len(ALIGNMENT)
 _FOUND_ABOVE = 0.7
@@ -33,7 +33,7 @@ def align(
     searched: Strings,
     other: Indices,
     weight: Floats,
-    surprise: Floats,
+    cost: Floats,
 ) -> Floats:
     """ALIGNMENT for each pair: how far the words of `one` are found in `other`."""
     result = np.full((len(one), _MEASURES), -1, np.float32)
@@ -52,7 +52,7 @@ def align(
         total, pending, previous, row[7] = 1e-9, 0.0, 0.0, -1
         for place, word in enumerate(words):
             credit = _credit(letters, words, place, their_letters, their_words, runs)
-            lost = (1 - credit) * surprise[word.term]
+            lost = (1 - credit) * cost[word.term]
             column = 3 if letters[word.start] < 97 else 1
             total += weight[word.term]
             row[0] += credit * weight[word.term]
@@ -95,7 +95,7 @@ def _common_runs(letters: Rows, others: Rows, longest: Floats) -> Rows:
     return runs
 
 
-@kernel
+@step
 def _credit(
     letters: Rows, words: Rows, place: int, their_letters: Rows, their_words: Rows, runs: Rows
 ) -> float:
@@ -108,7 +108,7 @@ def _credit(
             return best
     if word[0] < 97:
         return best
-    # Run into its neighbours on one side or the other.
+    # The other string may join the word to a neighbour.
     for last in range(end - 1, min(end + 3, len(runs))):
         if runs[last] >= max(last - start + 1, 4):
             best = max(best, 0.9)
@@ -121,7 +121,7 @@ def _credit(
     return best
 
 
-@kernel
+@step
 def _similarity(word: Rows, other: Rows) -> float:
     short, long = (word, other) if len(word) <= len(other) else (other, word)
     prefix = suffix = 0
@@ -129,7 +129,7 @@ def _similarity(word: Rows, other: Rows) -> float:
         prefix += 1
     if prefix == len(long):
         return 1.0
-    if word[0] < 97 or other[0] < 97:  # a number that is nearly right is another number
+    if word[0] < 97 or other[0] < 97:  # numbers must match exactly
         return 0.3 if prefix == len(short) > 1 else 0.0
     if prefix == len(short):
         return min(0.2 * prefix + 0.1, 0.85)
@@ -144,9 +144,9 @@ def _similarity(word: Rows, other: Rows) -> float:
     return 0.65 if prefix and kept == len(short) > 2 else 0.0
 
 
-@kernel
+@step
 def _spells(acronym: Rows, letters: Rows, words: Rows) -> int:
-    """Where words begin whose initials, with short words skipped at need, are the acronym."""
+    """The first word of a run whose initials spell the acronym; short words may be skipped."""
     for first in range(len(words) - 1 if 2 <= len(acronym) <= 7 else 0):
         spelt = 0
         for word in words[first:]:

@@ -1,46 +1,98 @@
 """Boosted trees as plain arrays. LightGBM fits them, but takes a second to import."""
 
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wildtext.common.errors import WildtextError
 from wildtext.common.kernels import kernel
-from wildtext.matcher.compiled.arrays import Floats
+from wildtext.matcher.compiled.arrays import Floats, Rows
 
 _DEPTH = 6
 _BLOCK = 64  # rows that go through each tree together, while it is in the cache
 
 
+@dataclass(frozen=True)
+class Features:
+    """A table of numbers with named columns. A column after the first may be one value for all."""
+
+    names: list[str]
+    values: Floats
+
+    @classmethod
+    def of(cls, columns: Mapping[str, Rows]) -> Self:
+        values = np.empty((len(columns), len(next(iter(columns.values())))), np.float32)
+        for row, column in zip(values, columns.values(), strict=True):
+            row[:] = column
+        return cls(list(columns), np.ascontiguousarray(values.T))
+
+    @classmethod
+    def stacked(cls, parts: Sequence["Features"]) -> Self:
+        return cls(parts[0].names, np.concatenate([part.values for part in parts]))
+
+    def __getitem__(self, name: str) -> Floats:
+        return self.values[:, self.names.index(name)]
+
+    def take(self, rows: Rows) -> "Features":
+        return Features(self.names, self.values[rows])
+
+    def beside(self, other: "Features") -> "Features":
+        return Features(self.names + other.names, np.hstack([self.values, other.values]))
+
+
 class Forest(NamedTuple):
     """Complete binary trees, one a row. The children of node `i` are `2i + 1` and `2i + 2`."""
 
-    feature: NDArray[np.uint16]
+    feature: NDArray[np.uint16]  # a position in `names`
     threshold: Floats
     leaf: Floats
+    names: NDArray[np.str_]
 
     def checked(self) -> "Forest":
         """ValueError unless these are whole trees, since the compiled loop checks no bounds."""
         leaves = (len(self.leaf), 2**_DEPTH)
         inner = (leaves[0], leaves[1] - 1)
-        layout = [(part.shape, part.dtype) for part in self]
+        layout = [(part.shape, part.dtype) for part in self[:3]]
         if layout != [(inner, np.uint16), (inner, np.float32), (leaves, np.float32)]:
             raise ValueError("not trees")
+        if self.feature.max(initial=0) >= len(self.names):
+            raise ValueError("a feature has no name")
         return self
 
-    def log_odds(self, features: Floats) -> Floats:
-        if self.feature.max() >= features.shape[1]:
-            raise WildtextError("the model's trees are damaged; build it again")
-        return _walk(self.feature, self.threshold, self.leaf, np.ascontiguousarray(features))
+    def log_odds(self, features: Features) -> Floats:
+        values = np.ascontiguousarray(features.values)
+        return _walk(self._columns(features.names), self.threshold, self.leaf, values)
+
+    def scaled(self, slope: float, shift: float = 0.0) -> "Forest":
+        return self._replace(leaf=(slope * self.leaf + shift / len(self.leaf)).astype(np.float32))
+
+    def plus(self, more: "Forest") -> "Forest":
+        """One forest that adds the log-odds of both. `more` names all of this one's features."""
+        own = self._columns(more.names.tolist()), self.threshold, self.leaf
+        feature, threshold, leaf = map(np.concatenate, zip(own, more, strict=False))
+        return Forest(feature, threshold, leaf, more.names)
+
+    def _columns(self, names: list[str]) -> NDArray[np.uint16]:
+        """Features are found by name, so that adding one does not disturb stored trees."""
+        columns = {name: column for column, name in enumerate(names)}
+        try:
+            found = np.array([columns[name] for name in self.names.tolist()], np.uint16)
+        except KeyError as error:
+            raise WildtextError(
+                f"the trees use the feature {error}, which this release lacks; fit them again"
+            ) from error
+        return found[self.feature]
 
 
 def sigmoid(log_odds: Floats) -> Floats:
-    return 1 / (1 + np.exp(-log_odds))
+    return 1 / (1 + np.exp(-log_odds.clip(-60, 60)))
 
 
 def fit_forest(
-    features: Floats,
+    features: Features,
     truth: NDArray[np.bool_],
     weight: Floats,
     trees: int,
@@ -65,16 +117,19 @@ def fit_forest(
         "num_threads": 1,
         "verbosity": -1,
     } | settings
-    data = lightgbm.Dataset(features, truth, weight=weight, init_score=offset, params=settings)
+    data = lightgbm.Dataset(
+        features.values, truth, weight=weight, init_score=offset, params=settings
+    )
     fitted = lightgbm.train(settings, data, trees).dump_model()["tree_info"]
     inner = 2**_DEPTH - 1
     forest = Forest(
         np.zeros((len(fitted), inner), np.uint16),
         np.zeros((len(fitted), inner), np.float32),
         np.zeros((len(fitted), inner + 1), np.float32),
+        np.array(features.names),
     )
     for number, tree in enumerate(fitted):
-        _lay_out(tree["tree_structure"], 0, *(part[number] for part in forest))
+        _lay_out(tree["tree_structure"], 0, *(part[number] for part in forest[:3]))
     return forest
 
 

@@ -1,12 +1,13 @@
-"""The terms that a string shares with a name, an example or a profile, and those that it lacks."""
+"""The terms that a string shares with a name, an example or a profile, and those that differ."""
 
 import numpy as np
 
 from wildtext.common.kernels import kernel
 from wildtext.matcher.compiled.arrays import Floats, Indices, Ragged
-from wildtext.matcher.train.terms import KINDS
+from wildtext.matcher.similarity.terms import KINDS
 
-# For each kind of term. "Missing" terms are the other's alone, and "extra" ones the string's.
+# For each kind of term. "Missing" terms are only in the other text, and "extra" ones only in the
+# query. A "specific" term is shared, and most of the texts that have it are this record's.
 OVERLAP = (
     "found",
     "covered",
@@ -14,10 +15,10 @@ OVERLAP = (
     "most_missing",
     "extra",
     "most_extra",
-    "telling",
-    "most_telling",
+    "specific",
+    "most_specific",
 )
-_FOUND, _COVERED, _MISSING, _MOST_MISSING, _EXTRA, _MOST_EXTRA, _TELLING, _MOST_TELLING = range(
+_FOUND, _COVERED, _MISSING, _MOST_MISSING, _EXTRA, _MOST_EXTRA, _SPECIFIC, _MOST_SPECIFIC = range(
     len(OVERLAP)
 )
 _MEASURES = len(OVERLAP)
@@ -32,9 +33,9 @@ def closest(
     record: Indices,
     weight: Floats,
 ) -> tuple[Indices, Floats]:
-    """For each pair of a string and a class, the likest of the class's choices, and its cosine.
+    """For each pair of a query and a record, the record's most similar text, and its cosine.
 
-    A class without any has -1.
+    A record without texts has -1.
     """
     best, cosines = np.full(len(string), -1), np.zeros(len(string), np.float32)
     held = np.full(len(weight), -1, np.int32)
@@ -70,8 +71,8 @@ def overlap(
 ) -> Floats:
     """OVERLAP for each pair and kind of term, or -1 where there is nothing to compare.
 
-    `size` is how many examples each other stands for. A term's row of `weights` has its weight,
-    how many examples hold it, and the surprise if it is missing and if it is extra.
+    `size` is how many texts each other stands for. A term's row of `weights` has its weight,
+    how many texts hold it, and its cost if it is missing and if it is extra.
     """
     result = np.full((len(string), KINDS, _MEASURES), -1, np.float32)
     held, shared = np.full(len(weights), -1, np.int32), np.full(len(weights), -1, np.int32)
@@ -91,13 +92,13 @@ def overlap(
             if held[term] == pair:
                 shared[term] = pair
                 row[kind, _FOUND] += weight
-                telling = entry.share * size[pair] / (weights[term, 1] + 1)
-                row[kind, _TELLING] += telling
-                row[kind, _MOST_TELLING] = max(row[kind, _MOST_TELLING], telling)
+                specific = entry.share * size[pair] / (weights[term, 1] + 1)
+                row[kind, _SPECIFIC] += specific
+                row[kind, _MOST_SPECIFIC] = max(row[kind, _MOST_SPECIFIC], specific)
             else:
-                surprise = weights[term, 2] * entry.share**2
-                row[kind, _MISSING] += surprise
-                row[kind, _MOST_MISSING] = max(row[kind, _MOST_MISSING], surprise)
+                cost = weights[term, 2] * entry.share**2
+                row[kind, _MISSING] += cost
+                row[kind, _MOST_MISSING] = max(row[kind, _MOST_MISSING], cost)
         for entry in own:
             term, kind = entry.term, entry.kind
             totals[kind, 1] += weights[term, 0]

@@ -1,0 +1,1 @@
+"""Gradient-boosted trees: their arrays, out-of-fold fitting and calibration."""
