@@ -141,7 +141,7 @@ def test_corrections_win_whatever_the_case_and_spacing(ids_of):
 @pytest.mark.parametrize(
     ("strings", "options", "cause"),
     [
-        ("one string", {}, "list of strings"),
+        ("one string", {}, "one list or column"),
         (["a"], {"min_confidence": 90}, "from 0 to 1"),
         (["a"], {"corrections": {"b": ["nobody"]}}, "'nobody', which the registry lacks"),
     ],

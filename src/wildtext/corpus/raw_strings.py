@@ -1,14 +1,13 @@
 """A trained model's input: raw strings, put through the rules that cleaned its corpus."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
 import pyarrow as pa
 
-from wildtext.common.errors import WildtextError
+from wildtext.common.columns import as_texts
 from wildtext.corpus.cleaning import CleaningRules, rewrite
 
 # In a partition's folder: the rules that rewrote its strings. Parquet readers skip such a name.
@@ -17,23 +16,10 @@ RULES_FILE = "_rewriting.json"
 _LINEAGE = ("partition", "components", "voted", "cleaned_mentions")
 
 
-def as_strings(texts: Iterable[str | None]) -> list[str]:
-    """The strings as a list, in which a missing one, None or NaN, is empty."""
-    if isinstance(texts, str | bytes):
-        raise WildtextError("a model takes a list of strings; put a single one in a list")
-    if isinstance(texts, Mapping | pd.DataFrame) or not isinstance(texts, Iterable):
-        raise WildtextError(f"a model takes a list of strings, not a {type(texts).__name__}")
-    strings = texts.to_pylist() if isinstance(texts, pa.Array | pa.ChunkedArray) else list(texts)
-    for row, text in enumerate(strings):
-        if not isinstance(text, str) and pd.isna(text) is not True:
-            raise WildtextError(f"item {row} is of type {type(text).__name__}, not a string")
-    return [text if isinstance(text, str) else "" for text in strings]
-
-
 def clean_strings(texts: Iterable[str | None], rules: CleaningRules) -> list[str]:
     """The rules that rewrite a string. Those that drop one are for the corpus alone."""
     # Arrow refuses half a surrogate pair.
-    encoded = [text.encode(errors="replace") for text in as_strings(texts)]
+    encoded = [text.encode(errors="replace") for text in as_texts(texts)]
     return rewrite(pa.array(encoded, pa.string()), rules).to_pylist()
 
 

@@ -9,13 +9,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from wildtext.common.columns import as_texts
 from wildtext.evaluation.interface import Predictions
 from wildtext.matcher.cluster.pairs import PairComparison
 from wildtext.matcher.compiled.arrays import Floats, factorize
 from wildtext.matcher.loading import load_artifacts
 from wildtext.matcher.model.stored import Artifacts, save_artifacts
 from wildtext.matcher.rerank.settings import MatcherSettings
-from wildtext.matcher.text.inputs import as_texts
 from wildtext.matcher.text.tokens import MAX_CHARACTERS
 from wildtext.matcher.train.reading import Row
 from wildtext.matcher.train.training import train_artifacts

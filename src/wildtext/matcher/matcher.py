@@ -9,6 +9,7 @@ from typing import Any, Self
 
 import pyarrow as pa
 
+from wildtext.common.columns import as_texts
 from wildtext.common.errors import WildtextError
 from wildtext.matcher.index.directory import Directory
 from wildtext.matcher.loading import load_artifacts
@@ -21,7 +22,7 @@ from wildtext.matcher.results import Cluster, Match, Result
 from wildtext.matcher.search.batches import in_parallel
 from wildtext.matcher.search.suggestions import suggest_records
 from wildtext.matcher.text.addresses import address
-from wildtext.matcher.text.inputs import as_texts, correction_key
+from wildtext.matcher.text.inputs import correction_key, text_column
 from wildtext.matcher.text.tokens import MAX_CHARACTERS
 
 DEFAULT_CONFIDENCE = 0.5
@@ -122,7 +123,7 @@ class Matcher:
             raise WildtextError(f"the minimum confidence must be from 0 to 1, not {min_confidence}")
         threshold = self.threshold if min_confidence is None else min_confidence
         policy = Policy(threshold, add_parents, follow_successors)
-        texts = as_texts(strings, column)
+        texts = as_texts(text_column(strings, column))
         rows = list(zip(texts, _addresses(cities, countries, len(texts)), strict=True))
         fixes = self._read_corrections(corrections or {})
         results: dict[Row, Result] = {}

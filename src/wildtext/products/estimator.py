@@ -10,6 +10,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
+from wildtext.common.columns import as_texts
 from wildtext.common.errors import WildtextError
 from wildtext.common.label_issues import ClassProbabilities
 from wildtext.common.storage import (
@@ -22,7 +23,7 @@ from wildtext.products.arrays import Floats
 from wildtext.products.auditing.audit import train_on
 from wildtext.products.catalogue.catalogue import Catalogue
 from wildtext.products.catalogue.columns import EvidenceColumns
-from wildtext.products.catalogue.inputs import Column, as_details, text_column
+from wildtext.products.catalogue.inputs import Column, as_details
 from wildtext.products.embeddings import DEFAULT_ENCODER, embedder
 from wildtext.products.robust.model import RobustModel
 
@@ -142,7 +143,7 @@ class ProductClassifier(ClassifierMixin, BaseEstimator):
                     f"the encoder {self.encoder} has changed since this model was trained; "
                     "put the old one back, or train again"
                 )
-        titles = text_column(X, "titles")
+        titles = as_texts(X, "titles")
         details = as_details(len(titles), brand, also)
         return self._model.predict(titles, embedder(self.encoder, exact=True), details)
 

@@ -15,28 +15,16 @@ def correction_key(text: str) -> str:
     return " ".join(plain.casefold().split())
 
 
-def as_texts(strings: Iterable[Any], column: str | None = None) -> list[str]:
-    """The cells of a sequence, a series or one column of a frame. A missing one is empty."""
-    if isinstance(strings, str | bytes):
-        raise WildtextError("match takes a list of strings; for one, write match([text])")
-    if hasattr(strings, "columns"):
-        strings = _text_column(strings, column)
-    elif column is not None:
-        raise WildtextError(f"column={column!r} needs a data frame, not {type(strings).__name__}")
-    return [cell if isinstance(cell, str) else _as_text(cell) for cell in _cells(strings)]
-
-
 def _cells(column: Any) -> Iterable[Any]:
     return column.to_pylist() if hasattr(column, "to_pylist") else column
 
 
-def _as_text(cell: Any) -> str:
-    if isinstance(cell, list | tuple | dict | set) or getattr(cell, "ndim", 0) > 0:
-        raise WildtextError(f"match takes one string a row, and one row holds {str(cell)[:60]}")
-    return "" if cell is None or str(cell) in ("nan", "<NA>", "NaT") else str(cell)
-
-
-def _text_column(frame: Any, wanted: str | None) -> Any:
+def text_column(frame: Any, wanted: str | None) -> Any:
+    """The column to match, of a data frame. Anything else is already a column."""
+    if not hasattr(frame, "columns"):
+        if wanted is not None:
+            raise WildtextError(f"column={wanted!r} needs a data frame, not {type(frame).__name__}")
+        return frame
     from wildtext.registry.labelled import AFFILIATION_NAMES
 
     names = list(getattr(frame, "column_names", frame.columns))

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 from kedro.io import DataCatalog
 
+from wildtext.common.columns import as_texts
 from wildtext.common.errors import WildtextError
-from wildtext.corpus.raw_strings import as_strings
 from wildtext.datasets import Model
 from wildtext.pipelines import find_own_pipelines
 from wildtext.workflow.config import ConfigLoader
@@ -42,7 +42,7 @@ class Predictor:
             if "text" not in data and len(data.columns) != 1:
                 raise WildtextError("the table of strings needs a column named text")
             data = data["text" if "text" in data else data.columns[0]]
-        texts = as_strings(data)
+        texts = as_texts(data)
         index = data.index if isinstance(data, pd.Series) else None
         answers = pd.DataFrame(self._answer(texts) if texts else [], index, COLUMNS)
         return answers.astype({"id": "str", "name": "str", "confidence": float})
