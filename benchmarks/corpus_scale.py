@@ -1,6 +1,6 @@
 """Time `kedro run` from ingest to partition on synthetic dumps, against a bare DuckDB GROUP BY.
 
-python benchmarks/corpus_scale.py FOLDER --rows 5000000 50000000 > docs/results/scale.csv
+python benchmarks/corpus_scale.py FOLDER --rows 5000000 50000000
 """
 
 import argparse
