@@ -40,14 +40,22 @@ FAMILY = {
     "trust": ("Quillon University Hospitals NHS Trust", "healthcare", [], None),
     "cancer": ("Elm State University Cancer Center", "healthcare", ["system"], None),
     "branch": ("Town Hospital North", "healthcare", ["hospital"], "hospital"),
+    "saint": ("St Odo's University Hospital", "healthcare", [], "tarn"),
+    "remote": ("St Ulla's University Hospital", "healthcare", [], None),
+    "chance": ("Ada Quillon University Hospital", "healthcare", [], None),
 }
 RELATED = {"named": "quill", "klinikum": "tarn", "city": "tarn", "trust": "quill", "cancer": "elm"}
+RELATED |= {"saint": "tarn", "remote": "tarn", "chance": "tarn"}
+CITIES = {"remote": "Farby", "chance": "Farby"}
 RECORDS = {
     id: new_record(
         id,
         name,
         types=[kind],
-        place={"name": "Tarnwick", "country_code": "FR" if id == "abroad" else "NO"},
+        place={
+            "name": CITIES.get(id, "Tarnwick"),
+            "country_code": "FR" if id == "abroad" else "NO",
+        },
         status="inactive" if id == "closed" else "active",
         relationships=[
             *(("parent", parent, "") for parent in parents),
@@ -105,6 +113,10 @@ def test_an_associated_hospital_counts_where_the_paper_names_its_university(
         (["hospital"], "Town Hosp, 5 Quillon Univ Rd", "hospital"),
         (["hospital", "quill"], "Town Hospital; Quillon University", "hospital"),
         (["hospital", "quill", "tarn"], "Town Hosp, Quillon Univ, Univ Tarnwick", "hospital"),
+        (["first", "tarn"], "Univ Tarnwick, Affiliated Hosp 1", "tarn"),
+        (["first"], "Univ Tarnwick Affiliated Hosp 1", "tarn"),
+        (["first", "tarn"], "Quillon Univ Hosp 1 and Univ Tarnwick", "quill"),
+        (["clinic", "tarn"], "Univ Tarnwick, Outpatient Clin", "elm"),
     ],
 )
 def test_a_hospital_counts_under_the_university_that_its_address_names(

@@ -15,7 +15,7 @@ from wildtext.common.tables import Column, open_table
 from wildtext.matcher.matcher import Matcher
 from wildtext.matcher.tables.ids import registered_id
 from wildtext.papers.institutions import Institution, Institutions
-from wildtext.papers.namesakes import Namesakes
+from wildtext.papers.namesakes import Namesakes, is_mentioned
 
 _DEEPEST = 20
 AUTOMATIC = "auto"  # in a table of tops, leaves the line's institution to the rule
@@ -47,12 +47,8 @@ class Hierarchy:
 
     def place(self, ids: Sequence[str], address: str = "") -> list[Placement]:
         """Where each of the institutions that one address names is counted."""
-        alone = [self._placement(id) for id in ids]
-        named = {placement.top for placement in alone}
-        return [
-            self._place_in_address(id, placement, named, address)
-            for id, placement in zip(ids, alone, strict=True)
-        ]
+        named = {self._placement(id).top for id in ids}
+        return [self._place_in_address(id, ids, named, address) for id in ids]
 
     def _place_alone(self, id: str) -> Placement:
         tops = self._tops_of(id, ())
@@ -68,9 +64,10 @@ class Hierarchy:
         return Placement(top, tuple(sorted(self._related_universities(unit))))
 
     def _place_in_address(
-        self, id: str, placement: Placement, named: set[str], address: str
+        self, id: str, ids: Sequence[str], named: set[str], address: str
     ) -> Placement:
         """A hospital counts under the university that its own address names, related or not."""
+        placement = self._placement(id)
         if (top := placement.top_among(named)) != placement.top:
             return Placement(top)
         hospital = self.institutions.get(id)
@@ -78,11 +75,16 @@ class Hierarchy:
         if hospital is None or not hospital.is_healthcare or ";" in address:
             return placement
         owner = self.institutions.get(placement.top)
-        if owner is None or owner.teaches or self._is_overridden(id, placement.top):
+        if owner is None or self._is_overridden(id, placement.top):
             return placement
-        universities = self._universities(named, hospital) or self._universities(
-            self._namesakes.in_address(address, hospital), hospital
-        )
+        # Hospitals change universities and serve several, so the address outranks a registered
+        # name. It does not outrank a registered parent.
+        if owner.teaches and (hospital.parents or is_mentioned(owner, address)):
+            return placement
+        universities = self._universities(ids if owner.teaches else named, hospital)
+        if not universities:
+            printed = self._namesakes.in_address(address, hospital)
+            universities = self._universities(printed, hospital)
         return Placement(universities.pop()) if len(universities) == 1 else placement
 
     def _tops_of(self, id: str, below: tuple[str, ...]) -> frozenset[str]:

@@ -86,6 +86,10 @@ class Institution:
         return "healthcare" in self.types or "health system" in self.plain_name
 
     @property
+    def is_hospital(self) -> bool:
+        return self.is_healthcare and not self.teaches
+
+    @property
     def can_have_hospitals(self) -> bool:
         """A university or a medical school, but neither a system nor a mere centre."""
         is_whole = not self.is_unit or bool(_UNIVERSITY.search(self.plain_name))

@@ -36,7 +36,16 @@ class Namesakes:
             in_its_city = [each for each in found if each.city == unit.city]
             return {each.id for each in in_full or in_its_city or found}
         # The registry lacks many links. Without one, only the whole name is evidence.
-        return next(filter(None, (self._named_in(n, unit, False) for n in whole_names)), set())
+        unlinked = next(filter(None, (self._named_in(n, unit, False) for n in whole_names)), set())
+        if not universities:
+            return unlinked
+        # A unit that is linked to one university may share its name with a distant one by chance,
+        # as Robert Wood Johnson University Hospital does with Johnson University.
+        candidates = self._institutions.linked(unit, unlinked)
+        is_university_hospital = unit.is_hospital and "university" in unit.words
+        if not candidates and len(universities) == 1 and is_university_hospital:
+            candidates = universities
+        return {each.id for each in candidates if each.city == unit.city}
 
     def in_address(self, address: str, unit: Institution) -> set[str]:
         """The universities whose whole names an address of this unit has."""
@@ -88,6 +97,15 @@ class Namesakes:
         return ids
 
 
+def is_mentioned(university: Institution, address: str) -> bool:
+    """Whether the address has one of the university's names or acronyms, or a proper word."""
+    if any(name in address for name in university.names):
+        return True
+    proper = {word for word in university.words if role_of(word) == Role.PROPER}
+    own = proper | {*name_words(" ".join(university.acronyms))}
+    return not own.isdisjoint(name_words(address))
+
+
 def _is_named_after(unit: Institution, university: Institution) -> bool:
     """For a university that the registry relates the unit to, a part of the name is enough."""
     if {*university.acronyms} & {*unit.name.replace("-", " ").split()}:
@@ -95,7 +113,6 @@ def _is_named_after(unit: Institution, university: Institution) -> bool:
     where = unit.city, unit.region, university.city, university.region, country_name(unit.country)
     places = {*name_words(" ".join(where))}
     own_names = [{*name_words(name)} for name in unit.names]
-    is_hospital = unit.is_healthcare and not unit.teaches
     for theirs in map(name_words, university.names):
         proper = {word for word in theirs if role_of(word) == Role.PROPER}
         distinctive = proper - places
@@ -104,9 +121,9 @@ def _is_named_after(unit: Institution, university: Institution) -> bool:
             if is_part and not _TEACHING.isdisjoint(theirs) and {*theirs} < own:
                 return True
             # "Johns Hopkins Hospital"
-            if is_hospital and distinctive and distinctive <= own:
+            if unit.is_hospital and distinctive and distinctive <= own:
                 return True
             # "University Hospital Leuven", but not "Boston Medical Center"
-            if is_hospital and "university" in own and proper & own:
+            if unit.is_hospital and "university" in own and proper & own:
                 return True
     return False
