@@ -197,6 +197,44 @@ def test_rank_looks_an_edited_id_up_again(table, run, release):
     assert (tops["OAK"], tops["ELM-CN"], tops.keys() & {"LAB", "ELM-US"}) == (4, 1, set())
 
 
+@either_command
+@either_release
+def test_an_edited_name_alone_is_reported(table, run, command, release):
+    rows = table(command, release)
+    saved(rows)
+    assert "edit the id" not in run(command, "--corrections", "edited.csv").err
+    row_of(rows, ELM)["match_name"] = "Kelp University"
+    saved(rows)
+    done = run(command, "--corrections", "edited.csv")
+    assert "1 row(s) whose match_name, such as 'Kelp University'" in done.err
+    assert parsed(done) == table(command)
+
+
+def test_rank_takes_names_and_countries_from_the_model(table, run, wildtext, folder, monkeypatch):
+    rows = table("papers")
+    saved(rows)
+    expected = parsed(run("rank"))
+    row_of(rows, BOTH, "ASH").update(match_name="Kelp University", match_country="AU")
+    saved(rows)
+    monkeypatch.setenv("WILDTEXT_MODEL", str(folder))
+    for done in run("rank"), wildtext("rank", "edited.csv"):
+        assert parsed(done) == expected and "edit the id" in done.err
+    row_of(rows, ELM)["match_id"] = "typo"
+    assert wildtext("rank", saved(rows)).failed_with("'typo', which the registry lacks")
+
+
+def test_an_edited_top_does_not_take_its_units_country(table, run, wildtext):
+    rows = table("papers")
+    row_of(rows, LAB)["top_id"] = "ELM-CN"
+    saved(rows)
+    by_top = "--by", "top"
+    for done, country in (
+        (run("rank", *by_top), "CN"),
+        (wildtext("rank", "edited.csv", *by_top), ""),
+    ):
+        assert {row["id"]: row["country"] for row in parsed(done)}["ELM-CN"] == country
+
+
 def test_rank_without_a_model_looks_among_the_other_rows(table, wildtext):
     rows = table("papers")
     row_of(rows, ELM)["match_id"] = "ASH"

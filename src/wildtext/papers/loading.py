@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from itertools import product
 from pathlib import Path
 from typing import TypeAlias
 
@@ -10,7 +11,8 @@ import pandas as pd
 from wildtext.common.errors import WildtextError
 from wildtext.common.tables import Column, read_columns
 from wildtext.matcher.matcher import Matcher
-from wildtext.matcher.tables.answers import ANSWER_COLUMN
+from wildtext.matcher.tables.answers import ANSWER_COLUMN, EDITED
+from wildtext.matcher.tables.corrections import RENAMED
 from wildtext.matcher.tables.decisions import record_name
 from wildtext.papers.edits import Cells, Revision, compared
 
@@ -29,7 +31,7 @@ COUNTED_COLUMNS = (
 def load_papers(
     papers: Papers, matcher: Matcher | None = None, needed: Sequence[str] = ()
 ) -> pd.DataFrame:
-    """Edited ids are looked up in `matcher`, or else in the default model if there is one."""
+    """Ids are looked up in `matcher` or, if the table was edited, in the default model."""
     rows = _as_text(papers, ["paper", "match_id", *needed])
     # Two tables joined end to end have the second's header among their rows.
     rows = rows[(rows["paper"] != "paper") | (rows["match_id"] != "match_id")]
@@ -38,9 +40,27 @@ def load_papers(
             "a row with a match_id has no `paper`; copy it from the paper's other rows"
         )
     rows = rows[rows["paper"] != ""].drop_duplicates()
-    rows = _revised(rows, matcher).reindex(columns=list(COUNTED_COLUMNS), fill_value="")
-    rows = rows.fillna("").astype(str)
-    return rows.assign(match_country=rows["match_country"].str.upper()).reset_index(drop=True)
+    rows, matcher = _revised(rows, matcher)
+    rows = rows.reindex(columns=list(COUNTED_COLUMNS), fill_value="")
+    rows = rows.fillna("").astype(str).reset_index(drop=True)
+    rows["match_country"] = rows["match_country"].str.upper()
+    # The roll-up crosses no border, but a person's top may.
+    is_chosen = rows[ANSWER_COLUMN].str.endswith(f"top_source={EDITED}")
+    rows["top_country"] = rows["match_country"].mask(is_chosen, "")
+    return rows if matcher is None else _described(rows, matcher)
+
+
+def _described(rows: pd.DataFrame, matcher: Matcher) -> pd.DataFrame:
+    """With the registry's names and countries in place of the table's."""
+    registry = matcher.registry.select(["id", "name", "country"]).to_pandas().set_index("id")
+    written = rows["match_name"]
+    for unit, field in product(["match", "top"], ["name", "country"]):
+        column = f"{unit}_{field}"
+        rows = rows.assign(**{column: rows[f"{unit}_id"].map(registry[field]).fillna(rows[column])})
+    renamed = written[(written != "") & (written != rows["match_name"].str.strip())]
+    if len(renamed):
+        logger.warning(RENAMED, "the table", len(renamed), renamed.iloc[0][:60])
+    return rows
 
 
 def _as_text(papers: Papers, needed: list[str]) -> pd.DataFrame:
@@ -56,8 +76,11 @@ def _as_text(papers: Papers, needed: list[str]) -> pd.DataFrame:
     return rows.apply(lambda column: column.str.strip()) if len(rows) else rows
 
 
-def _revised(rows: pd.DataFrame, given: Matcher | None) -> pd.DataFrame:
-    """Only the papers that an edit can have touched are gone through row by row."""
+def _revised(rows: pd.DataFrame, given: Matcher | None) -> tuple[pd.DataFrame, Matcher | None]:
+    """The rows with their edits made, and the model that was used for that.
+
+    Only the papers that an edit can have touched are gone through row by row.
+    """
     answers = rows.groupby([c for c in ("match_id", "top_id", ANSWER_COLUMN) if c in rows]).ngroup()
     first = ~answers.duplicated()
     compare = [name for name in rows if name != "match_confidence"]
@@ -71,19 +94,19 @@ def _revised(rows: pd.DataFrame, given: Matcher | None) -> pd.DataFrame:
     edited, unrecorded, reformatted = (
         answers.isin(answers[first][flags]) for flags in (is_edited, is_unrecorded, is_reformatted)
     )
-    matcher = given
-    if matcher is None and (edited.any() or (unrecorded.any() and "affiliation" in rows)):
+    matcher, may_be_edited = given, unrecorded.any() and "affiliation" in rows
+    if matcher is None and (edited.any() or may_be_edited or _has_two_names(rows[~edited])):
         matcher = _default_model(rows[~edited])
-    if unrecorded.any() and "affiliation" in rows and matcher is None:
+    if may_be_edited and matcher is None:
         logger.warning("some rows do not record their answer; if you edited them, give --model")
     related = rows["related_id"] != "" if "related_id" in rows else False
     touched = rows["paper"].isin(rows["paper"][edited | unrecorded | reformatted | related])
     if not touched.any():
-        return rows
+        return rows, matcher
     unedited = _records(rows[~edited & ~unrecorded].drop_duplicates("match_id"))
     revision = Revision(_records(rows[touched]), matcher, unedited)
     revised = pd.DataFrame(revision.rows())
-    if revision.unknown_ids and given is not None:
+    if revision.unknown_ids and matcher is not None and (given or edited.any()):
         raise WildtextError(
             f"the table names {min(revision.unknown_ids)!r}, which the registry lacks"
         )
@@ -92,7 +115,13 @@ def _revised(rows: pd.DataFrame, given: Matcher | None) -> pd.DataFrame:
             "%d edited id(s), such as %s, lack a name, country and top; give --model",
             *(len(revision.unknown_ids), min(revision.unknown_ids)),
         )
-    return pd.concat([rows[~touched], revised])
+    return pd.concat([rows[~touched], revised]), matcher
+
+
+def _has_two_names(rows: pd.DataFrame) -> bool:
+    """Whether the rows of one id disagree on its name or country."""
+    described = rows[rows["match_id"] != ""].filter(["match_id", "match_name", "match_country"])
+    return bool(described.drop_duplicates()["match_id"].duplicated().any())
 
 
 def _default_model(rows: pd.DataFrame) -> Matcher | None:

@@ -120,7 +120,7 @@ def units(rows: pd.DataFrame, by: str) -> pd.DataFrame:
         ids = matched["top_id"].where(matched["top_id"] != "", matched["match_id"])
         ids = ids.map({id: id if id in names else canonical_id(id) for id in ids.unique()})
         names = _commonest(ids, matched["top_name"]) | names
-        countries = _commonest(ids, matched["match_country"]) | countries
+        countries = _commonest(ids, matched["top_country"]) | countries
     else:
         ids = matched["match_id"]
     described = {"name": ids.map(names).fillna(ids), "country": ids.map(countries).fillna("")}

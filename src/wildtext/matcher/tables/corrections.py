@@ -1,7 +1,7 @@
 """A person's corrections: a table of strings and ids, or an edited output."""
 
 import logging
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from wildtext.matcher.matcher import Matcher
 from wildtext.matcher.tables.addresses import AddressColumns
 from wildtext.matcher.tables.answers import CORRECTED
 from wildtext.matcher.tables.decisions import logged_corrections
-from wildtext.matcher.tables.edits import Choice, read_choices
+from wildtext.matcher.tables.edits import Choice, Ids, read_choices
 from wildtext.matcher.tables.ids import ids_in, registered_id
 from wildtext.matcher.tables.outputs import output_columns_in
 from wildtext.matcher.tables.unrecorded import GUESSED, AssertedIds
@@ -27,6 +27,11 @@ FindColumns = Callable[[Sequence[str]], AddressColumns | None]
 
 TEXT_COLUMN = Column("text", usual=AFFILIATION_NAMES, guess=True, required=False)
 IDS_COLUMN = Column("ids", usual=("match_id", *ID_NAMES))
+
+RENAMED = (
+    "%s has %d row(s) whose match_name, such as %r, is not the registry's for their match_id; "
+    "names follow from ids, so edit the id to change the institution"
+)
 
 
 @dataclass
@@ -52,8 +57,9 @@ def read_corrections(
         if (columns := address_columns(table, find_columns)) is None:
             raise WildtextError(f"{path}: the column of strings needs a header such as text")
         if output_columns_in(table.columns):
-            ids, tops, edited_rows = read_choices(table, columns, matcher, asserted)
+            ids, tops, edited_rows, names = read_choices(table, columns, matcher, asserted)
             _log_counts(path, ids, edited_rows)
+            _log_renamed(path, names, matcher)
         else:
             ids = [
                 Choice(text, ids_in(row[table.position["ids"]], matcher), CORRECTED, line)
@@ -120,3 +126,21 @@ def _log_counts(path: Path, choices: list[Choice], edited_rows: int) -> None:
             "now answers otherwise, on line(s) %s",
             *(path, len(lines), ", ".join(lines[:20]) + ", ..." * (len(lines) > 20)),
         )
+
+
+def _log_renamed(path: Path, names: Mapping[tuple[Ids, str], int], matcher: Matcher) -> None:
+    """A person who changed only a name must learn that it has no effect."""
+    records = matcher.registry.select(["id", "name"]).to_pydict()
+    registered = dict(zip(records["id"], records["name"], strict=True))
+    renamed = [
+        (name, count)
+        for (ids, name), count in names.items()
+        if ids and name.strip() and all(id in registered for id in ids)
+        if _letters(name) != _letters("".join(registered[id] for id in ids))
+    ]
+    if renamed:
+        logger.warning(RENAMED, path, sum(count for _, count in renamed), renamed[0][0][:60])
+
+
+def _letters(name: str) -> str:
+    return "".join(filter(str.isalnum, name))

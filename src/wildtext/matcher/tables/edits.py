@@ -1,7 +1,7 @@
 """A person's choices in an output of `match` or `papers`."""
 
 import logging
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
@@ -36,6 +36,8 @@ class Choices(NamedTuple):
     ids: list[Choice]
     tops: list[Choice]
     edited_rows: int
+    # How many rows have each name beside unedited ids.
+    names: Counter[tuple[Ids, str]]
 
 
 def read_choices(
@@ -47,6 +49,7 @@ def read_choices(
     unedited: dict[int, Ids] = defaultdict(tuple)
     new_tops: list[Choice] = []
     edited_rows = 0
+    names: Counter[tuple[Ids, str]] = Counter()
     for row, answer in _answered_rows(table, columns, matcher, asserted):
         edited_rows += row.has_new_ids or row.has_new_top
         if row.has_new_top:
@@ -56,6 +59,7 @@ def read_choices(
         if row.has_new_ids:
             edited[correction_key(row.text)].append((row, answer))
             continue
+        names[answer.row_ids, row.cells.get("match_name", "")] += 1
         if "paper" in row.cells:
             unedited[row.authorship] += answer.row_ids
         if answer.source in BY_A_PERSON:
@@ -73,6 +77,7 @@ def read_choices(
         _overruled(earlier_ids.values(), new_ids, correction_key),
         _overruled(earlier_tops.values(), new_tops, str),
         edited_rows,
+        names,
     )
 
 

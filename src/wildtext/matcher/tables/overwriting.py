@@ -92,7 +92,7 @@ class OldOutput:
                 # Where the texts cannot be found, the answers themselves tell the rows apart.
                 stand_in = AddressColumns((found.get(ANSWER_COLUMN, found["match_id"]),))
                 columns = reading.address_columns(table, find_columns) or stand_in
-                ids, tops, _ = read_choices(table, columns, self._matcher, asserted)
+                ids, tops, *_ = read_choices(table, columns, self._matcher, asserted)
         except WildtextError as error:
             if is_output:
                 raise WildtextError(
