@@ -183,3 +183,23 @@ def test_a_damaged_export_is_refused_or_keeps_every_other_cell(applied, saved, s
         for listing, old, new in rows:
             differing = sum(a != b for a, b in zip(old, new, strict=True))
             assert differing <= (listing.title == moved.title or listing.key == moved.key)
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ("Shop > bags", "Shop/Bags"),
+        ("Shop/Home/Tea", "Shop/Home/Tea"),
+        ("Bags/Small", "Shop/Bags/Small"),
+        ("Cups/Mugs", r"Shop/Cups\/Mugs"),
+    ],
+)
+def test_a_path_may_be_typed_as_the_export_spells_it(applied, saved, typed, expected):
+    out, _ = applied(saved(MAGENTO.format("Shop/Tops")), ("Tee", "Tops", typed))
+    assert out.read_text() == MAGENTO.format(expected)
+
+
+def test_a_typed_list_of_categories_does_not_become_a_new_one(applied, saved):
+    out, done = applied(saved(WOO.format("Tops")), ("Tee", "Tops", "Gear > Bags, Tops"))
+    assert "a list of categories" in done.refused[0][1]
+    assert read_export(out).listings[1].categories == ("Tops",)

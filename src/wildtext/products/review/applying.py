@@ -100,6 +100,10 @@ class _Changes:
     def _refusal(self, category: str) -> str:
         if not category or (category.startswith("=") and category not in self._known):
             return "this is no name of a category"
+        listed = self._reading.notation.categories(category)
+        is_known = self._mover.is_known
+        if len(listed) > 1 and all(map(is_known, listed)) and not is_known(category):
+            return "this is a list of categories, and a decision takes one"
         return self._importer.refusal(category, self._known)
 
     def _dropped(self, before: Paths, after: Paths) -> list[str]:

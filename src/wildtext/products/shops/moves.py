@@ -20,9 +20,17 @@ class Mover:
 
     def category(self, label: str) -> str:
         """A decision's label as "A > B", in the file's own case where the file has it."""
-        names = (name.strip() for name in label.split(">"))
-        known = self._meant.get(label_key(label)) or self._codes.get(as_value(label))
-        return known or LEVELS.join(filter(None, names))
+        if known := self._meant.get(label_key(label)) or self._codes.get(as_value(label)):
+            return known
+        # A person may type a path as the export spells it, but "Cups / Mugs" may also be one name.
+        root, names = self._notation.root, self._notation.names(label)
+        if ">" in label or not names or not (names[0] == root or self.is_known(names[0])):
+            names = [name.strip() for name in label.split(">") if name.strip()]
+        path = LEVELS.join(names[1:] if names[:1] == [root] else names)
+        return self._meant.get(label_key(path), path)
+
+    def is_known(self, category: str) -> bool:
+        return label_key(category) in self._meant
 
     def is_in(self, rows: Paths, category: str) -> bool:
         return any(is_within(key, category) for key in self._listed(rows))

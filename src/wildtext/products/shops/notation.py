@@ -39,6 +39,10 @@ class Notation:
 
     def read(self, path: str) -> str:
         """Empty for the root alone."""
+        names = self.names(path)
+        return LEVELS.join(names[1:] if names[:1] == [self.root] else names)
+
+    def names(self, path: str) -> list[str]:
         if bracketed := _BRACKETED.fullmatch(path):
             path = bracketed[2]
         if self.html:
@@ -46,7 +50,7 @@ class Notation:
         names = [name.strip() for name in re.split(self.between_names, path) if name.strip()]
         for character in self.escaped:
             names = [name.replace(f"\\{character}", character) for name in names]
-        return LEVELS.join(names[1:] if names[:1] == [self.root] else names)
+        return names
 
     def write(self, category: str) -> str:
         names = [name.strip() for name in category.split(LEVELS)]
