@@ -6,6 +6,7 @@ import pytest
 from wildtext.papers.merging import merge
 from wildtext.papers.paper import Address, Author, new_paper
 from wildtext.papers.reading import read_exports
+from wildtext.papers.sameness import title_key
 
 TITLE = "Upward-falling pebbles on an invented island"
 OTHER_TITLE = "Silent doorbells and the visitors they miss"
@@ -134,3 +135,19 @@ def test_any_mix_of_exports_gives_each_paper_once(seed):
     assert len(papers) + len(merges) == len(records)
     assert all(each.kept.publisher == each.dropped.publisher for each in merges)
     assert merge(papers) == (papers, [])
+
+
+@pytest.mark.parametrize(
+    ("ending", "is_translation"),
+    [
+        (" [沼泽中的蜗牛]", True),
+        (" [Los caracoles]", True),
+        ("; [Caracoles y [18F]FDG]; [Caracóis ao luar]", True),
+        (" [Part 2]", False),
+        (" [Part two]", False),
+        (" [Letter]", False),
+    ],
+)
+def test_a_translation_is_no_part_of_the_title_but_a_marker_is(ending, is_translation):
+    title = "Snail navigation by moonlight"
+    assert (title_key(title + ending) == title_key(title)) == is_translation

@@ -39,6 +39,7 @@ _OTHER_NAMES = {
     "MA": "Maroc",
     "MH": "Marshall Island",
     "MK": "Macedonia",
+    "MN": "Mongol Peo Rep",
     "MO": "Macau",
     "NL": "Nederland",
     "NO": "Norge",

@@ -12,8 +12,11 @@ SHORTEST_TITLE = 20  # in letters; "Editorial" and "Book reviews" tell nothing
 
 _NOT_LETTERS = bytes(code for code in range(128) if not chr(code).isalnum())
 _WORD = re.compile(r"[a-z0-9]+")
-# Scopus appends the title in its own language. Shorter tails, such as "[Part 2]", are kept.
-_TRANSLATION = re.compile(r"(?<=.{20})\[[^\[\]]{15,}+\]\W*$")
+# Scopus appends the title in each of the paper's other languages, which may have brackets too.
+_BRACKETED_END = re.compile(r"(?<=.{20})\[((?:[^\[\]]|\[[^\[\]]*+\])++)\]\W*+$")
+_MOST_TRANSLATIONS = 3
+# A short ending such as "[Part 2]" or "[Letter]" tells two papers apart.
+_MARKER = re.compile(r"[a-z]+|(?=[ -~]{,14}$).*(?:\d|\bpart\b|\breply\b).*", re.IGNORECASE)
 _LEAST_SHARED_WORDS = 0.8
 _ENGLISH = {"and", "by", "for", "from", "of", "on", "the", "to", "with"}
 _FILLERS = {"and", "ann", "for", "int", "jou", "pro", "the"}  # as stems of journals' names
@@ -29,7 +32,10 @@ def letters(text: str) -> str:
 
 
 def title_key(title: str) -> str:
-    return letters(_TRANSLATION.sub("", title) if "]" in title else title)
+    for _ in range(_MOST_TRANSLATIONS if "]" in title else 0):
+        if (end := _BRACKETED_END.search(title)) and not _MARKER.fullmatch(end[1]):
+            title = title[: end.start()]
+    return letters(title)
 
 
 def is_same(
