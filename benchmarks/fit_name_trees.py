@@ -21,6 +21,7 @@ from wildtext.matcher.index.sources import example_pairs
 from wildtext.matcher.model.indexing import Indexer
 from wildtext.matcher.rerank.lists import list_confidence
 from wildtext.matcher.rerank.ranking import as_shortlists
+from wildtext.matcher.rerank.seen import save_seen
 from wildtext.matcher.rerank.settings import MatcherSettings
 from wildtext.matcher.rerank.shipped import load_trees, save_trees
 from wildtext.matcher.similarity.embeddings import default_encoder
@@ -144,6 +145,11 @@ def fit_pairs(parts):
     ).fit()
 
 
+def strings_of(lists, duplicates):
+    tables = [rows for each in lists for rows in (each.labelled, each.queries)]
+    return pd.concat(rows["text"] for rows in [*tables, *(rows for _, rows in duplicates)])
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
@@ -154,9 +160,11 @@ def main():
         each for each in name_lists.all_lists(options.data) if each.name not in options.without
     ]
     passes, table = fit_lists(dict(list_batches(lists, default_encoder(texts=0))))
-    parts = pair_rows(name_lists.all_duplicates(options.data, lists))
-    pairs = fit_pairs([rows for name, rows in parts if name not in options.without])
+    duplicates = name_lists.all_duplicates(options.data, lists)
+    duplicates = [(name, rows) for name, rows in duplicates if name not in options.without]
+    pairs = fit_pairs([rows for _, rows in pair_rows(duplicates)])
     save_trees(load_trees()._replace(lists=passes, pairs=pairs), options.out)
+    save_seen(strings_of(lists, duplicates), options.out, "names")
     print(table.round(3).to_csv())
 
 

@@ -38,7 +38,9 @@ def real_experiment(name, data, store, settings):
 def noisy_labels(experiment, noise, rate, settings, seed=0):
     """The labels of the random split's training rows, after the noise."""
     drawn = draw_noise(experiment, "random", noise, seed, settings.noise)
-    return corrupt(drawn, experiment.split("random")[0].labels, rate, settings.noise.each_class)
+    return corrupt(
+        drawn, experiment.split("random")[0].labels, rate, settings.noise.ranks_each_class(noise)
+    )
 
 
 def run_block(block, experiments, settings, hold_out=None):

@@ -27,6 +27,17 @@ comparison:
   dataset: pandas.CSVDataset
   metadata: {kedro-viz: {preview_args: {nrows: 200}}}
 
+# text, split, found_in: the held-out strings that no model is scored on
+leaks:
+  type: wildtext.datasets.Report
+  filepath: data/08_reporting/${globals:env}/leaks.csv
+  dataset: pandas.CSVDataset
+
+claims_lotinsts:
+  type: wildtext.datasets.Report
+  filepath: data/08_reporting/${globals:env}/claims_lotinsts.csv
+  dataset: pandas.CSVDataset
+
 summary:
   type: wildtext.datasets.Report
   filepath: data/08_reporting/${globals:env}/summary.txt

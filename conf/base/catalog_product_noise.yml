@@ -57,6 +57,11 @@ product_results:
   filepath: data/08_reporting/${globals:env}/product_results.csv
   dataset: pandas.CSVDataset
 
+claims_product_noise:
+  type: wildtext.datasets.Report
+  filepath: data/08_reporting/${globals:env}/claims_product_noise.csv
+  dataset: pandas.CSVDataset
+
 product_summary:
   type: wildtext.datasets.Report
   filepath: data/08_reporting/${globals:env}/product_summary.txt

@@ -24,7 +24,8 @@ product_study:
   noise:
     classifier: lstm_cnn
     models: 5
-    each_class: true  # false ranks all rows together, which empties the small classes
+    # false ranks all rows together, as similarity noise always does. That empties the small classes.
+    each_class: true
     type_i: scale_flip  # last-epoch noise as in its authors' text; scale_keep is as in their code
   classifiers:
     ngram: {epochs: 10, batch_size: 128, learning_rate: 2.0, l2: 0.3}

@@ -79,6 +79,10 @@ def test_the_three_tasks_by_hand():
             ("csc", "macro_f1", "overall"): (4 / 5 + 1 + 0) / 3,
             ("csc", "macro_f1", "many"): 1,
             ("csc", "macro_f1", "few"): 1 / 2,
+            ("valid", "accuracy", "overall"): 1 / 2,
+            ("valid", "accuracy", "many"): 1 / 2,
+            ("valid", "macro_f1", "overall"): 2 / 3,
+            ("valid", "macro_f1", "many"): 2 / 3,
             ("osc", "auc", "overall"): 3 / 4,
             ("osc", "auc", "frequent"): 1,
             # A threshold chosen on the test pairs would get both right.
@@ -90,7 +94,7 @@ def test_the_three_tasks_by_hand():
 def test_open_sets_need_distances_and_strings():
     no_open_set = replace(DATA, osc_test=DATA.osc_test[:0], osv_valid=DATA.osv_valid[:0])
     for scores in (score(FirstLetter()), score(OpenFirstLetter(), no_open_set)):
-        assert {task for task, _, _ in values(scores)} == {"csc"}
+        assert {task for task, _, _ in values(scores)} == {"csc", "valid"}
 
 
 def test_a_model_that_learnt_nothing_gets_no_open_set_score():
@@ -101,7 +105,7 @@ def test_a_model_that_learnt_nothing_gets_no_open_set_score():
         def distances(self, left, right):
             return np.full(len(left), 0.5)
 
-    assert {task for task, _, _ in values(score(Blank()))} == {"csc"}
+    assert {task for task, _, _ in values(score(Blank()))} == {"csc", "valid"}
 
 
 def test_every_prediction_is_kept():
@@ -159,7 +163,7 @@ def test_the_report_is_self_contained_and_shows_markup_as_text(results):
     losses = FUNNEL.assign(rule="tags", reason="Has a tag", examples="<script>y")
     corpus = Corpus(FUNNEL, FUNNEL, losses, FUNNEL, {"a": "A&M <b>"}, changes="<i>lost</i>")
     figures = long_tail([1, 1, 2, 900], synthetic=True), open_set_roc(results)
-    page = html_report(results, corpus, *figures, public_sets=FUNNEL)
+    page = html_report(results, corpus, *figures, public_sets=FUNNEL, claims=FUNNEL)
     for text in (
         "&lt;script&gt;x",
         "&lt;script&gt;y",

@@ -3,6 +3,7 @@ from typer.testing import CliRunner
 
 from wildtext import Matcher
 from wildtext.cli.building import app
+from wildtext.matcher.rerank.seen import was_seen
 from wildtext.matcher.rerank.settings import MatcherSettings
 from wildtext.matcher.retrain import __main__ as retraining
 
@@ -32,6 +33,8 @@ def test_trees_fitted_on_other_labels_answer_as_those_do(registry, tmp_path, mon
     files = ["registry.json", "examples.csv", "labelled.csv"]
     result = CliRunner().invoke(command, [*files, "--out", "own.npz"], catch_exceptions=False)
     assert "registry alone,all labelled,0.5,1.0,1.0,1.0" in result.stdout
+    asked = ["WARD 7 Farside College.", "Ward 900, Farside College"]
+    assert was_seen(asked, tmp_path).tolist() == [True, False]
     CliRunner().invoke(app, ["index", "registry.json", "--trees", "own.npz", "--out", "model"])
     (answer,) = Matcher.load("model").match(["Ward 900, Kirano University Hospital"])
     assert {match.id for match in answer.matches} == {"kirano-hospital", "kirano"}

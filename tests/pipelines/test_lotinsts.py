@@ -116,14 +116,20 @@ def test_the_results_keep_their_contract(finished):
         "csc": {"accuracy", "macro_f1"},
         "osc": {"auc"},
         "osv": {"accuracy"},
+        "valid": {"accuracy", "macro_f1"},
     }
     scores = metrics.query("task != 'corpus'")
-    assert scores.groupby("task")["model"].agg(set).tolist() == [MODELS] * 3
+    assert scores.groupby("task")["model"].agg(set).tolist() == [MODELS] * 4
     assert scores["value"].between(0, 1).all()
     # Chance is under 2%.
     assert scores.query("task == 'csc' and subset == 'overall'")["value"].min() > 0.15
     assert all(text in output for text in (*MODELS, "Synthetic"))
-    assert "Synthetic" in (reports / "report.html").read_text(encoding="utf-8")
+    page = (reports / "report.html").read_text(encoding="utf-8")
+    assert "Synthetic" in page
+    claims = pd.read_csv(reports / "claims_lotinsts.csv")
+    assert list(claims.columns) == ["claim", "verdict", "evidence"]
+    assert len(claims) >= 8
+    assert all(evidence in page for evidence in claims["evidence"])
 
 
 def test_the_run_has_every_score_its_parameters_and_a_report_that_names_it(finished):
@@ -183,6 +189,9 @@ def test_a_sweep_of_finetuning_runs_no_corpus_stage_and_its_points_compare(proje
         "evaluate",
     }
     assert "finetune.fit_char_bert" not in names
+    assert "valid.char_bert_contrastive.overall.accuracy" in table
+    assert "csc." not in table
+    assert (project / "data/sweeps/sample/head_against_tail.png").exists()
     assert printed(pipelines.stale) == ""
 
     first, second = (line.split()[0] for line in table.splitlines()[:2])
@@ -191,6 +200,12 @@ def test_a_sweep_of_finetuning_runs_no_corpus_stage_and_its_points_compare(proje
     rows = re.findall(r"^\w+\.(\w+)\.\S+ .* (\S+) +\[(\S+), (\S+)\]", compared, re.MULTILINE)
     assert {model for model, *_ in rows} == {"char_bert_contrastive"}
     assert all(float(low) <= float(change) <= float(high) for _, change, low, high in rows)
+
+
+def test_the_training_seed_leaves_the_partition_as_it_is(project):
+    listed = printed(pipelines.stale, params="training_seed=1")
+    assert set(re.findall(r"^\w+", listed, re.MULTILINE)) == {"pretrain", "finetune", "evaluate"}
+    assert "training_seed: 0 -> 1" in printed(pipelines.stale, params="seed=1")
 
 
 def test_the_owner_adds_a_rule_a_pipeline_a_model_and_a_hook(finished, project, follow_docs):
@@ -208,7 +223,7 @@ def test_the_owner_adds_a_rule_a_pipeline_a_model_and_a_hook(finished, project, 
         follow_docs(recipe)
     follow_docs("Add a hook")
     assert "1 passed" in command("pytest", "-q")
-    reports = {"evaluate.gather", "evaluate.tabulate", "evaluate.report"}
+    reports = {"evaluate.gather", "evaluate.tabulate", "evaluate.judge_claims", "evaluate.report"}
     assert set(stale("nearest")) == {"nearest.fit", "nearest.score_nearest", *reports}
     follow_docs("Add a cleaning rule")
     # The sample has no email address for the other rule to drop.

@@ -44,6 +44,9 @@ def test_each_cell_has_a_run_and_the_owners_cells_join_them(project, follow_docs
     assert results.groupby("method")["noise"].agg(list).tolist() == [NOISES, NOISES]
     assert results["macro_f1"].between(0.3, 1).all()
     assert "Synthetic" in (reports / "product_report.html").read_text(encoding="utf-8")
+    claims = pd.read_csv(reports / "claims_product_noise.csv")
+    assert list(claims.columns) == ["claim", "verdict", "evidence"]
+    assert claims["verdict"].tolist() == ["untested"] * 17
     scores = pd.read_csv(next(project.glob("data/*/sample/product_scores.csv/*/*.csv")))
     assert scores.iloc[0, :4].tolist() == [
         "sample",
@@ -61,7 +64,14 @@ def test_each_cell_has_a_run_and_the_owners_cells_join_them(project, follow_docs
     capsys.readouterr()
     pipelines.stale("product_noise", rerun=True)
     stale = re.findall(r"^product_noise\.(\w+)", capsys.readouterr().out, re.MULTILINE)
-    assert set(stale) == {"make_noise", "train_cells", "describe", "score_cells", "report"}
+    assert set(stale) == {
+        "make_noise",
+        "train_cells",
+        "describe",
+        "score_cells",
+        "judge_claims",
+        "report",
+    }
     (run,) = client.search_runs([experiment], "tags.version != ''", max_results=1)
     assert len(run.data.metrics) == 4
     own = "sample.my_study_BriefNgram_my_study_LabelSmoothing.random_my_study_uniform_40.macro_f1"

@@ -3,7 +3,8 @@ from kedro.pipeline import Node
 from mlflow import MlflowClient
 
 from wildtext.common.errors import WildtextError
-from wildtext.workflow.sweep import grid_points, results_table, sweep
+from wildtext.workflow.sweep import PointResult, grid_points, sweep
+from wildtext.workflow.sweep_summary import head_against_tail, results_table
 
 
 def run_sweep(toy, *axes, name="lotinsts"):
@@ -57,10 +58,41 @@ def test_a_sweep_reuses_what_it_can_and_leaves_the_project_as_it_was(toy):
     assert [run.data.metrics["toy.word.overall.known"] for run in runs] == [3, 3, 2, 2]
     made_first = toy.catalog()["words"].provenance.run.id
     assert runs[0].data.tags["reused_runs"] == made_first
-    assert results_table(results).split()[-5:] == ["toy.word.overall.known", "3", "3", "2", "2"]
+    assert results_table(results[::2]).split()[-3:] == ["toy.word.overall.known", "3", "2"]
 
     assert run_sweep(toy, "rules.min_letters=2,3", "seed=0,1") == results
     assert toy.ran == []
+
+
+def scored(many, few, **point):
+    scores = {"valid.m.many.accuracy": many, "valid.m.few.accuracy": few, "csc.m.few.accuracy": few}
+    return PointResult(point, str(many), scores)
+
+
+def test_test_scores_are_shown_only_on_request():
+    results = [scored(0.8, 0.6, q=0), scored(0.9, 0.4, q=1)]
+    assert "valid.m.few.accuracy" in results_table(results)
+    assert "csc." not in results_table(results)
+    assert "csc.m.few.accuracy" in results_table(results, with_test=True)
+
+
+def test_seeds_are_averaged_in_the_table_and_in_the_plot():
+    results = [
+        scored(many + seed / 50, few, q=q, training_seed=seed)
+        for q, many, few in [(0, 0.8, 0.6), (1, 0.9, 0.4)]
+        for seed in range(3)
+    ]
+    assert "valid.m.many.accuracy  0.820 ± 0.020  0.920 ± 0.020" in results_table(results)
+    assert "0.820 ± 0.020" in results_table(results[:3])
+    (curve,) = head_against_tail(results).axes[0].lines
+    assert curve.get_xydata().round().tolist() == [[82, 60], [92, 40]]
+
+
+@pytest.mark.parametrize("points", [[{"training_seed": 0}] * 2, [{"q": None}, {"q": 1}], []])
+def test_only_a_sweep_of_one_number_is_drawn(points):
+    results = [scored(n / 10, 0.5, **point) for n, point in enumerate(points)]
+    assert head_against_tail(results) is None
+    assert results_table(results)
 
 
 def test_a_failed_point_does_not_stop_the_others(toy):

@@ -9,7 +9,8 @@ import typer
 
 from wildtext.cli.options import say
 from wildtext.common.errors import WildtextError
-from wildtext.workflow.project import configure_kedro, create_project
+from wildtext.common.storage import replacing_file
+from wildtext.workflow.project import configure_kedro, create_project, sweeps_folder
 
 app = typer.Typer()
 
@@ -59,14 +60,22 @@ def sweep(
     ],
     env: Env = None,
     params: Params = "",
+    test: Annotated[bool, typer.Option("--test", help="Show the test scores too.")] = False,
 ) -> None:
     """Run a pipeline at each combination of values, leaving the project's outputs as they are."""
     configure_kedro(Path.cwd())
     from wildtext.workflow import sweep as sweeps
+    from wildtext.workflow.sweep_summary import head_against_tail, results_table
 
     points = sweeps.grid_points(grid)
     results = list(sweeps.sweep(pipeline, points, _parse(params), partial(_session, env)))
-    typer.echo(sweeps.results_table(results))
+    typer.echo(results_table(results, test))
+    if figure := head_against_tail(results):
+        context = _session(env, {}).load_context()
+        folder = sweeps_folder(context.project_path, context.config_loader.environment)
+        with replacing_file(folder / "head_against_tail.png") as draft:
+            figure.savefig(draft, format="png", dpi=130)
+        say(f"Drew {folder / 'head_against_tail.png'}")
     if failed := sum(bool(result.failure) for result in results):
         raise WildtextError(f"{failed} of the {len(results)} points failed")
 

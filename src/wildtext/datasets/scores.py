@@ -10,13 +10,14 @@ from wildtext.evaluation.scoring import Scores
 
 
 class ModelScores(Stored):
-    """Scores as JSON, loaded with what only the provenance knows: training time and sources."""
+    """Scores as JSON, loaded with what only the provenance knows: training time and origin."""
 
     def read(self, path: Path) -> Scores:
         provenance = Provenance.read(path.parent)
         known = {
             "training_seconds": sum(provenance.training.values()),
             "sources": provenance.sources,
+            "settings": provenance.settings,
         }
         return Scores.model_validate_json(path.read_bytes()).model_copy(update=known)
 

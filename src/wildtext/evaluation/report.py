@@ -31,6 +31,7 @@ def html_report(
     figure3: Figure,
     figure6: Figure,
     public_sets: pd.DataFrame,
+    claims: pd.DataFrame,
 ) -> str:
     rows = [_row(results, model) for model in results.scores]
     return render(
@@ -43,6 +44,12 @@ def html_report(
             (group, list(members)) for group, members in groupby(rows, lambda row: row["group"])
         ],
         unscored=results.unscored,
+        left_out=max(scores.left_out for scores in results.scores.values()),
+        pretrained_on_tests=any(
+            scores.settings.get("pretraining.strings") == "all"
+            for scores in results.scores.values()
+        ),
+        claims=claims,
         published=published_table(),
         corpus=corpus,
         figure3=figure3,

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -35,16 +36,24 @@ class HeldOut:
     osv_valid: pd.DataFrame  # left, right, same
     osv_test: pd.DataFrame  # the same
 
+    def without(self, texts: set[str]) -> "HeldOut":
+        """A pair goes if either of its strings does."""
+        tables = (
+            rows[~rows.filter(["text", "left", "right"]).isin(texts).any(axis="columns")]
+            for rows in vars(self).values()
+        )
+        return HeldOut(*tables)
+
 
 class Measure(BaseModel):
-    """One figure with its 95% bootstrap interval."""
+    """One figure, with its 95% bootstrap interval if it is a test's."""
 
     task: str
     subset: str
     metric: str
     value: float
-    low: float
-    high: float
+    low: float | None = None
+    high: float | None = None
 
 
 @dataclass(frozen=True)
@@ -81,6 +90,8 @@ class Scores(BaseModel):
     description: str = ""
     training_seconds: float = 0.0
     sources: list[str] = []
+    settings: dict[str, Any] = {}  # every parameter behind the model
+    left_out: int = 0  # held-out strings that some model had learnt from
 
 
 def score_model(
@@ -116,12 +127,14 @@ def score_model(
     predictions = pd.concat(tables, ignore_index=True).reindex(columns=PREDICTION_COLUMNS)
 
     for each in measured(predictions):
-        low, high = metrics.bootstrap_interval(
-            each.metric, each.truth, each.answers, resamples=settings.resamples, seed=seed
-        )
+        task, subset, metric = each.name
         value = each.metric(each.truth, each.answers)
-        names = dict(zip(("task", "subset", "metric"), each.name, strict=True))
-        scores.measures.append(Measure(**names, value=value, low=low, high=high))
+        measure = Measure(task=task, subset=subset, metric=metric, value=value)
+        if task != "valid":
+            measure.low, measure.high = metrics.bootstrap_interval(
+                each.metric, each.truth, each.answers, resamples=settings.resamples, seed=seed
+            )
+        scores.measures.append(measure)
         if each.task == "osc":
             scores.roc[each.subset] = _thinned(*metrics.roc_curve(each.truth, each.answers))
     return scores, predictions.astype({"other": "str"})
@@ -129,14 +142,15 @@ def score_model(
 
 def measured(predictions: pd.DataFrame) -> Iterator[Measured]:
     """Each figure that these predictions have rows for."""
-    test, mixed, pairs = (
+    valid, test, mixed, pairs = (
         predictions[predictions["split"].isin(splits)]
-        for splits in (["test"], ["open", "known"], ["pairs"])
+        for splits in (["valid"], ["test"], ["open", "known"], ["pairs"])
     )
-    truth, answers = metrics.encode(test["label"].tolist(), test["prediction"].tolist())
-    for subset, rows in _subsets(test, CLOSED_SUBSETS):
-        for metric in (metrics.accuracy, metrics.macro_f1) if rows.any() else ():
-            yield Measured("csc", subset, metric, test[rows], truth[rows], answers[rows])
+    for task, closed in (("csc", test), ("valid", valid)):
+        truth, answers = metrics.encode(closed["label"].tolist(), closed["prediction"].tolist())
+        for subset, rows in _subsets(closed, CLOSED_SUBSETS):
+            for metric in (metrics.accuracy, metrics.macro_f1) if rows.any() else ():
+                yield Measured(task, subset, metric, closed[rows], truth[rows], answers[rows])
     is_open, novelty = (mixed["split"] == "open").to_numpy(), -mixed["confidence"].to_numpy()
     for subset, rows in _subsets(mixed, OPEN_SUBSETS) if _varies(novelty) else ():
         if _varies(is_open[rows]):

@@ -15,7 +15,11 @@ from wildtext.workflow.config import ConfigLoader, flatten, is_within
 from wildtext.workflow.graph import PREFIX, all_nodes
 
 # Kedro finds only the types of parameters that a node takes as a model.
-_SCALARS: dict[str, Any] = {"seed": NonNegativeInt, "engine": EngineName}
+_SCALARS: dict[str, Any] = {
+    "seed": NonNegativeInt,
+    "training_seed": NonNegativeInt | None,
+    "engine": EngineName,
+}
 
 
 class Context(KedroContext):
@@ -39,6 +43,8 @@ class Context(KedroContext):
                     group[name] = TypeAdapter(types[key]).validate_python(group[name])
             except ValidationError as error:
                 raise self._mistake(key, error) from error
+        if values.get("training_seed", 0) is None:
+            values["training_seed"] = values["seed"]
         return values
 
     def _refuse_unused(self, values: dict[str, Any]) -> None:

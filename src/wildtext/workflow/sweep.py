@@ -8,7 +8,6 @@ from math import prod
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
 from kedro.io import AbstractDataset, CatalogProtocol
 from kedro.pipeline.node import Node
 from omegaconf import OmegaConf
@@ -23,7 +22,6 @@ from wildtext.workflow.project import only_run, sweeps_folder
 from wildtext.workflow.secrets import without_secrets
 from wildtext.workflow.session import Session, with_upstream
 from wildtext.workflow.staleness import StaleRunner, why_stale
-from wildtext.workflow.tracking.comparing import format_score
 from wildtext.workflow.tracking.store import Store
 
 logger = logging.getLogger(__name__)
@@ -34,10 +32,14 @@ Point = dict[str, Any]
 
 @dataclass(frozen=True)
 class PointResult:
-    label: str
+    point: Point
     run_id: str = ""
     scores: dict[str, float] = field(default_factory=dict)
     failure: str = ""
+
+    @property
+    def label(self) -> str:
+        return ", ".join(f"{key}={value}" for key, value in self.point.items())
 
 
 class SweepRunner(StaleRunner):
@@ -96,28 +98,16 @@ def sweep(
         _check(name, point, context.catalog)
     with only_run(context.project_path, context.config_loader.environment):
         for number, (point, values) in enumerate(zip(points, overrides, strict=True), 1):
-            label = ", ".join(f"{key}={value}" for key, value in without_secrets(point).items())
-            logger.info("Point %d of %d: %s", number, len(points), label)
+            result = PointResult(without_secrets(point))
+            logger.info("Point %d of %d: %s", number, len(points), result.label)
             session = start(values)
             try:
                 with session, one_line_failures():
-                    result = _run_point(name, label, session)
+                    result = PointResult(result.point, *_run_point(name, result.label, session))
             except WildtextError as error:
                 logger.error("        %s", error)
-                result = PointResult(label, failure=str(error))
+                result = PointResult(result.point, failure=str(error))
             yield result
-
-
-def results_table(results: list[PointResult]) -> str:
-    """A column for each point, and a row for each overall score in which they differ."""
-    lines = [f"{each.run_id[:8] or 'failed':8}  {each.label}" for each in results]
-    table = pd.DataFrame({each.run_id[:8]: each.scores for each in results if each.run_id})
-    if len(table.columns) > 1:
-        table = table[table.nunique(axis="columns", dropna=False) > 1]
-    if len(overall := table.filter(like=".overall.", axis="index")):
-        table = overall
-    scores = table.sort_index().to_string(float_format=format_score, na_rep="-")
-    return "\n".join([*lines, "", scores if len(table) else "No score differs between the points."])
 
 
 def _overrides(fixed: dict[str, Any], point: Point) -> dict[str, Any]:
@@ -139,7 +129,8 @@ def _check(name: str, point: Point, catalog: CatalogProtocol) -> None:
             raise WildtextError(f"{output} is no local file, so a sweep would write over it")
 
 
-def _run_point(name: str, label: str, session: Session) -> PointResult:
+def _run_point(name: str, label: str, session: Session) -> tuple[str, dict[str, float]]:
+    """The id and scores of the point's run."""
     context, pipeline = session.load_context(), with_upstream(name)
     context.sweep_point, env = label, context.config_loader.environment
     runner, catalog = SweepRunner(sweeps_folder(context.project_path, env)), context.catalog
@@ -155,4 +146,4 @@ def _run_point(name: str, label: str, session: Session) -> PointResult:
     if run is None:
         session.refresh(name, runner)
         run = find_run(f"tags.version = '{session.session_id}'")
-    return PointResult(label, run.info.run_id, run.data.metrics)
+    return run.info.run_id, run.data.metrics

@@ -47,7 +47,8 @@ def test_noise_lands_on_its_rate_in_each_class_or_else_overall(shop_study, noise
         return made["true"], made["given"] != made["true"]
 
     true, wrong = true_and_wrong()
-    assert np.abs(np.bincount(true, wrong) - 0.3 * np.bincount(true)).max() <= 1
+    in_each_class = np.abs(np.bincount(true, wrong) - 0.3 * np.bincount(true)).max() <= 1
+    assert in_each_class == (noise != "similarity")
     assert true_and_wrong(each_class=False)[1].mean() == pytest.approx(0.3, abs=0.005)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import typer
 
 from wildtext.common.tables import Column, read_columns
+from wildtext.matcher.rerank.seen import save_seen
 from wildtext.matcher.rerank.settings import MatcherSettings
 from wildtext.matcher.rerank.shipped import load_trees, save_trees
 from wildtext.matcher.retrain.fitting import fit_mention_trees
@@ -38,6 +39,7 @@ def retrain(
         [run.candidates for run in runs], is_typical, SETTINGS, SEED
     )
     save_trees(load_trees()._replace(mentions=passes), out)
+    save_seen(strings["text"], out, "mentions")
     print(validation_table(runs, confidences).round(4).to_csv(index=False), end="")
 
 

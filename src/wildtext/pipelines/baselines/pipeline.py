@@ -8,7 +8,7 @@ from wildtext.pipelines.finetune.nodes import fit_char_bert
 from wildtext.pipelines.finetune.pipeline import fitting
 from wildtext.pipelines.pretrain.pipeline import PRETRAINING_INPUTS, STRINGS
 
-SEED = "params:seed"
+SEED = "params:training_seed"
 
 
 def create_pipeline() -> Pipeline:

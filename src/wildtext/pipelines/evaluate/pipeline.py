@@ -4,7 +4,7 @@ from wildtext.pipelines.evaluate import nodes
 from wildtext.pipelines.evaluate.public_sets import score_public_sets
 from wildtext.pipelines.finetune import pipeline as finetune
 
-_HELD_OUT = ["partition", "osc_test", "osv_valid", "osv_test"]
+_HELD_OUT = ["partition", "osc_test", "osv_valid", "osv_test", "examples"]
 _ABOUT_THE_CORPUS = ["funnel", "losses", "table3", "ingest_summary", "changes"]
 
 
@@ -36,7 +36,13 @@ def reporting(models: list[str]) -> Pipeline:
     scores = {model: f"{model}_scores" for model in models}
     return Pipeline(
         [
-            Node(nodes.gather, {"partition": "partition", **scores}, "results", name="gather"),
+            Node(
+                nodes.gather,
+                {"partition": "partition", "examples": "examples", **scores},
+                ["results", "leaks"],
+                name="gather",
+            ),
+            Node(nodes.judge_claims, "results", "claims_lotinsts", name="judge_claims"),
             Node(
                 nodes.tabulate,
                 ["results", "funnel"],
@@ -45,7 +51,14 @@ def reporting(models: list[str]) -> Pipeline:
             ),
             Node(
                 nodes.report,
-                ["results", "partition", "institutions", *_ABOUT_THE_CORPUS, "public_sets"],
+                [
+                    "results",
+                    "partition",
+                    "institutions",
+                    *_ABOUT_THE_CORPUS,
+                    "public_sets",
+                    "claims_lotinsts",
+                ],
                 ["figure3", "figure6", "report"],
                 name="report",
             ),

@@ -10,7 +10,7 @@ from wildtext.matcher.rerank.settings import MatcherSettings
 
 
 def matcher_nodes() -> list[Node]:
-    settings = ["params:matcher", "params:seed"]
+    settings = ["params:matcher", "params:training_seed"]
     return [
         Node(
             build_matcher,

@@ -7,8 +7,13 @@ from wildtext.pipelines.finetune.nodes import fit_char_bert, fit_contrastive, fi
 
 
 def create_pipeline() -> Pipeline:
-    classifier = ["partition", "params:classifier", "params:seed", "char_bert_workspace"]
-    contrastive = ["partition", "params:contrastive", "params:seed", "contrastive_workspace"]
+    classifier = ["partition", "params:classifier", "params:training_seed", "char_bert_workspace"]
+    contrastive = [
+        "partition",
+        "params:contrastive",
+        "params:training_seed",
+        "contrastive_workspace",
+    ]
     return Pipeline(
         [
             fitting("char_bert", fit_char_bert, ["char_bert_encoder", *classifier]),

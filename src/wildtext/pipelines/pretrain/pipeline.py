@@ -3,7 +3,7 @@ from kedro.pipeline import Node, Pipeline
 from wildtext.pipelines.pretrain.nodes import pretrain_char_bert
 
 STRINGS = ["partition", "mentions", "multi_mentions"]
-PRETRAINING_INPUTS = [*STRINGS, "params:char_bert", "params:pretraining", "params:seed"]
+PRETRAINING_INPUTS = [*STRINGS, "params:char_bert", "params:pretraining", "params:training_seed"]
 
 
 def create_pipeline() -> Pipeline:

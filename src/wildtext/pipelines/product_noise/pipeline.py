@@ -2,7 +2,12 @@ from kedro.pipeline import Node, Pipeline
 
 from wildtext.pipelines.product_noise.data_nodes import read_sets, split_sets
 from wildtext.pipelines.product_noise.noise_nodes import make_noise
-from wildtext.pipelines.product_noise.report_nodes import describe, report, score_cells
+from wildtext.pipelines.product_noise.report_nodes import (
+    describe,
+    judge_claims,
+    report,
+    score_cells,
+)
 from wildtext.pipelines.product_noise.training_nodes import train_cells
 
 STUDY = "params:product_study"
@@ -54,9 +59,17 @@ def create_pipeline() -> Pipeline:
                 ["product_sets", "product_class_noise"],
                 name="describe",
             ),
+            Node(judge_claims, "product_cells", "claims_product_noise", name="judge_claims"),
             Node(
                 report,
-                ["product_cells", "product_sets", "product_class_noise", "glove_file", STUDY],
+                [
+                    "product_cells",
+                    "product_sets",
+                    "product_class_noise",
+                    "claims_product_noise",
+                    "glove_file",
+                    STUDY,
+                ],
                 ["product_results", "product_summary", "product_report"],
                 name="report",
             ),

@@ -24,15 +24,22 @@ def describe(splits: Dataset, noises: Dataset) -> tuple[pd.DataFrame, pd.DataFra
     return pd.DataFrame(sets), noise_by_class(noises.to_table().to_pandas())
 
 
+def judge_claims(cells: pd.DataFrame) -> pd.DataFrame:
+    from wildtext.products.study.claims import product_claims
+
+    return product_claims(cells)
+
+
 def report(
     cells: pd.DataFrame,
     sets: pd.DataFrame,
     classes: pd.DataFrame,
+    claims: pd.DataFrame,
     glove: str | None,
     settings: StudySettings,
 ) -> tuple[pd.DataFrame, str, str]:
     from wildtext.products.study.report import summarise, write_report
 
-    page = write_report(cells, sets, classes, settings, glove is not None)
+    page = write_report(cells, sets, classes, claims, settings, glove is not None)
     results = cells[[*Cell.__annotations__, "macro_f1", "seconds"]]
     return results.round({"macro_f1": 4, "seconds": 2}), summarise(cells), page

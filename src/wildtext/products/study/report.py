@@ -8,11 +8,11 @@ from wildtext.products.study.settings import SAMPLE, StudySettings
 
 
 def summarise(cells: pd.DataFrame) -> str:
-    """Tables 2 and 5 as text, for the terminal."""
+    """Tables 2 and 4 as text, for the terminal."""
     mark = " (synthetic titles)" if SAMPLE in set(cells["dataset"]) else ""
     parts = {
         "on clean labels": tables.clean_table(cells),
-        "averaged over the noises": tables.mean_table(cells, high_rates=False),
+        "under each noise": tables.noise_table(cells),
     }
     return "\n\n".join(
         f"Macro F1 {name}{mark}\n{table.round(3).to_string(index=False, na_rep='-')}"
@@ -25,6 +25,7 @@ def write_report(
     cells: pd.DataFrame,
     datasets: pd.DataFrame,
     classes: pd.DataFrame,
+    claims: pd.DataFrame,
     settings: StudySettings,
     glove: bool,
 ) -> str:
@@ -44,6 +45,7 @@ def write_report(
         settings=settings,
         glove=glove,
         cells=cells,
+        claims=claims,
         rate_error=(cells["wrong_share"] - cells["rate"]).abs().max(),
         datasets=tables.datasets_table(datasets),
         clean=tables.clean_table(cells),

@@ -151,6 +151,10 @@ class NoiseSettings(Parameters):
     each_class: bool = True
     type_i: Reading = "scale_flip"  # of last-epoch noise
 
+    def ranks_each_class(self, noise: str) -> bool:
+        """For similarity noise, the paper says that all rows are ranked together."""
+        return self.each_class and noise != "similarity"
+
 
 class MethodSettings(Parameters):
     den: DeN = DeN()

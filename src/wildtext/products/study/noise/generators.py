@@ -37,7 +37,7 @@ def corrupt_grid(
         dataset, split, name, rate, seed = key
         true = experiments[dataset].split(split)[0].labels
         noise = draw_noise(experiments[dataset], split, name, seed, settings)
-        rows.append((*key, true, corrupt(noise, true, rate, settings.each_class)))
+        rows.append((*key, true, corrupt(noise, true, rate, settings.ranks_each_class(name))))
     return pd.DataFrame(rows, columns=[*NOISE_COLUMNS, "true", "given"])
 
 
