@@ -11,7 +11,7 @@ from wildtext.matcher.compiled.arrays import Floats, Indices
 
 Mask = NDArray[np.bool_]
 
-_FEWEST_OF_A_KIND = 20  # right rows, and wrong ones, that trees can learn from
+_FEWEST_OF_A_KIND = 100  # right rows, and wrong ones, that trees can learn from
 _PRIOR_STRENGTH = 10  # holds a calibration near its prior where there are few rows
 
 

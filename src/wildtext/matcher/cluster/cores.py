@@ -6,8 +6,8 @@ from wildtext.matcher.compiled.arrays import Indices, Rows, ranks
 from wildtext.matcher.text.lexicon import Role, term_of
 from wildtext.matcher.text.tokens import COMMA, Tokens
 
-# A university has institutes and an institute has laboratories, seldom the reverse.
-_STANDING = {
+# Larger kinds of institution win: a university contains institutes, and those laboratories.
+_PRECEDENCE = {
     "university": 5.0,
     **dict.fromkeys(("hospital", "hochschule", "polytechnic", "company"), 4.0),
     **dict.fromkeys(("college", "institute", "academy"), 3.2),
@@ -25,12 +25,12 @@ def core_spans(tokens: Tokens) -> tuple[Indices, Indices]:
     def holds(*roles: Role) -> Rows:
         return np.bincount(segment, np.isin(rows["role"], roles), len(start)) > 0
 
-    by_word = np.array([_STANDING.get(term_of(word), 0.0) for word in tokens.words])
+    by_word = np.array([_PRECEDENCE.get(term_of(word), 0.0) for word in tokens.words])
     is_acronym = rows["upper"] & (rows["role"] == Role.PROPER) & ~tokens.caseless[rows["string"]]
-    standing = np.where(rows["role"] == Role.HEAD, _OTHER_HEAD, is_acronym * _ACRONYM)
-    standing = np.where(by_word[rows["word"]] > 0, by_word[rows["word"]], standing)
+    precedence = np.where(rows["role"] == Role.HEAD, _OTHER_HEAD, is_acronym * _ACRONYM)
+    precedence = np.where(by_word[rows["word"]] > 0, by_word[rows["word"]], precedence)
     score = np.zeros(len(start))
-    np.maximum.at(score, segment, standing)
+    np.maximum.at(score, segment, precedence)
     score += 0.8 * holds(Role.PROPER) + 0.4 * holds(Role.PLACE) + 0.3 * holds(Role.SUBJECT)
     score -= 1.5 * (rows["role"][start] == Role.UNIT) + 3 * holds(Role.ADDRESS)
 

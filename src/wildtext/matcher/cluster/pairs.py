@@ -19,6 +19,7 @@ from wildtext.matcher.similarity.weights import WEIGHT
 
 NEIGHBOURS = 6
 _LONG_LIST = 400  # in a shorter one, a word's rarity says little
+_OPTIONS = {"feature_fraction": 0.2, "bin_construct_sample_cnt": 10_000, "extra_trees": True}
 _CHUNK = 20_000  # pairs
 _MOST_SAMPLED = 6  # pairs of strings that stand for a pair of groups
 
@@ -32,18 +33,13 @@ class PairComparison:
         differs = np.flatnonzero([a != b for a, b in zip(strings, self.roles.cores, strict=True)])
         self._core = np.arange(self.size)
         self._core[differs] = self.size + np.arange(len(differs))
-        self._strings, vocabulary = read_strings(
-            [*strings, *(self.roles.cores[at] for at in differs)]
-        )
+        cores = [self.roles.cores[at] for at in differs]
+        self._strings, vocabulary = read_strings([*strings, *cores])
         terms, width = self._strings.terms, len(vocabulary) + len(Kind)
-        string = groups_of(terms.offsets[: self.size + 1])
-        rarity, holders = rarities(
-            self.roles.document, string, terms.rows["term"][: len(string)], width
-        )
-        self._weights = records(
-            WEIGHT, width, weight=rarity, rarity=rarity, texts=holders, unshared=1
-        )
-        self._weights["weight"][terms.rows["term"][terms.rows["kind"] == Kind.TRIGRAM]] /= 2
+        term, string = terms.rows["term"], groups_of(terms.offsets[: self.size + 1])
+        idf, holders = rarities(self.roles.document, string, term[: len(string)], width)
+        self._weights = records(WEIGHT, width, weight=idf, rarity=idf, texts=holders, unshared=1)
+        self._weights["weight"][term[terms.rows["kind"] == Kind.TRIGRAM]] /= 2  # a word has several
         self._vectors = unit_vectors(term_matrix(terms, width), self._weights["weight"])
 
     @property
@@ -71,7 +67,7 @@ class PairComparison:
                 total = words[own].sum(axis=1)
                 side[f"{name}_lost"] = total - shared
                 side[f"{name}_found"] = np.where(total > 0, shared / (total + 1e-6), ABSENT)
-        # Order each pair by how much of one string the other holds.
+        # The inner string is the one that the other holds more of; later features break a tie.
         keys = [np.column_stack(list(side.values())) for side in (there, back)]
         differs = np.argmax(keys[0] != keys[1], axis=1)[:, None]
         is_ahead = np.take_along_axis(keys[0] > keys[1], differs, axis=1)[:, 0]
@@ -111,13 +107,7 @@ def training_pairs(
         labels[left] == labels[right],
         np.ones(len(left), np.float32),
         np.minimum(labels[left], labels[right]) % settings.folds,
-        {
-            "trees": settings.verifier_trees,
-            "feature_fraction": 0.2,
-            "bin_construct_sample_cnt": 10_000,
-            "extra_trees": True,
-            "seed": seed,
-        },
+        _OPTIONS | {"trees": settings.verifier_trees, "seed": seed},
     )
 
 

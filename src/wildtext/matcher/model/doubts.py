@@ -1,4 +1,4 @@
-"""Examples whose strings plainly name another record than their label."""
+"""Examples whose strings clearly name another record than their label."""
 
 from collections.abc import Iterator
 

@@ -35,7 +35,7 @@ def _by_domain(shown: Shown, record: int) -> float:
 
 
 def _raised(shown: Shown, record: int, match: Match) -> Shown:
-    """Put a match in place of its record's weaker one, whose words then name no other."""
+    """Raise the record's confidence to the match's, and cap its rivals for the same mention."""
     own = dict(shown).get(record)
     if own and own.confidence > match.confidence:
         return shown

@@ -15,7 +15,8 @@ _MENTION_FEATURES = (
     *("in_place", "place_lead", "country_differs", "rival_total_apart", "rival_containing"),
     *("segments", "heads", "units"),
 )
-_PRESCORE = {"text_cosine": 1.0, "profile_cosine": 0.5, "meaning_cosine": 1.0}
+# A weighted mean of cosines, to prune the candidates before the costly features.
+_BLEND = {"text_cosine": 1.0, "profile_cosine": 0.5, "meaning_cosine": 1.0}
 _SHORTLISTED, _FINALISTS = 12, 6
 _PLAUSIBLE = 0.01
 _NAMED = 0.3  # the confidence at which a mention shows which words name the record
@@ -30,20 +31,17 @@ def shortlist(
 ) -> Scored:
     """Join the mentioned records with the most similar ones, and describe the best of them."""
     comparison, size = Comparison(similarity, strings), len(similarity.tfidf.sizes)
-    plausible = tuple(
-        each[confidence > _PLAUSIBLE] for each in (mentioned.string, mentioned.record)
-    )
-    found = [*comparison.search(), plausible, *filter(None, [wanted])]
+    plausible = mentioned.take(confidence > _PLAUSIBLE)
+    found = [*comparison.search(), (plausible.string, plausible.record), *filter(None, [wanted])]
     pairs = np.unique(np.concatenate([string * size + record for string, record in found]))
     string, record = np.divmod(pairs, size)
     mention = positions_in(mentioned.string * size + mentioned.record, pairs)
     confidence = np.append(confidence, 0)[mention]
 
     columns = comparison.cosines(string, record)
-    columns["blend"] = sum(weight * columns[name].clip(0) for name, weight in _PRESCORE.items())
-    columns["blend"] /= sum(
-        weight * (columns[name] != ABSENT) for name, weight in _PRESCORE.items()
-    )
+    cosines = np.column_stack([columns[name] for name in _BLEND])
+    weights = np.array(list(_BLEND.values())) * (cosines != ABSENT)
+    columns["blend"] = np.average(cosines.clip(0), axis=1, weights=weights)
     kept = ranks(string, columns["blend"] + 0.3 * confidence) < _SHORTLISTED
     kept |= (confidence > _NAMED) | _is_among(string, record, wanted)
     string, record, mention = string[kept], record[kept], mention[kept]
@@ -51,7 +49,7 @@ def shortlist(
     for name in _MENTION_FEATURES:
         columns[name] = np.append(mentioned.features[name], ABSENT)[mention]
     columns["mention_confidence"] = confidence[kept]
-    columns |= _standing(string, columns, [*_PRESCORE, "name_cosine", "blend"])
+    columns |= _standing(string, columns, [*_BLEND, "name_cosine", "blend"])
     columns |= comparison.details(string, record)
     mention[confidence[kept] <= _NAMED] = -1
     first, last = (np.append(tokens, -1)[mention] for tokens in (mentioned.first, mentioned.last))
@@ -66,11 +64,7 @@ def finalists(listed: Scored, log_odds: Floats, wanted: Pairs | None = None) -> 
     kept = (place < 2) | (place < _FINALISTS) & (share > _PLAUSIBLE) | (odds > 0.1)
     kept |= _is_among(listed.string, listed.record, wanted)
     listed, log_odds = listed.take(kept), log_odds[kept]
-    own, rival, features = (
-        np.arange(len(log_odds)),
-        _best_rival(listed.string, log_odds),
-        listed.features,
-    )
+    own, rival = np.arange(len(log_odds)), _best_rival(listed.string, log_odds)
     rival_log_odds = np.where(rival == own, -10, log_odds[rival])
     standing = {
         "first": log_odds,
@@ -79,9 +73,9 @@ def finalists(listed: Scored, log_odds: Floats, wanted: Pairs | None = None) -> 
         "rival_first": rival_log_odds,
         "rival_apart": listed.are_apart(own, rival),
     }
-    margins = Features(
-        [f"{name}_margin" for name in features.names], features.values - features.values[rival]
-    )
+    features = listed.features
+    names = [f"{name}_margin" for name in features.names]
+    margins = Features(names, features.values - features.values[rival])
     return replace(listed, features=features.beside(margins).beside(Features.of(standing)))
 
 
@@ -97,12 +91,10 @@ def list_confidence(final: Scored, log_odds: Floats, is_exclusive: bool) -> Floa
 
 def _standing(string: Indices, columns: Columns, names: list[str]) -> Columns:
     """Each score's lead over the best other candidate's, and over the shortlist's mean."""
-    standing = {}
+    standing, sizes = {}, np.maximum(np.bincount(string)[string], _SHORTLISTED)
     for name in names:
         score, rival = columns[name], _best_rival(string, columns[name])
-        mean = np.bincount(string, score)[string] / np.maximum(
-            np.bincount(string)[string], _SHORTLISTED
-        )
+        mean = np.bincount(string, score)[string] / sizes
         standing[f"{name}_lead"] = score - score[rival] * (rival != np.arange(len(score)))
         standing[f"{name}_above_mean"] = np.where(score == ABSENT, 0, score - mean)
     return standing

@@ -34,6 +34,8 @@ def invented_strings(
         generator.strings(int(share * _MADE_UP_STRINGS)), columns=["text", "ids"]
     )
     made_up = made_up.assign(
-        allowed_ids=made_up["ids"].map(generator.kin), source=MADE_UP, group=range(len(made_up))
+        allowed_ids=made_up["ids"].map(generator.relatives),
+        source=MADE_UP,
+        group=range(len(made_up)),
     )
     return pd.concat([damaged, made_up]).assign(weight=_LESSER_WEIGHT)

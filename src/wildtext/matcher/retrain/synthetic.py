@@ -53,7 +53,7 @@ class StringGenerator:
         self._by_id = {record["id"]: record for record in self._records}
         self._units = _general_units(self._random.sample(examples, min(len(examples), 30_000)))
         self._fields = _general_names(registry["name"].to_pylist())
-        # The well known are written about more often, and the obscure are far more numerous.
+        # Records are sampled by popularity, or mostly obscure ones would be drawn.
         self._popularity = np.cumsum([self._weight(record) for record in self._records]).tolist()
         self._fame = np.cumsum([self._weight(record) ** 3 for record in self._records]).tolist()
         self._companies = [record for record in self._records if "company" in record["types"]]
@@ -115,7 +115,7 @@ class StringGenerator:
             unit = self._random.choice([self._random.choice(self._units), ""])
             yield _joined(unit, name, self._address(self._by_id[id]))
 
-    def kin(self, ids: list[str]) -> list[str]:
+    def relatives(self, ids: list[str]) -> list[str]:
         """The records that a string made for these may name as well, or instead."""
         records = [self._by_id[id] for id in ids]
         return [id for record in records for id in record["parents"] + record["successors"]]
@@ -187,7 +187,7 @@ class StringGenerator:
         return _joined(" ".join([*core, *tail, legal_form]).strip(), address), []
 
     def _moved(self) -> tuple[str, list[str]]:
-        """A name with the next town of the alphabet in place of its own, which makes a stranger."""
+        """A name with the next town of the alphabet in place of its own, which names no record."""
         record = self._random.choice(self._named_after_towns or self._records)
         towns = self._towns[record["country"]]
         place = bisect_left(towns, record["city"]) + self._random.choice((-2, -1, 1, 2))
@@ -241,7 +241,7 @@ class StringGenerator:
     def _nothing(self) -> tuple[str, list[str]]:
         unit, address = self._random.choice(self._units), self._address(self._record())
         field = f"{self._random.choice(_UNIT_WORDS)} of {self._random.choice(self._fields)}"
-        shared = self._random.choice(self._shared or [unit])  # with nothing to tell which
+        shared = self._random.choice(self._shared or [unit])  # a name that several records have
         return self._random.choice([unit, field, address or unit, shared]), []
 
     def _record(self) -> dict[str, Any]:
@@ -298,8 +298,8 @@ def _general_units(examples: list[str]) -> list[str]:
     roles, segment = tokens.rows["role"], tokens.segments
     first = np.flatnonzero(np.diff(segment, prepend=-1))
     last = np.append(first[1:], len(roles)) - 1
-    telling = np.bincount(segment, np.isin(roles, (Role.HEAD, Role.PLACE, Role.NUMBER)))
-    general = (roles[first] == Role.UNIT) & (telling == 0) & (last > first) & (last - first < 4)
+    specific = np.bincount(segment, np.isin(roles, (Role.HEAD, Role.PLACE, Role.NUMBER)))
+    general = (roles[first] == Role.UNIT) & (specific == 0) & (last > first) & (last - first < 4)
     general &= np.bincount(segment, tokens.rows["upper"]) == 0
     return sorted(set(tokens.quotes(first[general], last[general]))) or ["Department of Physics"]
 
@@ -307,8 +307,8 @@ def _general_units(examples: list[str]) -> list[str]:
 def _general_names(names: list[str]) -> list[str]:
     """Names that are only a field of work, which a department of that field does not refer to."""
     tokens = tokenize([_without_country(name) for name in names])
-    telling = np.bincount(tokens.rows["string"], tokens.rows["role"] != Role.SUBJECT, len(names))
-    return [tokens.texts[name] for name in np.flatnonzero(telling == 0)] or ["Physics"]
+    specific = np.bincount(tokens.rows["string"], tokens.rows["role"] != Role.SUBJECT, len(names))
+    return [tokens.texts[name] for name in np.flatnonzero(specific == 0)] or ["Physics"]
 
 
 def _words(name: str, *roles: Role) -> list[str]:

@@ -8,7 +8,7 @@ import pandas as pd
 from wildtext.evaluation.diagnostics import is_accepted
 
 FEWEST_SCORED, _FEWEST_CLASSES = 30, 10  # fewer strings or classes give no figure
-BATCH = 300  # an interval is for a batch of this many new strings
+BATCH = 300  # an interval is for this many new strings, of which a figure may concern few
 _Z = 2.576  # 99%
 
 DEFAULT_THRESHOLD = 0.5
@@ -42,18 +42,18 @@ def estimates(predictions: pd.DataFrame, threshold: float) -> dict[str, Estimate
     # Strings that name no class are independent of one another.
     classes = predictions["label"].where(predictions["label"] != "", predictions["text"])
     return {
-        name: _estimate(own, classes[own.index])
+        name: _estimate(own, classes[own.index], BATCH * len(own) / len(predictions))
         for name, own in outcomes.items()
         if len(own) >= FEWEST_SCORED and classes[own.index].nunique() >= _FEWEST_CLASSES
     }
 
 
-def _estimate(outcomes: pd.Series, classes: pd.Series) -> Estimate:
+def _estimate(outcomes: pd.Series, classes: pd.Series, batch: float) -> Estimate:
     """Wilson's interval, widened because a class's strings fail together and a new batch varies."""
     share = float(outcomes.mean())
     errors = outcomes - share
     design_effect = (errors.groupby(classes).sum() ** 2).sum() / ((errors**2).sum() + 1e-9)
-    spread = _Z**2 * (max(design_effect, 1) / len(outcomes) + 1 / BATCH)
+    spread = _Z**2 * (max(design_effect, 1) / len(outcomes) + 1 / batch)
     centre = (share + spread / 2) / (1 + spread)
     margin = np.sqrt(spread * share * (1 - share) + spread**2 / 4) / (1 + spread)
     return Estimate(

@@ -34,7 +34,7 @@ from wildtext.matcher.train.training import SETTINGS, Trainer
 _WEIGHTS = {"constant": 1.0, "rival": 3.0, "label": -0.7, "support": 1.0, "destination": 1.0}
 _RIVALS = 6
 _NAME_WORTH = 3.0  # a class's name supports it as much as this many strings
-_NO_CLASS = 0.15  # how far doubt about every class counts as a rival
+_NO_CLASS = 0.15  # the weight of "none of the classes" as a rival
 _LIKELY = 0.5
 
 

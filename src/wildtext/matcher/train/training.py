@@ -22,7 +22,7 @@ from wildtext.matcher.rerank.ranking import Shortlist, as_shortlists
 from wildtext.matcher.rerank.settings import MatcherSettings
 from wildtext.matcher.rerank.shipped import Trees, load_trees
 from wildtext.matcher.text.inputs import correction_key
-from wildtext.matcher.train.estimates import DEFAULT_THRESHOLD, choose_threshold
+from wildtext.matcher.train.estimates import DEFAULT_THRESHOLD, FEWEST_SCORED, choose_threshold
 from wildtext.matcher.train.fitting import TrainingCandidates, fit_list_trees
 from wildtext.matcher.train.folds import FOLDS, Fold, TrainingSet
 from wildtext.matcher.train.labels import Classes, Labelled, settle
@@ -59,10 +59,10 @@ class Trainer:
                 "no class has two strings to train on, and the labels do not resemble the "
                 "strings; add rows, or check which column holds the labels"
             )
-        self.indexer = Indexer.for_list(
-            self.registry, self.data.examples(), load_trees(), use_encoder
-        )
-        # Labels that cover little of ROR would teach the trees to doubt the rest of it.
+        examples = self.data.examples()
+        self.indexer = Indexer.for_list(self.registry, examples, load_trees(), use_encoder)
+        # Institutions get the trees for lists, and so refinement, only if half of them have labels.
+        # Labels for a small part of ROR would teach the trees to doubt the rest.
         if 2 * len(set().union(*labelled.answers.values())) >= classes:
             self.indexer = replace(self.indexer, with_similarity=True)
         self.is_exclusive = labelled.is_exclusive and self.indexer.with_similarity
@@ -103,12 +103,10 @@ class Trainer:
             for ranker, fold in rankers
         ]
         passes, scored = fit_list_trees(batches, self.settings, self.seed, trees.lists)
-        lists = [
-            as_shortlists(
-                final, list_confidence(final, log_odds, self.is_exclusive), len(fold.queries)
-            )
-            for fold, (final, log_odds) in zip(folds, scored, strict=True)
-        ]
+        lists = []
+        for fold, (final, log_odds) in zip(folds, scored, strict=True):
+            confidence = list_confidence(final, log_odds, self.is_exclusive)
+            lists.append(as_shortlists(final, confidence, len(fold.queries)))
         return self._with_refined_pairs(trees._replace(lists=passes)), self._held_out(folds, lists)
 
     def _folds(self, at_least: int) -> list[Fold]:
@@ -116,6 +114,9 @@ class Trainer:
         for number in range(max(self._most_folds, at_least)):
             if number < at_least or sum(len(fold.queries) for fold in folds) < enough:
                 folds.append(self.data.fold(number, enough))
+        # Without trees to refine, folds only fill the report, which needs enough queries.
+        if not self.indexer.with_similarity and sum(len(f.queries) for f in folds) < FEWEST_SCORED:
+            return []
         return [fold for fold in folds if len(fold.queries)]
 
     def _texts(self, fold: Fold) -> list[str]:
