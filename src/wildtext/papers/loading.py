@@ -4,7 +4,7 @@ import logging
 from collections.abc import Sequence
 from itertools import product
 from pathlib import Path
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 import pandas as pd
 
@@ -53,6 +53,7 @@ def load_papers(
 def _described(rows: pd.DataFrame, matcher: Matcher) -> pd.DataFrame:
     """With the registry's names and countries in place of the table's."""
     registry = matcher.registry.select(["id", "name", "country"]).to_pandas().set_index("id")
+    registry["country"] = registry["country"].str.upper()
     written = rows["match_name"]
     for unit, field in product(["match", "top"], ["name", "country"]):
         column = f"{unit}_{field}"
@@ -81,26 +82,20 @@ def _revised(rows: pd.DataFrame, given: Matcher | None) -> tuple[pd.DataFrame, M
 
     Only the papers that an edit can have touched are gone through row by row.
     """
-    answers = rows.groupby([c for c in ("match_id", "top_id", ANSWER_COLUMN) if c in rows]).ngroup()
-    first = ~answers.duplicated()
-    compare = [name for name in rows if name != "match_confidence"]
-    checked = [compared(cells) for cells in _records(rows.loc[first, compare])]
-    is_edited = [row.has_new_ids or row.has_new_top for row in checked]
-    is_unrecorded = [row.answer is None and bool(row.cells["match_id"]) for row in checked]
-    is_reformatted = [
-        row.answer is not None and row.cells["match_id"] != "|".join(row.answer.row_ids)
-        for row in checked
-    ]
-    edited, unrecorded, reformatted = (
-        answers.isin(answers[first][flags]) for flags in (is_edited, is_unrecorded, is_reformatted)
-    )
+    # Rows with the same ids and answer are in the same state, so one of each is checked.
+    compared_cells = rows.filter(["match_id", "top_id", ANSWER_COLUMN])
+    group = compared_cells.groupby([*compared_cells]).ngroup()
+    first = ~group.duplicated()
+    states = map(_state, _records(compared_cells[first]))
+    state = group.map(dict(zip(group[first], states, strict=True)))
+    edited, unrecorded = state == "edited", state == "unrecorded"
     matcher, may_be_edited = given, unrecorded.any() and "affiliation" in rows
     if matcher is None and (edited.any() or may_be_edited or _has_two_names(rows[~edited])):
         matcher = _default_model(rows[~edited])
     if may_be_edited and matcher is None:
         logger.warning("some rows do not record their answer; if you edited them, give --model")
     related = rows["related_id"] != "" if "related_id" in rows else False
-    touched = rows["paper"].isin(rows["paper"][edited | unrecorded | reformatted | related])
+    touched = rows["paper"].isin(rows["paper"][(state != "as written") | related])
     if not touched.any():
         return rows, matcher
     unedited = _records(rows[~edited & ~unrecorded].drop_duplicates("match_id"))
@@ -116,6 +111,15 @@ def _revised(rows: pd.DataFrame, given: Matcher | None) -> tuple[pd.DataFrame, M
             *(len(revision.unknown_ids), min(revision.unknown_ids)),
         )
     return pd.concat([rows[~touched], revised]), matcher
+
+
+def _state(cells: Cells) -> Literal["as written", "reformatted", "edited", "unrecorded"]:
+    row = compared(cells)
+    if row.answer is None:
+        return "unrecorded" if cells["match_id"] else "as written"
+    if row.has_new_ids or row.has_new_top:
+        return "edited"
+    return "as written" if cells["match_id"] == "|".join(row.answer.row_ids) else "reformatted"
 
 
 def _has_two_names(rows: pd.DataFrame) -> bool:
