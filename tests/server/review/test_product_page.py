@@ -103,17 +103,19 @@ def test_a_decision_ranks_the_rest_again_and_raises_its_like(person, start_shop)
 
 def test_sure_suggestions_are_accepted_and_undone_together(person, start_shop, tmp_path):
     unfiled = [("Rug", "Rugs", 0.99), ("Mat", "Rugs", 0.6), ("Lamp", "Lamps", 0.95), ("Odd", "", 0)]
+    unfiled.append(("Runner", "Rugs", 0.98))
     products = [(title, "", "", to, 0, confidence) for title, to, confidence in unfiled]
     with start_shop([*PRODUCTS[:2], *products]) as url:
         person.page.goto(url)
         person.page.get_by_role("button", name="Without a category").click()
         expect(person.rows.last).to_contain_text("nothing fits")
+        person.page.get_by_role("checkbox", name="Runner").uncheck()
         person.page.get_by_role("button", name="Accept the 2 sure").click()
         person.wait_until_saved()
         assert moves(tmp_path / "decisions.csv") == {"Rug": "Rugs", "Lamp": "Lamps"}
         person.page.get_by_role("button", name="Suspects").click()
         person.press("z")
-        expect(person.page.locator("[aria-current] .text")).to_have_text(["Rug"])
+        expect(person.page.locator("[aria-current] .text")).to_have_text(["Rug", "Runner"])
     assert moves(tmp_path / "decisions.csv") == {}
 
 

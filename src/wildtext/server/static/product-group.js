@@ -7,7 +7,7 @@ import { attachPicker } from "./picker.js";
 const percent = (share) => `${Math.floor(100 * share)}%`;
 
 export class ProductGroup {
-  // `page` is what all groups share: `decisions`, `list` and `categories()`.
+  // `page` is what all groups share: `decisions`, `list`, `categories()` and `refresh()`.
   #page;
   #unticked = new Set();
   #settledBefore = "";
@@ -75,7 +75,7 @@ export class ProductGroup {
       member.querySelector("input").checked = !this.#unticked.has(key);
       member.querySelector(".verdict").textContent = this.#entries(key).map(describe).join("; ");
     });
-    const [ticked, isDone] = [this.#ticked.length, !this.undecided.length];
+    const [ticked, isDone] = [this.ticked.length, !this.undecided.length];
     const howMany = this.products.length > 1 ? ` ${ticked}` : "";
     const targets = new Set(this.keys.map((key) => this.#verdict(key)?.new_label));
     const target = isDone ? (targets.size === 1 && [...targets][0]) || "" : this.suggestion;
@@ -107,7 +107,7 @@ export class ProductGroup {
     this.#unticked = new Set(settled.length < this.keys.length ? settled : []);
   }
 
-  get #ticked() {
+  get ticked() {
     return this.products.filter(({ key }) => !this.#unticked.has(key));
   }
 
@@ -125,7 +125,7 @@ export class ProductGroup {
 
   #decide(decision, new_label) {
     const differs = ({ key }) => this.#verdict(key)?.new_label !== new_label;
-    decideProducts(this.#page.decisions, this.#ticked.filter(differs), decision, () => new_label);
+    decideProducts(this.#page.decisions, this.ticked.filter(differs), decision, () => new_label);
   }
 
   #part(name) {
@@ -141,7 +141,7 @@ export class ProductGroup {
     if (place < 9) part("kbd").textContent = part("input").dataset.keys = place + 1;
     part("input").onchange = ({ target }) => {
       this.#unticked[target.checked ? "delete" : "add"](key);
-      this.refresh();
+      this.#page.refresh();
     };
     part(".text").textContent = title;
     const facts = [id, rows > 1 && `${rows} rows`, listed !== this.category && listed];

@@ -12,11 +12,12 @@ let shown = null;
 
 const decisions = new Decisions(refresh);
 const list = new ReviewList(undo);
-const page = { decisions, list, categories };
+const page = { decisions, list, categories, refresh };
 
 const isDecided = ({ key }) => Boolean(verdictOf(decisions, key));
 const toCheck = (groups) => groups.flatMap((group) => group.toCheck);
-const sureSuggestions = () => lists.unfiled.flatMap((group) => group.undecided).filter(({ is_sure }) => is_sure);
+const sureSuggestions = () =>
+  lists.unfiled.flatMap((group) => group.ticked).filter((product) => product.is_sure && !isDecided(product));
 const bySuspicion = (a, b) => b.open - a.open || b.suspicion - a.suspicion;
 const percent = (share) => `${(100 * share).toFixed(1)}%`;
 
