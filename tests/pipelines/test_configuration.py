@@ -17,7 +17,7 @@ from wildtext.workflow.lineage import datasets_of
 CONF = Path(__file__).parents[2] / "conf"
 
 
-@pytest.fixture(scope="module", params=["sample", "public", "real", "paper"])
+@pytest.fixture(scope="module", params=["sample", "public", "real", "gpu", "paper"])
 def context(request, tmp_path_factory):
     configure_project("wildtext")
     project = tmp_path_factory.mktemp("project")

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 Name = Annotated[
     str, typer.Argument(help="lotinsts, one of its stages, baselines, product_noise...")
 ]
-Env = Annotated[str | None, typer.Option(help="sample (the default), public, real or paper.")]
+Env = Annotated[str | None, typer.Option(help="sample (the default), public, real, gpu or paper.")]
 Params = Annotated[str, typer.Option(help="Overrides, as key=value,group.key=value.")]
 _RUN_HELP = "A run's id or its first characters, its name, `last` or `previous`."
 
