@@ -1,4 +1,4 @@
-"""`wildtext dedupe` beside TF-IDF on real company names, and its time on long lists.
+"""`wildtext dedupe` beside TF-IDF on company names and on ROR's, and its time on long lists.
 
     python benchmarks/dedupe_names.py $WILDTEXT_DATA [--trees other.npz] [--scale]
 
@@ -12,12 +12,12 @@ from pathlib import Path
 from unittest.mock import patch
 
 import name_lists
-import name_sets
 import numpy as np
 import pandas as pd
 from process_tree import measure
 from scipy.sparse.csgraph import connected_components
 from sklearn.feature_extraction.text import TfidfVectorizer
+from sparse_dot_topn import sp_matmul_topn
 
 from wildtext.matcher.cluster import dedupe
 from wildtext.matcher.rerank.shipped import SHIPPED, load_trees
@@ -30,7 +30,9 @@ def quality(rows, trees):
     vectors = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 3)).fit_transform(rows["text"])
     systems = {
         "dedupe": found["cluster"],
-        "TF-IDF above 0.7": connected_components(vectors @ vectors.T > 0.7)[1],
+        "TF-IDF above 0.7": connected_components(
+            sp_matmul_topn(vectors, vectors.T, 100, threshold=0.7)
+        )[1],
     }
     for system, groups in systems.items():
         print(
@@ -52,14 +54,11 @@ def quality(rows, trees):
 
 
 def scale(data):
-    records = name_sets.registry(data).sample(frac=1, random_state=0)
-    names = pd.Series([name for row in records.itertuples() for name in (row.name, *row.aliases)])
+    names = name_lists.registered_names(data)
     with tempfile.TemporaryDirectory() as folder:
         # The shortest list goes first, so that compiling is timed apart from the rest.
         for size in (100, 25_000, 50_000, 100_000):
-            names.drop_duplicates()[:size].to_frame("name").to_csv(
-                Path(folder, "in.csv"), index=False
-            )
+            names[:size].to_csv(Path(folder, "in.csv"), index=False)
             usage = measure(["wildtext", "dedupe", "in.csv", "--out", f"{size}.csv"], Path(folder))
             time = f"{usage.seconds:.0f} s, {usage.cpu_seconds:.0f} s of CPU"
             print(f"{size:>7,}: {time}, {usage.peak_gb:.2f} GB", flush=True)
@@ -72,6 +71,7 @@ def main():
     parser.add_argument("--scale", action="store_true")
     options = parser.parse_args()
     quality(name_lists.read(options.data / "names/lobby/duplicates.csv"), options.trees)
+    quality(name_lists.registered_names(options.data)[:25_000], options.trees)
     if options.scale:
         scale(options.data)
 

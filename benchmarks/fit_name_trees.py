@@ -37,6 +37,7 @@ WEIGHT = {"lobby": 3.0, "jobs": 0.3, "abt_buy": 0.8, "goods": 0.7, "schools": 0.
 PAIR_WEIGHT = {
     "lobby": 4.0,
     "lookalikes": 2.0,
+    "registry": 1.0,
     "affiliations": 1.0,
     "giants": 0.7,
     "firms": 0.6,

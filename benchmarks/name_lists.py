@@ -242,6 +242,14 @@ def lookalikes(data):
             yield pd.DataFrame(rows, columns=["text", "group"]).drop_duplicates("text")
 
 
+def registered_names(data):
+    """ROR's names and aliases, by record in random order. A company's branches are one group."""
+    records = name_sets.registry(data).sample(frac=1, random_state=0)
+    rows = [(text, row.name) for row in records.itertuples() for text in (row.name, *row.aliases)]
+    table = pd.DataFrame(rows, columns=["text", "group"]).drop_duplicates("text")
+    return table.assign(group=_plain(table["group"]))
+
+
 def all_duplicates(data, lists) -> Iterator[tuple[str, pd.DataFrame]]:
     """Tables of `text` and `group`, some of them from `all_lists`."""
     yield "lobby", read(data / "names/lobby/duplicates.csv")
@@ -253,6 +261,7 @@ def all_duplicates(data, lists) -> Iterator[tuple[str, pd.DataFrame]]:
     # Where a few entities are most of a list, their names are common words.
     is_giant = strings["ror_ids"].isin(strings["ror_ids"].value_counts().index[:3])
     yield "giants", strings[is_giant].rename(columns={"ror_ids": "group"})[:700]
+    yield "registry", registered_names(data).tail(14_000)
     yield from (("lookalikes", table) for table in lookalikes(data))
     for names in lists:
         if names.name in _DEDUPLICATED:

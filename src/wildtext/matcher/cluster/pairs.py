@@ -18,7 +18,7 @@ from wildtext.matcher.similarity.terms import Kind, read_strings
 from wildtext.matcher.similarity.weights import WEIGHT
 
 NEIGHBOURS = 6
-_LONG_LIST = 400  # in a shorter one, a word's rarity says little
+_LONG_LIST = 10_000  # up to this length, a list's length changes what a shared word means
 _OPTIONS = {"feature_fraction": 0.2, "bin_construct_sample_cnt": 10_000, "extra_trees": True}
 _CHUNK = 20_000  # pairs
 _MOST_SAMPLED = 6  # pairs of strings that stand for a pair of groups
