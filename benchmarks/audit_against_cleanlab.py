@@ -22,7 +22,7 @@ from sklearn.metrics import average_precision_score, log_loss
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.svm import LinearSVC
 
-from wildtext.products.auditing.audit import audit_products, train_on
+from wildtext.products.auditing.audit import audit_products, judge
 from wildtext.products.catalogue.catalogue import Catalogue
 
 REAL_NOISE = ["noisyag", "hausa", "trec"]
@@ -68,8 +68,8 @@ def cleanlab(rows, wrong, embed):
 
 def ours(rows, wrong, embed, brand):
     catalogue = Catalogue.check(rows["title"], rows["category"], brand=brand)
-    training = train_on(catalogue, embed, use_names=True, seed=0)
-    found = audit_products(catalogue, training, embed).take(catalogue.of_row)
+    judgement = judge(catalogue, embed, use_names=True, seed=0)
+    found = audit_products(catalogue, judgement).take(catalogue.of_row)
     return ranking_scores(wrong, found.suspicion) | {
         "low": found.wrong_share_range[0],
         "high": found.wrong_share_range[1],

@@ -9,7 +9,7 @@ import pandas as pd
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from wildtext.products.catalogue.titles import words
-from wildtext.products.embeddings import DEFAULT_ENCODER, embed
+from wildtext.products.embeddings import ENGLISH, embed, plain_text
 
 CATALOGUES = ["instacart", "mwpd", "flipkart"]
 CACHE = Path("data/04_feature/audit_embeddings")
@@ -94,14 +94,15 @@ def plant(rows, seed, by_size=False):
     return rows
 
 
-def cached_embedder(name, folder=CACHE):
+def cached_embedder(name, encoder=ENGLISH, folder=CACHE, prepare=plain_text):
     """Embeds each text once, however often a benchmark runs."""
-    path = folder / f"{name}.parquet"
+    path = folder / f"{name}-{encoder.rpartition('/')[2]}.parquet"
     known = pd.read_parquet(path)["vector"].to_dict() if path.exists() else {}
 
-    def lookup(texts):
+    def lookup(titles):
+        texts = list(map(prepare, titles))
         if new := sorted(set(texts) - known.keys()):
-            known.update(zip(new, embed(new, DEFAULT_ENCODER), strict=True))
+            known.update(zip(new, embed(new, encoder), strict=True))
             folder.mkdir(parents=True, exist_ok=True)
             pd.DataFrame({"vector": known}).to_parquet(path)
         return np.array([known[text] for text in texts])

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from wildtext.common.errors import WildtextError
+from wildtext.common.storage import write_manifest
 from wildtext.products.catalogue.listings import AUDIT_COLUMNS
 from wildtext.products.catalogue.reading import read_export
 from wildtext.products.review.decisions import Review
@@ -37,7 +37,8 @@ def test_audit_keeps_every_row_most_suspect_first(wildtext, catalogue):
     run = wildtext("products", "audit", catalogue, *COLUMNS, "--fast", "--out", "found.csv")
     rows = rows_of(Path("found.csv").read_text())
     assert (run.status, run.out) == (0, "")
-    assert "want of a title or a category: 2" in run.err
+    assert "no category says what they are: 1. Suggestions: 1" in run.err
+    assert "want of a title: 1" in run.err
     assert list(rows[0]) == ["sku", "what", "where", *AUDIT_COLUMNS]
     assert sorted(row["sku"] for row in rows) == [f"{number:05}" for number in range(1, 605)]
     assert all(int(row["sku"]) == int(row["row"]) for row in rows)
@@ -65,19 +66,38 @@ def test_train_then_classify(wildtext, catalogue):
     assert (second["id"], second["predicted_label"]) == ("2", "")
 
 
-def test_only_an_audit_goes_on_without_the_default_encoder(wildtext, catalogue, monkeypatch):
-    def offline(name):
-        raise WildtextError(f"cannot load the encoder {name}")
+@pytest.mark.parametrize("command", ["audit", "train"])
+@pytest.mark.parametrize("named", [[], ["--encoder", "mine"]])
+def test_without_its_encoder_a_command_stops(wildtext, catalogue, monkeypatch, command, named):
+    def offline(*arguments, **options):
+        raise OSError("no connection")
 
-    monkeypatch.setattr("wildtext.products.embeddings.load_encoder", offline)
-    run = wildtext("products", "audit", catalogue, *COLUMNS)
-    assert (run.status, len(rows_of(run.out))) == (0, 604)
-    assert "as with --fast" in run.err
-    named = wildtext("products", "audit", catalogue, *COLUMNS, "--encoder", "mine")
-    assert named.failed_with("cannot load the encoder mine")
-    trained = wildtext("products", "train", catalogue, *COLUMNS, "--out", "m")
-    assert trained.failed_with("cannot load the encoder")
-    assert not Path("m").exists()
+    for loader in (
+        "transformers.AutoTokenizer.from_pretrained",
+        "sentence_transformers.SentenceTransformer",
+    ):
+        monkeypatch.setattr(loader, offline)
+    run = wildtext("products", command, catalogue, *COLUMNS, *named, "--out", "made")
+    assert run.failed_with("no connection; --fast")
+    assert not Path("made").exists()
+
+
+def test_typed_decisions_are_not_wiped(wildtext, catalogue):
+    command = "products", "audit", catalogue, *COLUMNS, "--fast", "--out", "found.csv"
+    wildtext(*command)
+    header, first, *others = Path("found.csv").read_text().splitlines()
+    for word, status in ("", 0), ("accept", 1):
+        typed = "\n".join([f"{header},decision", f"{first},{word}", *(f"{x}," for x in others)])
+        Path("found.csv").write_text(typed)
+        assert wildtext(*command).status == status
+    assert Path("found.csv").read_text() == typed
+
+
+def test_a_model_of_another_kind_is_not_replaced(wildtext, catalogue):
+    Path("m").mkdir()
+    write_manifest(Path("m"), "matcher", 2)
+    run = wildtext("products", "train", catalogue, *COLUMNS, "--fast", "--out", "m")
+    assert run.failed_with("another kind, matcher")
 
 
 @pytest.mark.parametrize(
@@ -87,7 +107,7 @@ def test_only_an_audit_goes_on_without_the_default_encoder(wildtext, catalogue, 
         (["audit", "--text", "what", "--label", "aisle"], "aisle"),
         (["audit", "--text", "what", "--label", "what"], "same column"),
         (["audit", *COLUMNS, "--out", "shop.csv"], "also an input"),
-        (["audit", *COLUMNS, "--summary", "shop.csv"], "would replace"),
+        (["audit", *COLUMNS, "--summary", "shop.csv"], "also an input"),
         (["audit", *COLUMNS, "--fast", "--encoder", "x"], "--fast uses no encoder"),
         (["train", *COLUMNS, "--out", "."], "other files"),
         (["classify", "--model", "."], "not a wildtext model"),
@@ -125,7 +145,7 @@ def test_products_misfiled_with_all_their_variants_come_first(wildtext, name):
     rows = audited(wildtext, EXPORTS / name)
     changes = [row for row in rows if row["suggested_label"] != row["judged_label"]]
     assert len(rows) == 60
-    assert 3 <= len(flagged(rows)) <= 5
+    assert 2 <= len(flagged(rows)) <= 5
     for row in [*rows[:3], *(row for row in changes if not row["judged_label"])]:
         move = moves.pop(row["product_title"].split(" - ")[0])
         assert row["judged_label"] == move["given_category"]

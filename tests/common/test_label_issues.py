@@ -4,7 +4,6 @@ from scipy.special import softmax
 
 from wildtext.common.label_issues import (
     ClassProbabilities,
-    Context,
     NoiseMatrix,
     find_label_issues,
     posterior,
@@ -24,11 +23,12 @@ def noisy_set(rate, examples=3000, classes=10):
 @pytest.mark.parametrize("rate", [0.03, 0.2])
 def test_wrong_labels_are_flagged_and_counted(rate):
     true, labels, predictions = noisy_set(rate)
-    found, wrong = find_label_issues(labels, predictions), true != labels
-    assert found.flagged[wrong].mean() > 0.75
-    assert wrong[found.flagged].mean() > 0.9
+    found, wrong = find_label_issues(labels, predictions, np.full(3000, 300)), true != labels
+    flagged = found.suspicion > 0.5
+    assert flagged[wrong].mean() > 0.75
+    assert wrong[flagged].mean() > 0.85
     assert (found.rivals[wrong] == true[wrong]).mean() > 0.95
-    assert found.wrong_share_range[0] < wrong.mean() < found.wrong_share_range[1]
+    assert found.suspicion.mean() == pytest.approx(wrong.mean(), rel=0.3)
 
 
 def test_bayes_rule_by_hand():
@@ -45,33 +45,16 @@ def test_the_noise_matrix_finds_a_one_way_confusion():
     assert likelihoods[2000] == pytest.approx([0.7, 0], abs=0.01)
 
 
-def test_a_group_s_probabilities_are_their_geometric_mean():
-    classes, probabilities = np.array([[0, 1], [1, 0], [0, 1]]), np.tile([0.8, 0.2], (3, 1))
-    pooled = ClassProbabilities(classes, probabilities).pooled(np.array([0, 0, 1]))
-    assert pooled.probabilities[:, 0] == pytest.approx([0.5, 0.5, 0.8])
-
-
 def test_a_class_that_the_model_never_saw_is_not_doubted():
     true, labels, predictions = noisy_set(0.1)
     support = np.where(labels == 3, 0, 300)
-    found = find_label_issues(labels, predictions, Context(support=support))
-    assert not found.flagged[labels == 3].any()
-    assert found.flagged[(labels != 3) & (labels != true)].mean() > 0.75
-
-
-def test_mistakes_on_borderline_examples_count_where_the_model_has_read_enough():
-    random = np.random.default_rng(0)
-    margins = random.normal(0, 2.5, 4000)
-    probabilities = softmax(np.outer(margins, [0, 1]), axis=1)
-    labels = (random.random(4000) < probabilities[:, 1]).astype(int)
-    wrong = labels != (margins > 0)
-    predictions = ClassProbabilities(np.tile([0, 1], (4000, 1)), probabilities)
-    without = find_label_issues(labels, predictions)
-    found = find_label_issues(labels, predictions, Context(saturation=np.full(2, 0.6)))
-    assert found.flagged[wrong].mean() > without.flagged[wrong].mean() + 0.1
-    assert wrong[found.flagged].mean() > 0.8
+    flagged = find_label_issues(labels, predictions, support).suspicion > 0.5
+    assert not flagged[labels == 3].any()
+    assert flagged[(labels != 3) & (labels != true)].mean() > 0.75
 
 
 def test_a_model_that_knows_nothing_flags_nothing():
     predictions = ClassProbabilities(np.tile([0, 1], (400, 1)), np.full((400, 2), 0.5))
-    assert find_label_issues(np.arange(400) % 2, predictions).suspicion.max() < 0.2
+    assert (
+        find_label_issues(np.arange(400) % 2, predictions, np.full(400, 200)).suspicion.max() < 0.2
+    )

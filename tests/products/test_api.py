@@ -27,7 +27,7 @@ def test_a_wrong_label_comes_first_with_the_right_suggestion(rows):
     found = audit([*titles, "cotton slim fit polo shirt"], [*labels, "Fridges"], encoder=None)
     assert found.ranking[0] == len(titles)
     assert (found.flagged[-1], found.suggested_labels[-1]) == (True, "Shirts")
-    assert found.wrong_share < 0.02
+    assert found.wrong_share_range[0] < 0.01
 
 
 def test_copies_do_not_vouch_for_a_title(rows):
@@ -127,7 +127,7 @@ def test_a_damaged_or_newer_model_is_refused(rows, tmp_path):
     file.write_bytes(file.read_bytes()[:100])
     with pytest.raises(WildtextError, match="damaged"):
         ProductClassifier.load(tmp_path)
-    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format_version": 2}))
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format_version": 3}))
     with pytest.raises(WildtextError, match="upgrade"):
         ProductClassifier.load(tmp_path)
 

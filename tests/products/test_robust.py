@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 from scipy import sparse
 
+from wildtext.products.auditing.judgement import Judgement
+from wildtext.products.catalogue.taxonomy import Taxonomy
 from wildtext.products.data import Products
 from wildtext.products.embeddings import embedder
 from wildtext.products.features import BUCKETS
@@ -38,15 +40,14 @@ def examples_of(titles, labels, brands=None):
 def test_copies_share_a_fold_and_a_hundred_count_as_ten():
     examples = examples_of(["Red kettle"] * 99 + ["red kettle!", "tent"], [0] * 99 + [1, 1])
     many, odd, tent = examples.of_row[-3:]
-    for make in Folds.by_variant, Folds.by_range:
+    for make in Folds.by_variant, Folds.by_product_line:
         held_out = make(examples).deal(4, np.random.default_rng(0))
         assert held_out[many] == held_out[odd] != held_out[tent]
     assert examples.weights[[many, odd]] / examples.weights[tent] == pytest.approx([9.9, 0.1])
-    assert examples.agreement[[many, odd]] == pytest.approx([1, 1 / 99])
 
 
 @pytest.mark.parametrize("brand", ["", "Our Own Brand"])
-def test_a_range_is_held_out_together_but_a_whole_kind_is_not(brand):
+def test_a_product_line_is_held_out_together_but_a_whole_kind_is_not(brand):
     titles = [f"camiseta {word}" for word in ["ab", "cd", "ef", "gh", "ij", "kl", "mn", "op"]]
     titles += [
         "Tesk polo",
@@ -54,7 +55,7 @@ def test_a_range_is_held_out_together_but_a_whole_kind_is_not(brand):
         *(f"{word} bota" for word in ["qr", "st", "uv", "wx", "yz", "za"]),
     ]
     examples = examples_of(titles, [0] * 10 + [1] * 6, [brand] * 16)
-    groups = Folds.by_range(examples).groups[examples.of_row]
+    groups = Folds.by_product_line(examples).groups[examples.of_row]
     assert len(set(groups[:8])) == 8
     assert groups[8] == groups[9]
 
@@ -83,19 +84,24 @@ def test_names_overrule_a_swap_but_not_an_accessory():
     assert (named[20:] == NO_CLASS).all()
 
 
+def judged(products, embed=None, **settings):
+    training = RobustTraining(products, embed, RobustSettings(**settings), seed=0)
+    return Judgement.of(training, Taxonomy.of_names(products.categories), embed)
+
+
 @pytest.mark.parametrize("with_encoder", [False, True])
 def test_robust_beats_base_and_estimates_the_rate(
     products, unseen, scramble, encoder, with_encoder
 ):
     noisy, wrong = scramble(products, 0.35)
-    embed = embedder(encoder if with_encoder else None)
-    training = RobustTraining(noisy, embed, RobustSettings(), seed=0)
-    model, issues = training.model, training.findings.issues
+    embed = embedder(encoder if with_encoder else None, plain=False)
+    found = judged(noisy, embed)
+    model = found.classifier
     base = train_base(NgramClassifier(NgramSettings()), noisy, 0)(unseen.titles).argmax(axis=1)
     accuracy = np.mean(model.predict(unseen.titles, embed).best() == unseen.labels)
     assert accuracy > max(np.mean(base == unseen.labels), 0.94)
-    assert issues.wrong_share == pytest.approx(wrong.mean(), abs=0.05)
-    rivals = issues.rivals[training.examples.of_row]
+    assert found.wrong_share.low < wrong.mean() < found.wrong_share.high
+    rivals = found.evidence.rivals.classes[found.training.examples.of_row]
     assert np.mean(rivals[wrong] == products.labels[wrong]) > 0.85
 
 
@@ -107,8 +113,8 @@ def test_many_classes_are_judged_on_a_shortlist(scramble, monkeypatch):
     nouns = ["".join(word) for word in random.choice(list("abcdefghijklmnop"), (classes, 5))]
     titles = tuple(f"{nouns[label]} {random.integers(99)}" for label in labels)
     noisy, wrong = scramble(Products(titles, labels, tuple(map(str, range(classes)))), 0.05)
-    training = RobustTraining(noisy, None, RobustSettings(audit_rounds=1, rounds=1), seed=0)
-    model, suspicion = training.model, training.findings.issues.suspicion[training.examples.of_row]
+    found = judged(noisy, audit_rounds=1, rounds=1)
+    model, suspicion = found.classifier, found.suspicion[found.training.examples.of_row]
     assert model.predict(nouns, None).classes.shape == (classes, shortlist.CANDIDATES)
     assert wrong[np.argsort(-suspicion)[: wrong.sum()]].mean() > 0.9
     assert np.mean(model.predict(nouns, None).best() == np.arange(classes)) > 0.95
@@ -116,6 +122,6 @@ def test_many_classes_are_judged_on_a_shortlist(scramble, monkeypatch):
 
 def test_a_huge_catalogue_is_learnt_from_its_words_alone(products, unseen, monkeypatch):
     monkeypatch.setattr(views, "_ENOUGH_FOR_WORDS", 100)
-    model = RobustTraining(products, None, RobustSettings(rounds=1), seed=0).model
+    model = judged(products, rounds=1).classifier
     assert model.views.ngrams.buckets.max() < BUCKETS
     assert np.mean(model.predict(unseen.titles, None).best() == unseen.labels) > 0.95

@@ -5,7 +5,7 @@ import pytest
 
 from wildtext.common.errors import WildtextError
 from wildtext.products import audit
-from wildtext.products.auditing.audit import audit_products, train_on
+from wildtext.products.auditing.audit import audit_products, judge
 from wildtext.products.catalogue.catalogue import Catalogue
 from wildtext.products.catalogue.listings import Listing
 
@@ -46,14 +46,14 @@ def test_a_bare_department_is_no_mistake_unless_it_is_the_wrong_one(rows):
 
 
 @pytest.mark.parametrize(("name", "every"), [("Tops", 2), ("Tops", 8), ("shirt", 40)])
-def test_two_names_for_one_kind_are_duplicates(rows, name, every):
+def test_only_two_spellings_of_a_name_are_to_be_merged(rows, name, every):
     titles, labels = rows
     shirts = np.flatnonzero(np.array(labels) == "Shirts")
     for row in shirts[::every]:
         labels[row] = name
     found = audit(titles, labels, encoder=None)
-    pairs = [{one.category, one.other} for one in found.faults if one.kind == "duplicate"]
-    assert pairs == [{name, "Shirts"}]
+    pairs = [(one.kind, {one.category, one.other}) for one in found.faults]
+    assert pairs == [("duplicate" if name == "shirt" else "overlap", {name, "Shirts"})]
     assert not found.flagged[shirts].any()
 
 
@@ -76,7 +76,7 @@ def test_brands_and_product_names_are_no_kinds(rows):
     assert not found.flagged[-3:].any()
 
 
-def test_a_misfiled_range_does_not_vouch_for_itself(rows):
+def test_a_misfiled_product_line_does_not_vouch_for_itself(rows):
     titles, labels = rows
     kinds = ["polo", "oxford", "flannel", "denim", "linen", "dress", "check", "poplin"]
     misfiled = [f"Quorvath Heritage cotton {kind} shirt" for kind in kinds]
@@ -99,7 +99,7 @@ def test_an_archived_product_does_not_crowd_out_a_live_one(rows):
         for row, (title, label) in enumerate(pairs)
     ]
     catalogue = Catalogue.of_listings(listings, {})
-    found = audit_products(catalogue, train_on(catalogue, None, True, 0), None)
+    found = audit_products(catalogue, judge(catalogue, None, True, 0))
     assert found.flagged[:2].tolist() == [False, True]
     assert found.suspicion[0] > 0.4
 
@@ -132,4 +132,5 @@ def test_any_small_catalogue_is_audited_or_refused_with_a_reason(seed):
         return
     assert ((found.suspicion >= 0) & (found.suspicion <= 1)).all()
     assert found.wrong_share_range[0] <= found.wrong_share <= found.wrong_share_range[1]
-    assert all(one for one, title in zip(found.suggested_labels, titles, strict=True) if title)
+    suggested = [one is not None for one in found.suggested_labels]
+    assert (found.suggestion_confidence > 0).tolist() == suggested

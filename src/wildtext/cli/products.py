@@ -1,6 +1,5 @@
 """`wildtext products`: audit a catalogue, train on it, and classify new titles."""
 
-from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -8,10 +7,9 @@ import typer
 
 from wildtext.cli.options import Delimiter, Encoding, Header, Input, Out, Sheet, say
 from wildtext.common.errors import WildtextError
-from wildtext.common.storage import check_model_target, replacing_file
+from wildtext.common.storage import check_file_target, check_model_target, replacing_file
 
 if TYPE_CHECKING:
-    from wildtext.products.auditing.audit import Audit
     from wildtext.products.catalogue.catalogue import Catalogue
     from wildtext.products.catalogue.listings import Export
     from wildtext.products.catalogue.reading import Choices
@@ -42,7 +40,7 @@ Fast = Annotated[
 ]
 Encoder = Annotated[
     str | None,
-    typer.Option(metavar="NAME|DIR", help="Another sentence-transformers model than MiniLM."),
+    typer.Option(metavar="NAME|DIR", help="A sentence-transformers model of your own choice."),
 ]
 Depth = Annotated[
     int | None,
@@ -86,32 +84,35 @@ def audit(
 ) -> None:
     """Rank every product by how likely its category is to be wrong, and suggest a better one."""
     from wildtext.common.tables import check_output
-    from wildtext.products.auditing.audit import audit_products, train_on
+    from wildtext.products.auditing.audit import audit_products, judge
     from wildtext.products.catalogue.reading import Choices
-    from wildtext.products.embeddings import embedder
-    from wildtext.products.review.audited import write_audited
+    from wildtext.products.embeddings import choose_encoder, embedder
+    from wildtext.products.review.audited import check_no_typed_decisions, write_audited
     from wildtext.products.review.decisions import Subjects, decisions_beside, read_decisions
-    from wildtext.products.review.summary import write_summary
+    from wildtext.products.review.summary import findings, write_summary
 
     decisions = decisions or decisions_beside(out)
     inputs = [source, *map(str, filter(None, [categories, decisions]))]
     check_output(out, inputs=inputs)
+    encoder = _encoder_option(fast, encoder)
     summary = _summary_path(summary, out, inputs)
     made = read_decisions(decisions) if decisions.exists() else []
     choices = Choices(text, label, brand, also or (), group)
     layout = {"header": header, "sheet": sheet, "encoding": encoding, "delimiter": delimiter}
     export, catalogue = _read(source, choices, depth, categories, layout)
-    decided = Subjects(export).settled(made)
-    encoder = _choose_encoder(fast, encoder, needed=False)
-    training = train_on(catalogue, embedder(encoder), not ignore_names, seed=0)
-    found = audit_products(catalogue, training, embedder(encoder), flag_above, decided)
+    check_no_typed_decisions(out, export)
+    settled = Subjects(export).settled(made)
+    encoder = choose_encoder(encoder, catalogue.labelled.titles)
+    judgement = judge(catalogue, embedder(encoder), not ignore_names, seed=0)
+    found = audit_products(catalogue, judgement, flag_above, settled)
 
     write_audited(out, source, export, catalogue, found)
-    _say_findings(catalogue, found)
-    if decided:
+    for line in findings(catalogue, found):
+        say(line)
+    if settled:
         say(f"Not asked again: what {decisions} has settled.")
     if summary:
-        page = write_summary(catalogue, found, Path(export.name).name, encoder)
+        page = write_summary(catalogue, found, Path(export.name).name, fast)
         with replacing_file(summary) as draft:
             draft.write_text(page, encoding="utf-8", errors="replace")
     say(f"Summary: {summary}" if summary else "For an HTML summary, give --out or --summary.")
@@ -139,19 +140,18 @@ def train(
     """Learn the categories from a catalogue, in spite of its wrong labels."""
     from wildtext.products.catalogue.columns import EvidenceColumns
     from wildtext.products.catalogue.reading import Choices
-    from wildtext.products.estimator import ProductClassifier
+    from wildtext.products.estimator import KIND, ProductClassifier
 
-    check_model_target(out)
+    check_model_target(out, KIND)
     choices = Choices(text, label, brand, also or (), group)
     layout = {"header": header, "sheet": sheet, "encoding": encoding, "delimiter": delimiter}
     _, catalogue = _read(source, choices, depth, categories, layout)
-    encoder = _choose_encoder(fast, encoder, needed=True)
-    model = ProductClassifier(encoder=encoder, use_names=not ignore_names)
+    model = ProductClassifier(encoder=_encoder_option(fast, encoder), use_names=not ignore_names)
     model.learn(catalogue, EvidenceColumns(brand, choices.also)).save(out)
     used, (low, high) = len(set(catalogue.owners)), model.wrong_share_range_
     say(
         f"Learnt {len(model.classes_):,} categories from {used:,} products, "
-        f"of which {low:.1%} to {high:.1%} look wrong. Saved in {out}."
+        f"of which {low:.1%} to {high:.1%} may be misfiled. Saved in {out}."
     )
     if left_out := len(catalogue.products) - used:
         say(f"Left out, for want of a title or a category: {left_out:,}.")
@@ -220,44 +220,18 @@ def _read(
     return export, catalogue
 
 
-def _say_findings(catalogue: "Catalogue", found: "Audit") -> None:
-    total, (low, high) = len(catalogue.products), found.wrong_share_range
-    flagged = f"{found.flagged.sum():,} of {total:,} products flagged"
-    say(f"{flagged}; {low:.1%} to {high:.1%} look wrong.")
-    if lacking := sum(not (one.title and one.categories) for one in catalogue.products):
-        say(f"Not judged, for want of a title or a category: {lacking:,}.")
-    if kinds := Counter(fault.kind for fault in found.faults):
-        say("Of the categories: " + ", ".join(f"{kind} {n:,}" for kind, n in kinds.items()) + ".")
-
-
-def _choose_encoder(fast: bool, named: str | None, needed: bool) -> str | None:
-    """Offline, an audit says so and goes on without the default one. A model is never weakened."""
-    from wildtext.products.embeddings import DEFAULT_ENCODER, load_encoder
+def _encoder_option(fast: bool, named: str | None) -> str | None:
+    from wildtext.products.embeddings import AUTO
 
     if fast and named:
         raise WildtextError("--fast uses no encoder; leave out --fast or --encoder")
-    if fast:
-        return None
-    try:
-        load_encoder(named or DEFAULT_ENCODER)
-    except WildtextError as error:
-        if named or needed:
-            raise WildtextError(f"{error}; --fast needs none") from error
-        say(f"Going on as with --fast: {error}")
-        return None
-    return named or DEFAULT_ENCODER
+    return None if fast else named or AUTO
 
 
 def _summary_path(named: Path | None, out: Path | None, inputs: list[str]) -> Path | None:
     from wildtext.products.review.summary import summary_beside
 
-    path = named
-    if path is None and out is not None and out.suffix:
-        path = summary_beside(out)
-    if path is None:
-        return None
-    if path.is_dir():
-        raise WildtextError(f"{path} is a folder; name a file for the summary")
-    if path.resolve() in {Path(other).resolve() for other in (*inputs, out) if other}:
-        raise WildtextError(f"the summary would replace {path}; name another with --summary")
+    path = named or (summary_beside(out) if out and out.suffix else None)
+    if path:
+        check_file_target(path, [*inputs, out])
     return path

@@ -102,12 +102,20 @@ def is_stream(target: Path) -> bool:
     return str(target) in ("-", "/dev/stdout") or target.is_char_device() or target.is_fifo()
 
 
-def check_model_target(target: Path) -> None:
-    """Refuse to put a model anywhere but in a new or empty folder, or in place of another."""
+def check_model_target(target: Path, kind: str | None = None) -> None:
+    """Refuse to put a model anywhere but in a new or empty folder, or in place of another.
+
+    With a `kind`, the other must be of that kind.
+    """
     if target.is_file():
         raise WildtextError(f"{target} is a file; a model needs a folder")
-    if target.is_dir() and any(target.iterdir()) and "format_version" not in _manifest_in(target):
+    if not target.is_dir() or not any(target.iterdir()):
+        return
+    manifest = _manifest_in(target)
+    if "format_version" not in manifest:
         raise WildtextError(f"{target} holds other files than a model; choose a new folder")
+    if kind not in (None, found := manifest.get("kind")):
+        raise WildtextError(f"{target} holds a model of another kind, {found}; choose a new folder")
 
 
 def write_manifest(folder: Path, kind: str, version: int, **details: Any) -> None:

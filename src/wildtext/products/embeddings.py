@@ -1,7 +1,9 @@
 """Sentence embeddings of titles, through sentence-transformers."""
 
-from collections.abc import Callable, Sequence
-from functools import cache, partial
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -9,18 +11,69 @@ import numpy as np
 from wildtext.common.errors import WildtextError
 from wildtext.common.progress import progress
 from wildtext.products.arrays import Floats
-from wildtext.products.catalogue.titles import MAX_CHARACTERS, distinct
+from wildtext.products.catalogue.titles import MAX_CHARACTERS, distinct, words
 
-DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+# Stands for whichever of the next two suits the titles.
+AUTO = "auto"
+ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
+MULTILINGUAL = "ibm-granite/granite-embedding-107m-multilingual"
 
 # Gives a row of length 1 for each title.
 Embed = Callable[[Sequence[str]], Floats]
 
 _BLOCK = 512
+# English catalogues have 0.49 or more of their words in the English vocabulary, others up to 0.32.
+_ENGLISH_SHARE = 0.42
+_SAMPLE = 2000
+# Sizes, counts and model numbers, such as "500g" and "ts2021".
+_CODE = re.compile(r"(?:\b[a-z]{1,3})?\d[a-z\d]*")
+_PUNCTUATION = re.compile(r"[^\w&,'\u0300-\u036f\u0900-\u0eff-]+")
+_MOST_WORDS = 24
 
 
-def embedder(encoder: str | None, exact: bool = False) -> Embed | None:
-    return partial(embed, encoder=str(encoder), exact=exact) if encoder else None
+def choose_encoder(encoder: str | None, titles: Sequence[str]) -> str | None:
+    if encoder != AUTO:
+        return encoder and str(encoder)
+    sample = titles[:: 1 + len(titles) // _SAMPLE]
+    said = [word for title in sample for word in set(words(title)) if not _CODE.search(word)]
+    # Short words are in the vocabulary whatever their language.
+    telling = [word for word in said if len(word) > 3 or not word.isascii()]
+    known = sum(word.isascii() and word in english_words() for word in telling)
+    return ENGLISH if known >= _ENGLISH_SHARE * len(telling) else MULTILINGUAL
+
+
+@cache
+def english_words() -> frozenset[str]:
+    from transformers import AutoTokenizer
+
+    with _loading(ENGLISH):
+        return frozenset(AutoTokenizer.from_pretrained(ENGLISH).get_vocab())
+
+
+def plain_text(title: str) -> str:
+    """In lower case and without codes, which encoders read badly and slowly."""
+    folded = title[:MAX_CHARACTERS].casefold()
+    kept = _PUNCTUATION.sub(" ", _CODE.sub(" ", folded)).split()[:_MOST_WORDS]
+    return " ".join(kept).strip(" ,-") or folded
+
+
+def remembering(embed: Embed) -> Embed:
+    """Embeds each text once, however often it is asked for."""
+    known: dict[str, Floats] = {}
+
+    def look_up(texts: Sequence[str]) -> Floats:
+        if new := sorted(set(texts) - known.keys()):
+            known.update(zip(new, embed(new), strict=True))
+        return np.array([known[text] for text in texts])
+
+    return look_up
+
+
+def embedder(encoder: str | None, exact: bool = False, plain: bool = True) -> Embed | None:
+    """With `plain`, the encoder reads each title's `plain_text`."""
+    if not encoder:
+        return None
+    return lambda titles: embed(list(map(plain_text, titles)) if plain else titles, encoder, exact)
 
 
 def embed(titles: Sequence[str], encoder: str, exact: bool = False) -> Floats:
@@ -55,8 +108,17 @@ def load_encoder(encoder: str) -> Any:
     from transformers.utils import logging
 
     logging.disable_progress_bar()
+    with _loading(encoder):
+        options = {"use_safetensors": True, "dtype": "float32"}
+        return SentenceTransformer(encoder, model_kwargs=options)
+
+
+@contextmanager
+def _loading(encoder: str) -> Iterator[None]:
     try:
-        return SentenceTransformer(encoder, model_kwargs={"use_safetensors": True})
+        yield
     except (OSError, ValueError) as error:
         reason = str(error).strip().splitlines()[0]
-        raise WildtextError(f"cannot load the encoder {encoder}: {reason}") from error
+        raise WildtextError(
+            f"cannot load the encoder {encoder}: {reason}; --fast (encoder=None) needs none"
+        ) from error

@@ -20,15 +20,15 @@ from wildtext.common.storage import (
     write_manifest,
 )
 from wildtext.products.arrays import Floats
-from wildtext.products.auditing.audit import train_on
+from wildtext.products.auditing.audit import judge
 from wildtext.products.catalogue.catalogue import Catalogue
 from wildtext.products.catalogue.columns import EvidenceColumns
 from wildtext.products.catalogue.inputs import Column, as_details
-from wildtext.products.embeddings import DEFAULT_ENCODER, embedder
+from wildtext.products.embeddings import AUTO, Embed, choose_encoder, embedder
 from wildtext.products.robust.model import RobustModel
 
 KIND = "product"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _ARRAYS = "model.safetensors"
 # An encoder is known by what it makes of this, wherever its files lie.
 _PROBE = "Stainless steel kettle 1.7 l, women's cotton shirt, größe 42, téléphone, 茶"
@@ -39,14 +39,14 @@ class ProductClassifier(ClassifierMixin, BaseEstimator):
     """Learns categories from titles whose labels are partly wrong, without knowing how many.
 
     `encoder=None` is the fast setting: n-grams alone, and nothing to download. `use_names=False`
-    keeps the categories' names from counting as evidence. After `fit`, `classes_` holds the labels
-    and `wrong_share_` the estimated share of wrong ones.
+    keeps the categories' names from counting as evidence. After `fit`, `classes_` holds the labels,
+    `wrong_share_` the estimated share of wrong ones, and `encoder_` the encoder that was chosen.
     """
 
     def __init__(
         self,
         *,
-        encoder: str | None = DEFAULT_ENCODER,
+        encoder: str | None = AUTO,
         use_names: bool = True,
         random_state: int = 0,
     ) -> None:
@@ -68,11 +68,13 @@ class ProductClassifier(ClassifierMixin, BaseEstimator):
         return self.learn(Catalogue.check(X, y, categories, brand=brand, also=also, group=group))
 
     def learn(self, catalogue: Catalogue, columns: EvidenceColumns | None = None) -> Self:
-        training = train_on(catalogue, embedder(self.encoder), self.use_names, self.random_state)
-        self._model, self._probe = training.model, self._embed_probe()
+        self.encoder_ = choose_encoder(self.encoder, catalogue.labelled.titles)
+        self._plain_text = True
+        judgement = judge(catalogue, embedder(self.encoder_), self.use_names, self.random_state)
+        self._model, self._probe = judgement.classifier, self._embed_probe()
         self.classes_ = _label_array(catalogue.classes)
-        self.wrong_share_ = training.findings.issues.wrong_share
-        self.wrong_share_range_ = training.findings.issues.wrong_share_range
+        share = judgement.wrong_share
+        self.wrong_share_, self.wrong_share_range_ = share.estimate, (share.low, share.high)
         self.columns_ = columns or EvidenceColumns()
         return self
 
@@ -95,8 +97,8 @@ class ProductClassifier(ClassifierMixin, BaseEstimator):
     def save(self, folder: Path | str) -> None:
         """Replace `folder` as a whole, or leave it as it was. The encoder is named, not copied."""
         check_is_fitted(self)
-        check_model_target(Path(folder))
-        encoder = self.encoder and str(self.encoder)
+        check_model_target(Path(folder), KIND)
+        encoder = self.encoder_
         if encoder and Path(encoder).is_dir():
             encoder = str(Path(encoder).resolve())
         with replacing_folder(Path(folder)) as draft:
@@ -106,6 +108,7 @@ class ProductClassifier(ClassifierMixin, BaseEstimator):
                 KIND,
                 FORMAT_VERSION,
                 encoder=encoder,
+                plain_text=self._plain_text,
                 use_names=self.use_names,
                 random_state=self.random_state,
                 wrong_share=self.wrong_share_,
@@ -122,6 +125,9 @@ class ProductClassifier(ClassifierMixin, BaseEstimator):
             loaded = cls(
                 **{name: manifest[name] for name in ("encoder", "use_names", "random_state")}
             )
+            loaded.encoder_ = manifest["encoder"]
+            # The encoder of a model of version 1 read titles as they were written.
+            loaded._plain_text = manifest.get("plain_text", False)
             loaded.classes_ = _label_array(manifest["classes"])
             loaded.wrong_share_ = manifest["wrong_share"]
             loaded.wrong_share_range_ = tuple(manifest.get("wrong_share_range", (0.0, 1.0)))
@@ -140,15 +146,18 @@ class ProductClassifier(ClassifierMixin, BaseEstimator):
             now = self._embed_probe()
             if len(now) != len(self._probe) or math.dist(now, self._probe) > _ROUNDING:
                 raise WildtextError(
-                    f"the encoder {self.encoder} has changed since this model was trained; "
+                    f"the encoder {self.encoder_} has changed since this model was trained; "
                     "put the old one back, or train again"
                 )
         titles = as_texts(X, "titles")
         details = as_details(len(titles), brand, also)
-        return self._model.predict(titles, embedder(self.encoder, exact=True), details)
+        return self._model.predict(titles, self._embedder(), details)
+
+    def _embedder(self) -> Embed | None:
+        return embedder(self.encoder_, exact=True, plain=self._plain_text)
 
     def _embed_probe(self) -> list[float]:
-        embed = embedder(self.encoder, exact=True)
+        embed = embedder(self.encoder_, exact=True, plain=False)
         return embed([_PROBE])[0].tolist() if embed else []
 
     def __sklearn_tags__(self) -> Any:

@@ -30,30 +30,11 @@ class ClassProbabilities:
     def take(self, rows: Integers) -> "ClassProbabilities":
         return ClassProbabilities(self.classes[rows], self.probabilities[rows])
 
-    def including(self, labels: Integers) -> "ClassProbabilities":
-        """Where a label is no candidate, it takes the place of the least likely one."""
-        rows = np.flatnonzero(~(self.classes == labels[:, None]).any(axis=1))
-        classes, probabilities = self.classes.copy(), self.probabilities.copy()
-        classes[rows, probabilities[rows].argmin(axis=1)] = labels[rows]
-        return ClassProbabilities(classes, probabilities)
-
     def logs(self) -> Floats:
         return np.log(np.maximum(self.probabilities, _LEAST))
 
     def sharpened(self, power: float) -> "ClassProbabilities":
         return ClassProbabilities(self.classes, softmax(float(power) * self.logs(), axis=1))
-
-    def pooled(self, groups: Integers) -> "ClassProbabilities":
-        """Each example's probabilities as the geometric mean of its group's.
-
-        A class that an example lacks counts as its least likely one.
-        """
-        logs, sizes = self.logs(), np.bincount(groups)[groups]
-        logs -= logs.min(axis=1, keepdims=True)
-        keys = groups[:, None] * (int(self.classes.max()) + 1) + self.classes
-        pair = np.unique(keys, return_inverse=True)[1]
-        means = np.bincount(pair.ravel(), logs.ravel())[pair] / sizes[:, None]
-        return ClassProbabilities(self.classes, softmax(means, axis=1).astype(np.float32))
 
 
 def posterior(probabilities: Floats, likelihoods: Floats) -> Floats:

@@ -1,118 +1,75 @@
-"""From evidence to the chance that each label is wrong, and the share of labels that are."""
+"""From held-out predictions alone to the chance that each label is wrong."""
 
-import math
-from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import brentq
+from scipy.optimize import brentq, minimize
 from scipy.special import expit, logit
 
-from wildtext.common.label_issues.evidence import Context, Evidence, gather_evidence
 from wildtext.common.label_issues.probabilities import ClassProbabilities, Floats, Integers
 
 FLAG_ABOVE = 0.5
 
-# Fitted by benchmarks/audit_weights.py to mistakes planted in Instacart's catalogue.
-WEIGHTS = {
-    "label": -0.62,
-    "label_usual": 0.05,
-    "rival": 0.83,
-    "label_unknown": -0.08,
-    "support": 1.0,
-    "range": 0.86,
-    "range_size": 0.35,
-    "reverse": -0.39,
-    "size_ratio": 0.28,
-    "label_agreement": 1.61,
-    "constant": -1.46,
-    "destination": 1.0,
-}
-
+# Of the log Bayes factor. A sure rival says much more than a doubted label, which may just be a
+# spelling that its class has not had yet.
+_CONSTANT, _RIVAL, _LABEL = 1.7, 3.0, -0.7
 # A small set is taken to be like most: 1 wrong label in 20.
 _PRIOR_WRONG, _PRIOR_EXAMPLES = 1, 20
-# Real mistakes are fainter than planted ones, so a few of them would fit a share of nearly none.
 _LEAST_SHARE = 0.004
-# On planted mistakes, the share is too high by up to this part of it.
-_OVERSTATED, _TOP_TO_BOTTOM = 0.35, 1.95
+_CALIBRATION_SAMPLE = 10_000
 
 
-@dataclass(frozen=True)
-class LabelIssues:
-    # The chance that each label is wrong. Its mean is `wrong_share`.
+class LabelIssues(NamedTuple):
+    # The chance that each label is wrong.
     suspicion: Floats
     # The likeliest class other than the label.
     rivals: Integers
-    wrong_share: float
-    wrong_share_range: tuple[float, float]
-
-    @classmethod
-    def weigh(
-        cls,
-        evidence: Evidence,
-        counts: Floats | Integers | None = None,
-        other_evidence: Floats | float = 0,
-        weights: dict[str, float] = WEIGHTS,
-    ) -> Self:
-        """`other_evidence` is the log of any further Bayes factor against each label."""
-        factors = log_bayes_factors(evidence, weights) + other_evidence
-        suspicion = evident = calibrate(factors, most=largest_share(evidence))
-        if evidence.borderline:
-            suspicion = evident + (1 - evident) * evidence.borderline.chances(other_evidence)
-        share = float(np.average(suspicion, weights=counts))
-        # A model hides some of the borderline mistakes by learning them, so their count is a floor.
-        low = share - _OVERSTATED * float(np.average(evident, weights=counts))
-        return cls(suspicion, evidence.rivals, share, _widened(low, share, suspicion))
-
-    @property
-    def flagged(self) -> np.ndarray:
-        return self.suspicion > FLAG_ABOVE
 
 
 def find_label_issues(
-    labels: Integers,
-    predictions: ClassProbabilities,
-    context: Context | None = None,
-    weights: dict[str, float] = WEIGHTS,
+    labels: Integers, predictions: ClassProbabilities, support: Floats, offset: float = 0
 ) -> LabelIssues:
-    """`predictions` come from models that saw neither the example nor its copies."""
-    context = context or Context()
-    evidence = gather_evidence(labels, predictions.including(labels), context)
-    return LabelIssues.weigh(evidence, context.counts, weights=weights)
+    """`predictions` hold each label, and come from models that saw no copy of the example.
+
+    `support` is how many other examples of its class they saw. A mistake is taken to go to any
+    class alike; `offset` is the log of how much likelier it is to go to one of the candidates.
+    """
+    given, rows = predictions.classes == labels[:, None], np.arange(len(labels))
+    others = int(predictions.classes.max())
+    logs = predictions.sharpened(_inverse_temperature(predictions, given, others)).logs()
+    rival = np.where(given, -np.inf, logs).argmax(axis=1)
+    for_rival, for_label = logs[rows, rival].astype(np.float64), logs[given]
+    factors = _CONSTANT + _RIVAL * for_rival + _LABEL * for_label + offset - np.log(others)
+    # A model doubts a class that it has hardly seen, which says nothing about the label.
+    factors += np.log((support + 1e-9) / (support + 1))
+    # Faint doubt about every label must not add up to a majority of wrong ones.
+    most = min(float(np.mean(for_rival - for_label > 1)) + _PRIOR_WRONG / _PRIOR_EXAMPLES, 0.5)
+    prior = logit(_wrong_share(factors, most))
+    return LabelIssues(expit(factors + prior), predictions.classes[rows, rival])
 
 
-def log_bayes_factors(evidence: Evidence, weights: dict[str, float]) -> Floats:
-    """Either way of being wrong will do, so their factors add."""
-    alone, together = weighted(evidence.alone, weights), weighted(evidence.together, weights)
-    return np.logaddexp(alone, together) + weighted(evidence.either, weights)
+def _inverse_temperature(predictions: ClassProbabilities, given: np.ndarray, others: int) -> float:
+    """Temperature scaling on labels of which an unknown share is wrong."""
+    sample = np.arange(0, len(given), 1 + len(given) // _CALIBRATION_SAMPLE)
+    predictions, given = predictions.take(sample), given[sample]
+
+    def loss(guess: Floats) -> float:
+        probabilities, rate = predictions.sharpened(np.exp(guess[0])).probabilities, expit(guess[1])
+        chances = (probabilities * np.where(given, 1 - rate, rate / others)).sum(axis=1)
+        # A few examples that are all told apart would drive the power up without end.
+        return float(guess[0] ** 2 / 2 - np.log(chances + 1e-12).sum(dtype=np.float64))
+
+    # A flat enough model would explain any labels, and leave none looking wrong.
+    bounds = [(-0.25, 1.5), (-6, 0)]
+    found = minimize(loss, [0.2, -3], method="Nelder-Mead", bounds=bounds, tol=0.02)
+    return float(np.exp(found.x[0]))
 
 
-def weighted(terms: dict[str, Floats], weights: dict[str, float]) -> Floats:
-    return np.sum(
-        [weights.get(name, 0) * term for name, term in terms.items()], axis=0, dtype=np.float64
-    )
-
-
-def largest_share(evidence: Evidence) -> float:
-    """Faint doubt about every label must not add up to a majority of wrong ones."""
-    margins = [terms["rival"] - terms["label"] for terms in (evidence.alone, evidence.together)]
-    contradicted = np.mean(np.maximum(*margins) > 1)
-    return min(float(contradicted) + _PRIOR_WRONG / _PRIOR_EXAMPLES, 0.5)
-
-
-def calibrate(factors: Floats, most: float = 0.5) -> Floats:
-    """Each label's chance of being wrong, under the share of wrong ones that fits all best."""
+def _wrong_share(factors: Floats, most: float) -> float:
+    """The prior that equals the mean of the posteriors that it gives: EM's fixed point."""
 
     def surplus(share: float) -> float:
         wrong = expit(factors + logit(share)).sum()
         return float((wrong + _PRIOR_WRONG) / (len(factors) + _PRIOR_EXAMPLES) - share)
 
-    share = most if surplus(most) > 0 else brentq(surplus, 1e-9, most)
-    share = max(share, _LEAST_SHARE)
-    return expit(factors + logit(share))
-
-
-def _widened(low: float, share: float, suspicion: Floats) -> tuple[float, float]:
-    """The range from `low`, or in a small set the one that chance allows."""
-    chance = 2 * math.sqrt(suspicion @ (1 - suspicion) + 0.25) / len(suspicion)
-    return max(min(low, share - chance), 0), min(max(_TOP_TO_BOTTOM * low, share + chance), 1)
+    return max(most if surplus(most) > 0 else brentq(surplus, 1e-9, most), _LEAST_SHARE)

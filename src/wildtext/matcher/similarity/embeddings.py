@@ -11,7 +11,7 @@ import numpy as np
 
 from wildtext.common.errors import WildtextError
 from wildtext.matcher.compiled.arrays import Floats, Indices, offsets_of
-from wildtext.products.embeddings import DEFAULT_ENCODER, embed, load_encoder
+from wildtext.products.embeddings import ENGLISH, embed, load_encoder
 
 MOST_EMBEDDED = 100_000  # texts; two cores embed about 300 short ones a second
 _CHUNK = 128  # queries that are compared with all texts at once
@@ -41,16 +41,16 @@ def default_encoder(texts: int) -> Encoder | None:
     if os.environ.get("WILDTEXT_NO_ENCODER") or texts > MOST_EMBEDDED or not _is_installed():
         return None
     try:
-        load_encoder(DEFAULT_ENCODER)
+        load_encoder(ENGLISH)
     except WildtextError as error:
         logger.warning("%s; the model will compare spellings only", error)
         return None
-    return Encoder(DEFAULT_ENCODER)
+    return Encoder(ENGLISH)
 
 
 def stored_encoder(name: str | None) -> Encoder | None:
     """A model's files cannot choose what is downloaded: only the default encoder is loaded."""
-    if name is not None and not (name == DEFAULT_ENCODER and _is_installed()):
+    if name is not None and not (name == ENGLISH and _is_installed()):
         raise WildtextError(
             f"this model needs the encoder {name}, which this install lacks; install the whole "
             "of wildtext, or build the model again with --no-encoder"

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from wildtext.common.label_issues import FLAG_ABOVE, ClassProbabilities, Context, find_label_issues
+from wildtext.common.label_issues import FLAG_ABOVE, ClassProbabilities, find_label_issues
 from wildtext.common.progress import progress
 from wildtext.matcher.rerank.ranking import Ranker, Shortlist, as_shortlists
 from wildtext.matcher.search.batches import in_parallel
@@ -29,9 +29,6 @@ from wildtext.matcher.train.labels import (
 from wildtext.matcher.train.reading import Row
 from wildtext.matcher.train.training import SETTINGS, Trainer
 
-# Most classes have too few strings to estimate their confusions. A confident rival weighs more than
-# a low score for the label, which may only mean a new spelling.
-_WEIGHTS = {"constant": 1.0, "rival": 3.0, "label": -0.7, "support": 1.0, "destination": 1.0}
 _RIVALS = 6
 _NAME_WORTH = 3.0  # a class's name supports it as much as this many strings
 _NO_CLASS = 0.15  # the weight of "none of the classes" as a rival
@@ -131,14 +128,10 @@ def judge(
         own = _chances(found[text], votes[text], answer, record, nothing)
         records[row, : len(own)], chances[row, : len(own)] = list(own), list(own.values())
     labels = records[:, 0]
-    context = Context(
-        counts=np.array([votes[text][answer] for text, answer, _ in claims]),
-        support=np.bincount(labels)[labels] - 1 + _NAME_WORTH * has_names,
-    )
+    support = np.bincount(labels)[labels] - 1 + _NAME_WORTH * has_names
     predictions = ClassProbabilities(records, chances / chances.sum(axis=1, keepdims=True))
     # A wrong label is one of a few similar classes, so its prior does not fall with their number.
-    weights = _WEIGHTS | {"constant": _WEIGHTS["constant"] + np.log(classes)}
-    issues = find_label_issues(labels, predictions, context, weights)
+    issues = find_label_issues(labels, predictions, support, offset=np.log(classes))
     by_answer: dict[tuple[str, Answer], LabelIssue] = {}
     for (text, answer, record), suspicion, rival in zip(
         claims, issues.suspicion.tolist(), issues.rivals.tolist(), strict=True

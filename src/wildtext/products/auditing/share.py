@@ -1,25 +1,30 @@
 """The share of a catalogue's labels that are wrong, with a 90% interval, and its spot check.
 
 The suspicions are calibrated over many shops, and any one shop departs from them: its log odds are
-shifted and scaled by unknown amounts. The interval is that of the posterior predictive count of
-wrong labels. Without answers it is as wide as shops differ, and a spot check narrows it.
+shifted and scaled by unknown amounts, and it may have mistakes that the audit cannot see. The
+interval is the shortest for the posterior predictive count of wrong labels. Without answers it is
+as wide as shops differ, and a spot check narrows it.
 """
 
 from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, log_expit, logit, softmax
+from scipy.special import expit, logit, softmax
 
 from wildtext.products.arrays import Floats, Integers, largest
 
 COVERAGE = 0.9
 SPOT_CHECK_SIZE = 100
 
-# Standard deviations over shops: of the shift in log odds, and of the log of their scale.
-_SHIFT, _SCALE = 1.0, 0.25
+# Over shops: the shift's mean, which is low since most are cleaner than the mean shop; and the
+# standard deviations of the shift and of the log of the scale.
+_MEAN_SHIFT, _SHIFT, _SCALE = -1.5, 1.3, 0.25
 # The scale leaves this suspicion unchanged. About half of all mistakes have a higher one.
 _PIVOT = logit(0.1)
+# The log-normal share of unseen mistakes: its median in 1,000 products, and its deviation. They
+# come in groups, so it is larger in a small shop.
+_UNSEEN, _UNSEEN_DEVIATION = 0.005, 2.0
 _DRAWS = 4000
 
 
@@ -40,18 +45,25 @@ def wrong_share(suspicion: Floats, answers: Mapping[int, bool] | None = None) ->
     answers = {place: wrong for place, wrong in (answers or {}).items() if judged[place]}
     asked, wrong = list(answers), np.array(list(answers.values()), dtype=bool)
     random = np.random.default_rng(0)
-    shifts = random.normal(_PIVOT, _SHIFT, (_DRAWS, 1))
+    shifts = random.normal(_PIVOT + _MEAN_SHIFT, _SHIFT, (_DRAWS, 1))
     scales = random.lognormal(0, _SCALE, (_DRAWS, 1))
+    median = _UNSEEN * np.sqrt(1000 / max(judged.sum(), 200))
+    unseen = expit(random.normal(logit(median), _UNSEEN_DEVIATION, (_DRAWS, 1)))
     centred = log_odds(suspicion) - _PIVOT
 
-    likelihood = log_expit((shifts + scales * centred[asked]) * np.where(wrong, 1, -1)).sum(axis=1)
+    def chances(odds: Floats) -> Floats:
+        return unseen + (1 - unseen) * expit(shifts + scales * odds)
+
+    likelihood = np.log(abs(~wrong - chances(centred[asked])) + 1e-12).sum(axis=1)
     drawn = random.choice(_DRAWS, _DRAWS, p=softmax(likelihood))
     judged[asked] = False
     # Binned, so that the time does not grow with the catalogue.
     bins, sizes = np.unique(np.round(4 * centred[judged]) / 4, return_counts=True)
-    unseen = random.binomial(sizes, expit(shifts[drawn] + scales[drawn] * bins)).sum(axis=1)
-    shares = (wrong.sum() + unseen) / (len(asked) + sizes.sum())
-    low, high = np.quantile(shares, [(1 - COVERAGE) / 2, (1 + COVERAGE) / 2]).tolist()
+    unasked = random.binomial(sizes, chances(bins)[drawn]).sum(axis=1)
+    shares = np.sort(wrong.sum() + unasked) / (len(asked) + sizes.sum())
+    inside = int(COVERAGE * _DRAWS)
+    start = np.argmin(shares[inside:] - shares[:-inside])
+    low, high = shares[[start, start + inside]].tolist()
     return Share(float(np.clip(shares.mean(), low, high)), low, high)
 
 

@@ -46,6 +46,7 @@ AUDIT_COLUMNS = (
     "suspicion",
     "flagged",
     "suggested_label",
+    "suggestion_confidence",
     "product_key",
     "product_title",
     "product_fingerprint",

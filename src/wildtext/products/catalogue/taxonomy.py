@@ -7,11 +7,10 @@ from itertools import combinations
 from typing import Self
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
 from wildtext.common.label_issues.probabilities import count_pairs
-from wildtext.products.arrays import Integers, Mask
+from wildtext.products.arrays import Mask
 from wildtext.products.catalogue.labels import label_key, levels, stems
 
 _MOST_TWINS = 20
@@ -19,34 +18,32 @@ _MOST_TWINS = 20
 
 @dataclass(frozen=True)
 class Taxonomy:
-    # The same number for sisters. A class at the top has none.
-    parents: Integers
-    # Classes by classes: a product that looks like one may rightly stand in the other.
-    compatible: sparse.csr_matrix
+    # Classes by classes: a product that looks like the column's may rightly stand in the row's.
+    covers: sparse.csr_matrix
     # Whether it is a kind of product. Others are neither judged nor suggested.
     is_kind: Mask
 
     @classmethod
     def of_names(cls, categories: Sequence[str]) -> Self:
-        """A category is compatible with those above it, and with its own other spellings."""
-        paths = [tuple(map(label_key, levels(category))) for category in categories]
+        """A category covers those under it, and its own other spellings.
+
+        "Tea - Green" is under "Tea", as a shop without levels writes it.
+        """
+        paths = [levels(label_key(category).replace(" - ", ">")) for category in categories]
         number = {path: place for place, path in enumerate(paths)}
-        above = [
-            (place, number[path[:depth]])
+        under = [
+            (number[path[:depth]], place)
             for place, path in enumerate(paths)
             for depth in range(1, len(path))
             if path[:depth] in number
         ]
-        keys = [" > ".join(path[:-1]) or place for place, path in enumerate(paths)]
         count = len(categories)
-        parents = pd.factorize(np.array(keys, dtype=object))[0]
-        unrelated = cls(parents, sparse.csr_matrix((count, count)), np.ones(count, dtype=bool))
-        return unrelated.joining([*above, *twins(categories)])
+        return cls(_table(under, count), np.ones(count, dtype=bool)).joining(twins(categories))
 
     def joining(self, pairs: Iterable[tuple[int, int]]) -> Self:
-        first, second = np.array(list(pairs), dtype=np.int64).reshape(-1, 2).T
-        joined = count_pairs(first, second, np.ones(len(first)), len(self.parents))
-        return replace(self, compatible=self.compatible + joined + joined.T)
+        """With the two of each pair covering each other."""
+        joined = _table(pairs, len(self.is_kind))
+        return replace(self, covers=self.covers + joined + joined.T)
 
 
 def twins(categories: Sequence[str]) -> list[tuple[int, int]]:
@@ -57,3 +54,8 @@ def twins(categories: Sequence[str]) -> list[tuple[int, int]]:
             key = tuple("".join(stems(level.replace(" and ", " "))) for level in levels(category))
             spelt[key].append(place)
     return [pair for same in spelt.values() for pair in combinations(same[:_MOST_TWINS], 2)]
+
+
+def _table(pairs: Iterable[tuple[int, int]], size: int) -> sparse.csr_matrix:
+    first, second = np.array(list(pairs), dtype=np.int64).reshape(-1, 2).T
+    return count_pairs(first, second, np.ones(len(first)), size)

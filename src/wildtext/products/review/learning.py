@@ -40,7 +40,8 @@ class Reranker:
 
     def __init__(self, products: Sequence[Suspect]) -> None:
         self._suspicion = np.array([one.suspicion for one in products])
-        self._effects: sparse.csr_matrix = FeatureHasher().transform(map(_effects, products))
+        size = min(2**20, 200 * (len(products) + 100))
+        self._effects: sparse.csr_matrix = FeatureHasher(size).transform(map(_effects, products))
 
     def suspicion(self, answers: Mapping[int, bool]) -> Floats:
         """Each product's suspicion, given whether those at some positions were wrong."""

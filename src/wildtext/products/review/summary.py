@@ -1,4 +1,4 @@
-"""An audit's findings as one HTML page."""
+"""An audit's findings for a shopkeeper: a few lines, and one HTML page."""
 
 from itertools import count, groupby
 from pathlib import Path
@@ -10,9 +10,10 @@ from wildtext.common.pages import render
 from wildtext.products.auditing.audit import Audit
 from wildtext.products.catalogue.catalogue import Catalogue
 from wildtext.products.catalogue.titles import group_copies
+from wildtext.products.review.suspects import SURE
 
 SHOWN = 20
-_SUSPECTS = 50
+_MOVES, _EXAMPLES, _NEXT = 40, 4, 15
 _TITLE_LENGTH = 200
 
 
@@ -30,30 +31,56 @@ def _is_free_or_a_summary(path: Path) -> bool:
         return b'href="data:,">\n<title>Audit of ' in file.read(1000).replace(b"\r", b"")
 
 
-def write_summary(catalogue: Catalogue, audit: Audit, source: str, encoder: str | None) -> str:
+def findings(catalogue: Catalogue, audit: Audit) -> list[str]:
+    """`audit` has an entry for each product."""
+    products, (low, high) = product_table(catalogue, audit), audit.wrong_share_range
+    total, unplaced = len(catalogue.products), products[products["unplaced"]]
+    judged, flagged = int((audit.suspicion > 0).sum()), int(audit.flagged.sum())
+    lines = [f"{flagged:,} of {total:,} products flagged as probably misfiled."]
+    if judged:
+        lines.append(f"In all, {low:.1%} to {high:.1%} of the {judged:,} judged may be misfiled.")
+    if len(unplaced):
+        suggested, sure = (
+            (unplaced["suggested"] != "").sum(),
+            (unplaced["confidence"] >= SURE).sum(),
+        )
+        lines.append(
+            f"Not judged, as no category says what they are: {len(unplaced):,}. Suggestions: "
+            f"{suggested:,}, of which sure: {sure:,}. Nothing fits: {len(unplaced) - suggested:,}."
+        )
+    if untitled := total - len(products):
+        lines.append(f"Not judged, for want of a title: {untitled:,}.")
+    return lines
+
+
+def write_summary(catalogue: Catalogue, audit: Audit, source: str, fast: bool) -> str:
     """`audit` has an entry for each product."""
     products = product_table(catalogue, audit)
-    flagged = products[products["flagged"]]
-    unplaced = products[~products["flagged"] & (products["suggested"] != products["category"])]
+    flagged, unplaced = products[products["flagged"]], products[products["unplaced"]]
+    moves = sorted(
+        (group for _, group in flagged.groupby(["category", "suggested"])),
+        key=lambda group: -group["suspicion"].sum(),
+    )
+    doubted = products[~products["flagged"] & products["similar"].map(bool) & ~products["unplaced"]]
     conflicts = conflicting_copies(products)
     return render(
         "wildtext.products.review",
         "audit.html",
         source=source,
-        encoder=encoder,
-        audit=audit,
-        rows=len(catalogue.of_row),
+        fast=fast,
+        interval=audit.wrong_share_range,
         total=len(catalogue.products),
+        judged=int((audit.suspicion > 0).sum()),
         untitled=len(catalogue.products) - len(products),
         archived=sum(product.archived for product in catalogue.products),
-        classes=int(catalogue.taxonomy.is_kind.sum()),
         flagged=len(flagged),
-        suspects=flagged.drop_duplicates(["copies", "category"]).head(_SUSPECTS).to_dict("records"),
+        moves=[(len(group), group.head(_EXAMPLES).to_dict("records")) for group in moves[:_MOVES]],
+        doubted=doubted.drop_duplicates(["copies", "category"]).head(_NEXT).to_dict("records"),
         unplaced=len(unplaced),
-        suggestions=unplaced.head(SHOWN).to_dict("records"),
+        sure=int((unplaced["confidence"] >= SURE).sum()),
+        suggestions=unplaced.nlargest(SHOWN, "confidence").to_dict("records"),
         faults=[(kind, list(own)) for kind, own in groupby(audit.faults, lambda one: one.kind)],
         shown=SHOWN,
-        pairs=confused_pairs(flagged),
         conflict_count=conflicts["copies"].nunique(),
         conflicts=_largest_conflicts(conflicts),
     )
@@ -70,18 +97,14 @@ def product_table(catalogue: Catalogue, audit: Audit) -> pd.DataFrame:
             "suggested": [label or "" for label in audit.suggested_labels],
             "suspicion": audit.suspicion,
             "flagged": audit.flagged,
+            "confidence": audit.suggestion_confidence,
             "similar": audit.similar,
             "copies": group_copies(titles),
         }
     )
+    # A confidence of 1 with no suspicion: a person has settled it.
+    table["unplaced"] = (table["suspicion"] == 0) & (table["confidence"] < 1)
     return table[table["title"] != ""].sort_values("suspicion", ascending=False, kind="stable")
-
-
-def confused_pairs(flagged: pd.DataFrame) -> pd.DataFrame:
-    """The moves from a category to a suggested one that several products would make."""
-    moves = flagged.groupby(["category", "suggested"])["title"].agg(["size", "first"])
-    moves = moves[moves["size"] > 1].nlargest(SHOWN, "size").reset_index()
-    return moves.set_axis(["Filed under", "Suggested", "Products", "For example"], axis=1)
 
 
 def conflicting_copies(products: pd.DataFrame) -> pd.DataFrame:

@@ -42,10 +42,12 @@ class Suspect:
     rows: int = 0
     # The chance that the suggestion is right.
     confidence: float = 0.0
+    # It needs a category, and the shop has none for it.
+    nothing_fits: bool = False
 
     @property
     def needs_a_look(self) -> bool:
-        return self.flagged or bool(self.suggestion)
+        return self.flagged or bool(self.suggestion) or self.nothing_fits
 
     @property
     def is_sure(self) -> bool:
@@ -103,6 +105,7 @@ def _suspect(cells: dict[str, str], path: Path) -> Suspect:
         return value if 0 <= value <= 1 else 0.0
 
     category, suggestion = cells["judged_label"], cells["suggested_label"]
+    confidence = chance("suggestion_confidence")
     return Suspect(
         cells["product_key"],
         cells["product_title"],
@@ -112,5 +115,6 @@ def _suspect(cells: dict[str, str], path: Path) -> Suspect:
         cells["flagged"].lower() in ("true", "1", "yes", "wahr", "vrai", "verdadero"),
         similar_in_cell(cells.get("similar_products", "")),
         cells.get("read_with", ""),
-        confidence=chance("suggestion_confidence"),
+        confidence=confidence,
+        nothing_fits=bool(cells["product_title"]) and not (suggestion or confidence),
     )

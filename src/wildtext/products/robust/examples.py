@@ -37,6 +37,8 @@ class Examples:
     # Each class's name, which every model also learns from, and its weight.
     names: list[str]
     name_weights: Floats
+    # The last level of each name.
+    leaves: list[str]
 
     @classmethod
     def prepare(cls, products: Products, details: Sequence[Details], use_names: bool) -> Self:
@@ -55,7 +57,9 @@ class Examples:
             named = class_named(titles, labels, products.categories)
         weights = np.array([_NAME_WEIGHT * (use_names and name != "") for name in names])
         kept = [details[row] for row in first]
-        return cls(titles, kept, labels, copies[first], counts, named, of_row, names, weights)
+        leaves = [category_text(levels(category)[-1]) for category in products.categories]
+        copies = copies[first]
+        return cls(titles, kept, labels, copies, counts, named, of_row, names, weights, leaves)
 
     def __len__(self) -> int:
         return len(self.titles)
@@ -65,13 +69,6 @@ class Examples:
         """A hundred copies are often one seller's one decision, so they count as ten."""
         weights = self.counts / np.sqrt(np.bincount(self.copies, self.counts)[self.copies])
         return weights / weights.mean()
-
-    @property
-    def agreement(self) -> Floats:
-        """The example's rows as a share of those under its title's commonest label."""
-        commonest = np.zeros(self.copies.max() + 1)
-        np.maximum.at(commonest, self.copies, self.counts)
-        return self.counts / commonest[self.copies]
 
     def hints(self, candidates: Integers) -> Floats:
         """Likelihoods that favour the class that a title names, where that outweighs its label."""

@@ -38,7 +38,7 @@ class Folds:
         return cls(examples.labels, _widest_groups(examples, [keys]))
 
     @classmethod
-    def by_range(cls, examples: Examples) -> Self:
+    def by_product_line(cls, examples: Examples) -> Self:
         """A brand shares a fold. Where it is unknown or too large, titles that begin alike do."""
         starts = [words(title)[:3] for title in examples.titles]
         makers = [details.maker for details in examples.details]

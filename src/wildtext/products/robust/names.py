@@ -11,7 +11,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wildtext.products.arrays import Floats, Integers
+from wildtext.products.arrays import Integers
 from wildtext.products.catalogue.labels import stems
 
 NO_CLASS = -1
@@ -59,13 +59,6 @@ def class_named(titles: Sequence[str], labels: Integers, categories: Sequence[st
             for label, found in zip(labels, mentions(titles, categories), strict=True)
         ]
     )
-
-
-def name_evidence(named: Integers, labels: Integers, rivals: Integers, classes: int) -> Floats:
-    """Where a title names the rival: how reliably the other titles that do so stand there."""
-    said = np.bincount(named[named != NO_CLASS], minlength=classes)
-    there = np.bincount(labels[named == labels], minlength=classes)
-    return (named == rivals) * (there / np.maximum(said, 1))[rivals] ** 2
 
 
 def overruling(named: Integers, labels: Integers, classes: int) -> Integers:

@@ -18,7 +18,7 @@ class RobustSettings(Parameters):
     first_rate: float = Field(default=0.2, gt=0, lt=1)
     # Over 1, a title is taken to have one class, so mixed labels on like titles count as noise.
     sharpness: PositiveFloat = 1.25
-    # In self-training: the weight of a title's likeness to a class's name, and of the last round.
+    # In self-training: the weight of a title's similarity to a class's name, and of the last round.
     name_likeness: NonNegativeFloat = 0.7
     self_trust: NonNegativeFloat = 0.5
     # How far predictions lean towards rare classes: 0 not at all, 1 as if all were equal.

@@ -13,7 +13,6 @@ from wildtext.products.arrays import Floats
 from wildtext.products.embeddings import Embed
 from wildtext.products.features import BUCKETS, Ngrams
 from wildtext.products.robust.details import Details, DetailWords
-from wildtext.products.robust.neighbours import TitleVectors
 
 DIMENSIONS = 128
 
@@ -73,12 +72,6 @@ class Views:
         if self.detail_words:
             features["details"] = self.detail_words.transform(details)
         return features
-
-
-def title_vectors(features: Features) -> TitleVectors:
-    if (embedded := features.get("embedding")) is None:
-        return TitleVectors(features["ngrams"], None)
-    return TitleVectors(features["ngrams"], embedded.data.reshape(embedded.shape)[:, :-1])
 
 
 def _main_axes(embeddings: Floats) -> Floats:

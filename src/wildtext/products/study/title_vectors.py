@@ -9,6 +9,7 @@ import numpy as np
 
 from wildtext.common.progress import progress
 from wildtext.products.arrays import Floats
+from wildtext.products.catalogue.labels import levels
 from wildtext.products.catalogue.titles import category_text
 from wildtext.products.data import Products
 from wildtext.products.embeddings import embed
@@ -27,7 +28,8 @@ class TitleVectors:
 
     @classmethod
     def of(cls, products: Products, encoder: str, cache: Cache) -> Self:
-        texts = sorted({*products.titles, *map(category_text, products.categories)})
+        tails = (levels(name)[-depth:] for name in products.categories for depth in (1, 2))
+        texts = sorted({*products.titles, *(category_text(" ".join(tail)) for tail in tails)})
         texts.sort(key=len)
         starts = progress(range(0, len(texts), _BLOCK), "Embedding", unit="block")
         blocks = [cache.call(embed_block, texts[at : at + _BLOCK], encoder) for at in starts]

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from wildtext.products.auditing.judgement import Judgement
+from wildtext.products.catalogue.taxonomy import Taxonomy
 from wildtext.products.data import Products
 from wildtext.products.embeddings import Embed
 from wildtext.products.robust.settings import RobustSettings
-from wildtext.products.robust.training import train_robust
+from wildtext.products.robust.training import RobustTraining
 from wildtext.products.study.cache import Arrays
 
 
@@ -20,6 +22,7 @@ def fit_robust(
     seed: int,
 ) -> Arrays:
     started = time.perf_counter()
-    model = train_robust(noisy, embed, settings, seed)
+    training = RobustTraining(noisy, embed, settings, seed)
+    model = Judgement.of(training, Taxonomy.of_names(noisy.categories), embed).classifier
     predicted = model.predict(test_titles, embed).best()
     return {"predicted": predicted, "seconds": np.array(time.perf_counter() - started)}

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-import networkx as nx
 import numpy as np
 from scipy import sparse
 
@@ -17,8 +16,9 @@ _OVERLAP = 0.1
 # The same, if this share of one looks as much like the other and hardly any is clearly its own.
 _MOSTLY, _HARDLY = 0.75, 0.15
 _CLEAR_ODDS = 4
-_SMALLEST_CATCH_ALL, _CLEARLY_ELSEWHERE = 8, 0.6
-_FEWEST_FOR_FAMILIES = 20
+_CLEARLY_ELSEWHERE = 0.6
+# A smaller category that looks like others is more likely a few mistakes than a shelf of its own.
+_SMALLEST = 8
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ def find_overlaps(
     labels: Integers, predictions: ClassProbabilities, variants: Integers, taxonomy: Taxonomy
 ) -> list[Overlap]:
     """Wrong labels also mix two classes, but they leave each with products clearly its own."""
-    classes, weights = len(taxonomy.parents), 1 / np.bincount(variants)[variants]
+    classes, weights = len(taxonomy.is_kind), 1 / np.bincount(variants)[variants]
     sizes = np.bincount(labels, weights, classes)
     theirs, own = predictions.probabilities, predictions.of(labels)[:, None]
     rivals = predictions.classes != labels[:, None]
@@ -49,7 +49,7 @@ def find_overlaps(
     if not len(first):
         return []
     alike = look_up(like, first, second)
-    same = (alike >= np.maximum(_MOSTLY * sizes[first], _FEWEST_PRODUCTS)) & (
+    same = (alike >= np.maximum(_MOSTLY * sizes[first], _SMALLEST)) & (
         clearly_own[first] <= _HARDLY * sizes[first]
     )
     both_ways = np.logical_and.reduce(
@@ -59,7 +59,7 @@ def find_overlaps(
         ]
     )
     found = (same | both_ways) & taxonomy.is_kind[first] & taxonomy.is_kind[second]
-    found &= look_up(taxonomy.compatible, first, second) == 0
+    found &= look_up(taxonomy.covers + taxonomy.covers.T, first, second) == 0
     pairs: dict[frozenset[int], Overlap] = {}
     for at in sorted(np.flatnonzero(found), key=lambda at: (not same[at], -alike[at])):
         overlap = Overlap(int(first[at]), int(second[at]), bool(same[at]))
@@ -67,26 +67,11 @@ def find_overlaps(
     return list(pairs.values())
 
 
-def find_families(labels: Integers, predictions: ClassProbabilities, classes: int) -> Integers:
-    """Parents for a flat taxonomy: the communities of classes that are taken for each other."""
-    parents = np.arange(classes)
-    if classes < _FEWEST_FOR_FAMILIES:
-        return parents
-    rows, places = np.nonzero(predictions.probabilities > 0.05)
-    others = predictions.classes[rows, places]
-    shares = predictions.probabilities[rows, places] * (others != labels[rows])
-    taken_for = count_pairs(labels[rows], others, shares, classes)
-    graph = nx.from_scipy_sparse_array(taken_for + taken_for.T)
-    if graph.size("weight"):
-        for family in nx.community.louvain_communities(graph, resolution=2, seed=0):
-            parents[list(family)] = min(family)
-    return parents
-
-
-def find_catch_alls(
-    labels: Integers, predictions: ClassProbabilities, variants: Integers, classes: int
+def find_mixed(
+    labels: Integers, predictions: ClassProbabilities, variants: Integers, taxonomy: Taxonomy
 ) -> Mask:
     """The classes whose products mostly belong clearly elsewhere, and not in any one place."""
+    classes = len(taxonomy.is_kind)
     weights, best = 1 / np.bincount(variants)[variants], predictions.best()
     sizes = np.bincount(labels, weights, classes)
     agreeing = np.bincount(labels, weights * (best == labels), classes)
@@ -94,4 +79,4 @@ def find_catch_alls(
     elsewhere = count_pairs(labels, best, weights * clear, classes)
     total, commonest = elsewhere @ np.ones(classes), elsewhere.max(axis=1).toarray().ravel()
     spread = (total >= _CLEARLY_ELSEWHERE * sizes) & (commonest <= total / 2)
-    return spread & (sizes >= _SMALLEST_CATCH_ALL) & (agreeing <= _HARDLY * sizes)
+    return spread & (sizes >= _SMALLEST) & (agreeing <= _HARDLY * sizes)
