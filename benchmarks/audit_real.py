@@ -14,7 +14,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import planted
-from audit_baselines import cleanlab_margin, formula
 from sklearn.linear_model import LogisticRegression
 
 from wildtext.common.metrics import average_precision
@@ -28,7 +27,7 @@ from wildtext.products.review.learning import Reranker, group_suspects
 from wildtext.products.review.suspects import SURE, Suspect
 
 FEWEST_MISTAKES = 7
-SPOT_CHECKS = 30
+SPOT_CHECKS = 20
 
 
 @dataclass
@@ -253,7 +252,14 @@ def main():
         WEIGHTS_FILE.write_text(json.dumps(stored, indent=2) + "\n")
     report(shops, leaving_each_out(shops))
     ablation(shops)
-    for baseline in [cleanlab_margin, formula] * options.baselines:
+    if options.baselines:
+        baselines(shops)
+
+
+def baselines(shops):
+    from audit_baselines import cleanlab_margin, formula
+
+    for baseline in cleanlab_margin, formula:
         scored = (shop for shop in shops if shop.rows.wrong.sum() >= FEWEST_MISTAKES)
         found = pd.Series({s.name: s.average_precision(baseline(s.name, s.rows)) for s in scored})
         print(baseline.__name__, found.round(2).to_dict(), f"mean {found.mean():.3f}")

@@ -77,9 +77,9 @@ def test_without_its_encoder_a_command_stops(wildtext, catalogue, monkeypatch, c
         "sentence_transformers.SentenceTransformer",
     ):
         monkeypatch.setattr(loader, offline)
-    run = wildtext("products", command, catalogue, *COLUMNS, *named, "--out", "made")
+    run = wildtext("products", command, catalogue, *COLUMNS, *named, "--out", "made.csv")
     assert run.failed_with("no connection; --fast")
-    assert not Path("made").exists()
+    assert not Path("made.csv").exists()
 
 
 def test_typed_decisions_are_not_wiped(wildtext, catalogue):

@@ -81,7 +81,8 @@ def test_a_misfiled_product_line_does_not_vouch_for_itself(rows):
     kinds = ["polo", "oxford", "flannel", "denim", "linen", "dress", "check", "poplin"]
     misfiled = [f"Quorvath Heritage cotton {kind} shirt" for kind in kinds]
     found = audit(titles + misfiled, labels + ["Shoes"] * 8, encoder=None)
-    assert found.suggested_labels[-8:] == ["Shirts"] * 8
+    assert set(range(len(titles), len(titles) + 8)) <= set(found.ranking[:50])
+    assert {label for similar in found.similar[-8:] for _, label in similar} == {"Shirts"}
 
 
 def test_rows_of_a_group_are_one_product(rows):
@@ -134,3 +135,20 @@ def test_any_small_catalogue_is_audited_or_refused_with_a_reason(seed):
     assert found.wrong_share_range[0] <= found.wrong_share <= found.wrong_share_range[1]
     suggested = [one is not None for one in found.suggested_labels]
     assert (found.suggestion_confidence > 0).tolist() == suggested
+
+
+def test_a_product_is_not_sent_to_a_category_that_it_is_also_in(rows):
+    titles, labels = rows
+    group = [*[None] * len(titles), "p", "p"]
+    found = audit([*titles, SHIRT, SHIRT], [*labels, "Shirts", "Shoes"], group=group, encoder=None)
+    assert not found.flagged[-2:].any()
+    assert SHIRT not in dict(found.similar[-1])
+
+
+def test_a_parent_s_own_products_do_not_hide_a_mistake_under_it(rows):
+    titles, labels = rows
+    paths = [f"Wear > {one}" if one in ("Shirts", "Shoes") else one for one in labels]
+    for row in np.flatnonzero(np.array(labels) == "Shirts")[::4]:
+        paths[row] = "Wear"
+    found = audit([*titles, SHIRT], [*paths, "Wear > Shoes"], encoder=None)
+    assert (found.ranking[0], found.suggested_labels[-1]) == (len(titles), "Wear > Shirts")

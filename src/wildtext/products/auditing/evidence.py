@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 from scipy import sparse
-from scipy.special import logsumexp, softmax
+from scipy.special import expit, logsumexp, softmax
 
 from wildtext.common.label_issues import ClassProbabilities, find_label_issues
 from wildtext.common.label_issues.probabilities import look_up
@@ -25,6 +25,8 @@ _ABSENT = np.float32(-1e3)
 _NAME_SHARPNESS = 0.6
 # A margin begins to count at about this many standard deviations.
 _OUTLIER, _LEAST_DEVIATION = 2.5, 0.3
+# However tidy the shop, a model doubts a class of which it has seen few other products.
+_DEVIATION_IF_ALONE = 5.0
 
 
 @dataclass(frozen=True)
@@ -82,13 +84,11 @@ class Evidence:
 
         scores = (training.by_variant + training.by_product_line) / 2
         rivals = suggest(training, ngrams, candidates, rivalling, scores, names)
-        # A model cannot know a class of one product line. A title that says its name is enough.
-        self_evident = (training.variants.support == 0) & (examples.named == labels)
         best_by_model, best_by_name = (
             np.where(rivalling, it, _ABSENT).argmax(axis=1) for it in (scores, names)
         )
         terms = {
-            "contradiction": _outlier_score(margin(scores)) * ~self_evident,
+            "contradiction": _outlier_score(margin(scores), training.variants.support),
             "name_misfit": margin(_NAME_SHARPNESS * names) - np.log(candidates.shape[1]),
             "agreement": (best_by_model == best_by_name) * name_scale.trust,
             "nearest_rival": rivals.neighbours.similarities[:, 0],
@@ -110,14 +110,16 @@ class Evidence:
         )
 
 
-def _outlier_score(margins: Floats) -> Floats:
-    """How far each margin is above what is usual in the shop. Never negative, since a model that
-    has learnt a mistake must not vouch for it.
+def _outlier_score(margins: Floats, support: Integers) -> Floats:
+    """How far each margin is above what is usual in the shop, if it is above 0 too.
+
+    It is never negative, since a model that has learnt a mistake must not vouch for it.
     """
     low, lower, median, upper = np.percentile(margins, [16, 25, 50, 75])
     # Where over a quarter of the labels are wrong, only the lower half shows the usual spread.
     deviation = min((upper - lower) / 1.35, 1.5 * (median - low)) + _LEAST_DEVIATION
-    return np.logaddexp(0, (margins - min(median, 0)) / deviation - _OUTLIER)
+    deviations = np.maximum(deviation, _DEVIATION_IF_ALONE / np.sqrt(1 + support))
+    return np.logaddexp(0, (margins - min(median, 0)) / deviations - _OUTLIER) * expit(margins)
 
 
 def cosines_with_names(
