@@ -71,9 +71,9 @@ class Forest(NamedTuple):
 
     def plus(self, more: "Forest") -> "Forest":
         """One forest that adds the log-odds of both. `more` names all of this one's features."""
-        own = self._columns(more.names.tolist()), self.threshold, self.leaf
-        feature, threshold, leaf = map(np.concatenate, zip(own, more, strict=False))
-        return Forest(feature, threshold, leaf, more.names)
+        feature = np.concatenate([self._columns(more.names.tolist()), more.feature])
+        threshold = np.concatenate([self.threshold, more.threshold])
+        return Forest(feature, threshold, np.concatenate([self.leaf, more.leaf]), more.names)
 
     def _columns(self, names: list[str]) -> NDArray[np.uint16]:
         """Features are found by name, so that adding one does not disturb stored trees."""

@@ -110,5 +110,5 @@ def _best_rival(string: Indices, score: Floats) -> Indices:
 
 
 def _is_among(string: Indices, record: Indices, pairs: Pairs | None) -> Rows:
-    keys = [] if pairs is None else pairs[0] << 32 | pairs[1]
+    keys = string[:0] if pairs is None else pairs[0] << 32 | pairs[1]
     return np.isin(string << 32 | record, keys)

@@ -112,7 +112,7 @@ class Comparison:
             parts = zip(self._embedded, np.split(own, ends[1:-1]), strict=True)
             cosines = np.concatenate([self._vectors[part] @ query for query, part in parts])
             np.maximum.at(best, groups_of(bounds), cosines)
-            mean = np.bincount(groups_of(bounds), cosines, len(string)) / np.maximum(sizes, 1)
+            mean[:] = np.bincount(groups_of(bounds), cosines, len(string)) / np.maximum(sizes, 1)
         return {"meaning_cosine": best, "meaning_mean": mean}
 
 
