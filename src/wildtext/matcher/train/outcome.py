@@ -103,6 +103,7 @@ class Training:
     def html(self) -> str:
         threshold, rows = self.matcher.threshold, self.predictions
         known, unknown = rows[rows["is_known"]], rows[~rows["is_known"]]
+        unknown = unknown if "unknown_accepted" in self.scores else unknown[:0]
         registry = self.matcher.registry
         return render(
             "wildtext.matcher.train",
