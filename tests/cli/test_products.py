@@ -2,6 +2,7 @@ import csv
 import io
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from wildtext.common.storage import write_manifest
@@ -145,7 +146,7 @@ def test_products_misfiled_with_all_their_variants_come_first(wildtext, name):
     rows = audited(wildtext, EXPORTS / name)
     changes = [row for row in rows if row["suggested_label"] != row["judged_label"]]
     assert len(rows) == 60
-    assert 2 <= len(flagged(rows)) <= 5
+    assert 3 <= len(flagged(rows)) <= 5
     for row in [*rows[:3], *(row for row in changes if not row["judged_label"])]:
         move = moves.pop(row["product_title"].split(" - ")[0])
         assert row["judged_label"] == move["given_category"]
@@ -163,6 +164,15 @@ def test_the_misfiled_kettle_is_all_that_is_flagged(wildtext, path):
 def test_a_column_that_follows_the_label_does_not_vouch_for_it(wildtext):
     rows = audited(wildtext, EXPORTS / "merchant.tsv", "--also", "google_product_category")
     assert {row["product_title"].split()[0] for row in rows[:3]} == {"Bracken", "Summit", "Dunmore"}
+
+
+def test_products_under_a_bare_parent_hide_no_mistake(wildtext):
+    table = pd.read_csv(EXPORTS / "shopify.csv", dtype=str, keep_default_na=False)
+    moved = table["Title"].str.match("Keld .*Henley|Norland .*Parka|Tarn .*Shirt")
+    table.loc[moved, "Product Category"] = "Clothing"
+    table.to_csv("shop.csv", index=False)
+    found = {row["product_title"].split()[0] for row in audited(wildtext, "shop.csv")[:3]}
+    assert (moved.sum(), found) == (3, {"Bracken", "Summit", "Dunmore"})
 
 
 def test_a_placeholder_is_a_missing_label(wildtext):
