@@ -27,7 +27,7 @@ class LabelIssues(NamedTuple):
 
 
 def find_label_issues(
-    labels: Integers, predictions: ClassProbabilities, support: Floats, offset: float = 0
+    labels: Integers, predictions: ClassProbabilities, support: np.ndarray, offset: float = 0
 ) -> LabelIssues:
     """`predictions` hold each label, and come from models that saw no copy of the example.
 

@@ -1,14 +1,14 @@
 """How well each category's name fits each title, which no wrong label can change."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Self, TypeAlias
 
 import numpy as np
 from scipy import sparse
 
 from wildtext.products.arrays import Floats, Integers
 
-Vectors = Floats | sparse.csr_matrix
+Vectors: TypeAlias = Floats | sparse.csr_matrix
 
 _BLOCK_CELLS = 2**22
 
@@ -39,10 +39,12 @@ class NameScale:
 def name_cosines(titles: Vectors, names: Vectors, candidates: Integers) -> Floats:
     """Of each title with the names of its candidates."""
     cosines = np.empty(candidates.shape, dtype=np.float32)
-    columns = names.T.tocsr() if sparse.issparse(names) else names.T.astype(np.float32)
+    columns = (
+        names.T.tocsr() if isinstance(names, sparse.csr_matrix) else names.T.astype(np.float32)
+    )
     size = max(1, _BLOCK_CELLS // names.shape[0])
     for block in (slice(start, start + size) for start in range(0, len(candidates), size)):
         every = titles[block] @ columns
-        every = every.toarray() if sparse.issparse(every) else every
+        every = every if isinstance(every, np.ndarray) else every.toarray()
         cosines[block] = np.take_along_axis(every, candidates[block], axis=1)
     return cosines
