@@ -69,7 +69,7 @@ import wildtext.server.app
 
 
 def test_the_light_install_does_the_daily_jobs_and_names_the_whole_one_for_the_rest(tmp_path):
-    brought_by_others = {"joblib", "pydantic-core"}
+    brought_by_others = {"joblib", "psutil", "pydantic-core"}
     absent = _names(PROJECT["project"]["dependencies"]) - _names(SKINNY) - brought_by_others
     (tmp_path / "list.csv").write_text("id,name\nelm,Elmsworth University\noak,Oakhaven College\n")
     labelled = [
