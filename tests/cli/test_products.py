@@ -99,6 +99,8 @@ def test_a_model_of_another_kind_is_not_replaced(wildtext, catalogue):
     write_manifest(Path("m"), "matcher", 2)
     run = wildtext("products", "train", catalogue, *COLUMNS, "--fast", "--out", "m")
     assert run.failed_with("another kind, matcher")
+    write_manifest(Path("m"), "product_classifier", 1)
+    assert wildtext("index", catalogue, "--out", "m").failed_with("another kind, product")
 
 
 @pytest.mark.parametrize(

@@ -101,8 +101,9 @@ def index(
 
 def _check_target(out: Path, *inputs: Path | None) -> None:
     from wildtext.common.storage import check_model_target
+    from wildtext.matcher.model.stored import KIND
 
-    check_model_target(out)
+    check_model_target(out, KIND)
     for path in filter(None, inputs):
         if str(path) != "-" and not path.exists():
             raise WildtextError(f"{path}: no such file")

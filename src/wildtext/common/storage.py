@@ -102,11 +102,8 @@ def is_stream(target: Path) -> bool:
     return str(target) in ("-", "/dev/stdout") or target.is_char_device() or target.is_fifo()
 
 
-def check_model_target(target: Path, kind: str | None = None) -> None:
-    """Refuse to put a model anywhere but in a new or empty folder, or in place of another.
-
-    With a `kind`, the other must be of that kind.
-    """
+def check_model_target(target: Path, kind: str) -> None:
+    """Refuse to put a model anywhere but in a new or empty folder, or over one of its `kind`."""
     if target.is_file():
         raise WildtextError(f"{target} is a file; a model needs a folder")
     if not target.is_dir() or not any(target.iterdir()):
@@ -114,7 +111,7 @@ def check_model_target(target: Path, kind: str | None = None) -> None:
     manifest = _manifest_in(target)
     if "format_version" not in manifest:
         raise WildtextError(f"{target} holds other files than a model; choose a new folder")
-    if kind not in (None, found := manifest.get("kind")):
+    if (found := manifest.get("kind")) != kind:
         raise WildtextError(f"{target} holds a model of another kind, {found}; choose a new folder")
 
 

@@ -42,7 +42,7 @@ class Artifacts:
 
 
 def save_artifacts(artifacts: Artifacts, folder: Path) -> None:
-    storage.check_model_target(folder)
+    storage.check_model_target(folder, KIND)
     ranker, trained, similarity = artifacts.ranker, artifacts.trained, artifacts.ranker.similarity
     tables = {REGISTRY: artifacts.registry, EXAMPLES: artifacts.examples}
     tables |= {LABELS: trained.labels, HELD_OUT: trained.held_out} if trained else {}

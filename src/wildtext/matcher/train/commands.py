@@ -15,7 +15,7 @@ from wildtext.common.tables import table_writer
 from wildtext.common.tables.writer import output_columns
 from wildtext.matcher.loading import load_artifacts
 from wildtext.matcher.matcher import Matcher
-from wildtext.matcher.model.stored import HELD_OUT, Artifacts, read_table
+from wildtext.matcher.model.stored import HELD_OUT, KIND, Artifacts, read_table
 from wildtext.matcher.text.inputs import correction_key
 from wildtext.matcher.train.labels import Classes, Conflict, is_missing, settle
 from wildtext.matcher.train.outcome import Training
@@ -121,7 +121,7 @@ def _check_targets(folder: Path | None, page: Path | None, sources: Sequence[Sou
     """Refuse before the work is done, and write over nothing of the user's."""
     if folder is not None:
         storage.restore_folder(folder)
-        storage.check_model_target(folder)
+        storage.check_model_target(folder, KIND)
         files = (Path(source).resolve() for source in sources if isinstance(source, Path | str))
         if (folder / CONFLICTS).resolve() in files:
             raise WildtextError(f"training writes {folder / CONFLICTS}; move your copy elsewhere")
