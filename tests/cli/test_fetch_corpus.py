@@ -1,8 +1,9 @@
 import hashlib
 import json
 
+import pyarrow.parquet as pq
+
 from wildtext.registry import downloads, public_corpus
-from wildtext.registry.labelled import read_labelled
 
 
 def test_the_corpus_joins_both_sources_and_holds_no_test_string(wildtext, mirror, ids, monkeypatch):
@@ -21,7 +22,7 @@ def test_the_corpus_joins_both_sources_and_holds_no_test_string(wildtext, mirror
     monkeypatch.setattr(downloads, "BENCHMARK_CHECKSUM", benchmark)
 
     run = wildtext("fetch", "corpus", "--base-url", mirror.url)
-    assert read_labelled(run.out.strip()).to_pylist() == [
+    assert pq.read_table(run.out.strip()).to_pylist() == [
         {"text": "Alder Univ", "ids": [ids.alder], "count": 2},
         {"text": "Birch", "ids": [ids.birch], "count": 1},
     ]

@@ -13,7 +13,7 @@ from scipy.special import expit
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
 
-from wildtext.baselines.depot_features import FEATURES, Candidates, retrieve
+from wildtext.baselines.depot_features import FEATURES, DepotCandidates, retrieve
 from wildtext.baselines.search import SearchIndex
 from wildtext.baselines.settings import CompanyDepotSettings
 from wildtext.baselines.tuning import tune
@@ -27,7 +27,7 @@ from wildtext.evaluation.interface import Predictions
 # One held-out string in this many trains the SVM, on winners that the ranker has not seen.
 SVM_SHARE = 5
 
-Labelled = tuple[Candidates, NDArray[np.bool_]]  # and which candidates are right
+Labelled = tuple[DepotCandidates, NDArray[np.bool_]]  # and which candidates are right
 
 
 def hold_out(examples: Examples, most: int, rng: np.random.Generator) -> NDArray[np.int64]:
@@ -103,7 +103,7 @@ class CompanyDepot(NameModel):
         index = SearchIndex.load(folder)
         return cls(index, settings, ranker, manifest["svm"], manifest["accept_above"])
 
-    def _answer(self, found: Sequence[Candidates]) -> Predictions:
+    def _answer(self, found: Sequence[DepotCandidates]) -> Predictions:
         labels, margins = [""] * len(found), np.full(len(found), -np.inf)
         answerable = [number for number, candidates in enumerate(found) if candidates.rows]
         winners, features = _rerank([found[number] for number in answerable], self.ranker)
@@ -116,7 +116,7 @@ class CompanyDepot(NameModel):
 
 def _retrieve_all(
     texts: Sequence[str], index: SearchIndex, settings: CompanyDepotSettings
-) -> list[Candidates]:
+) -> list[DepotCandidates]:
     return [retrieve(text, index, settings) for text in progress(texts, "Searching", unit="string")]
 
 
@@ -149,7 +149,7 @@ def _fit_ranker(
 
 
 def _rerank(
-    found: Sequence[Candidates], ranker: lightgbm.Booster
+    found: Sequence[DepotCandidates], ranker: lightgbm.Booster
 ) -> tuple[list[int], NDArray[np.float64]]:
     """Each string's winning candidate, and its features with its score and the runner-up's."""
     winners, features = [], np.empty((len(found), FEATURES + 2))

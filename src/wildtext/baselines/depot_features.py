@@ -22,7 +22,7 @@ _SHORT_COUNTRY_NAMES = {"usa": "US", "u s a": "US", "uk": "GB", "russia": "RU", 
 
 
 @dataclass(frozen=True)
-class Candidates:
+class DepotCandidates:
     rows: list[int]
     features: NDArray[np.float32]  # a row for each candidate
 
@@ -35,7 +35,7 @@ class _Name:
     country: str
 
 
-def retrieve(text: str, index: SearchIndex, settings: CompanyDepotSettings) -> Candidates:
+def retrieve(text: str, index: SearchIndex, settings: CompanyDepotSettings) -> DepotCandidates:
     """The best hits, and those nearest by edit distance, raw and normalised."""
     query, hits = _name(text), index.any_word(text, settings.hits)
     names = {row: _name(index.examples.texts[row]) for row in hits}
@@ -60,7 +60,7 @@ def retrieve(text: str, index: SearchIndex, settings: CompanyDepotSettings) -> C
         ]
         for row in rows
     ]
-    return Candidates(rows, np.array(features, np.float32).reshape(len(rows), FEATURES))
+    return DepotCandidates(rows, np.array(features, np.float32).reshape(len(rows), FEATURES))
 
 
 def country_of(plain: str) -> str:

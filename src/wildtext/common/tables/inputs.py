@@ -6,7 +6,7 @@ import io
 import sys
 import tempfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import chain, filterfalse, islice, tee
 from pathlib import Path
@@ -98,7 +98,7 @@ class InputFile:
         sample = bytearray()
         for block in blocks:
             if not _is_plain(block):
-                is_plain = _is_plain if 0 in block else bytes.isascii
+                is_plain: Callable[[Any], bool] = _is_plain if 0 in block else bytes.isascii
                 sample += b"".join(filterfalse(is_plain, block.splitlines(True)))
             if len(sample) > _SAMPLE_BYTES:
                 break
