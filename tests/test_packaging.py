@@ -85,13 +85,18 @@ def test_the_light_install_does_the_daily_jobs_and_names_the_whole_one_for_the_r
         "papers scopus.csv --model model --out papers.csv --report report.html",
         "rank papers.csv",
         "train labelled.csv --out trained",
+        "products audit labelled.csv --text text --label label",
         "run",
     ]
     program = [sys.executable, "-c", WITHOUT, " ".join(absent), *commands]
     done = subprocess.run(program, cwd=tmp_path, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
-    assert re.findall(r"status (\d)", done.stdout) == [*"0" * (len(commands) - 1), "1"], done.stderr
-    assert "only the whole install" in done.stderr.splitlines()[-1]
+    assert re.findall(r"status (\d)", done.stdout) == [*"0" * (len(commands) - 2), *"11"], (
+        done.stderr
+    )
+    audit, run = (line for line in done.stderr.splitlines() if "only the whole install" in line)
+    assert "--fast" in audit
+    assert "kedro" in run
 
 
 def _names(requirements):

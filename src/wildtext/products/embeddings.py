@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from wildtext.common.errors import WildtextError
+from wildtext.common.errors import WildtextError, install_advice
 from wildtext.common.progress import progress
 from wildtext.products.arrays import Floats
 from wildtext.products.catalogue.titles import MAX_CHARACTERS, distinct, words
@@ -44,9 +44,9 @@ def choose_encoder(encoder: str | None, titles: Sequence[str]) -> str | None:
 
 @cache
 def english_words() -> frozenset[str]:
-    from transformers import AutoTokenizer
-
     with _loading(ENGLISH):
+        from transformers import AutoTokenizer
+
         return frozenset(AutoTokenizer.from_pretrained(ENGLISH).get_vocab())
 
 
@@ -81,9 +81,9 @@ def embed(titles: Sequence[str], encoder: str, exact: bool = False) -> Floats:
 
     Unless `exact`, a processor that has bfloat16 uses it, and is nearly three times as fast.
     """
+    model = load_encoder(encoder)
     import torch
 
-    model = load_encoder(encoder)
     rounded = not exact and torch.cpu.get_capabilities().get("avx512_bf16", False)
     texts, places = distinct([" ".join(title[:MAX_CHARACTERS].split()) for title in titles])
     by_length = np.argsort([len(text) for text in texts], kind="stable")
@@ -103,12 +103,12 @@ def embed(titles: Sequence[str], encoder: str, exact: bool = False) -> Floats:
 
 @cache
 def load_encoder(encoder: str) -> Any:
-    # The import takes seconds, and the fast setting never needs it.
-    from sentence_transformers import SentenceTransformer
-    from transformers.utils import logging
-
-    logging.disable_progress_bar()
     with _loading(encoder):
+        # The import takes seconds, and the fast setting never needs it.
+        from sentence_transformers import SentenceTransformer
+        from transformers.utils import logging
+
+        logging.disable_progress_bar()
         options = {"use_safetensors": True, "dtype": "float32"}
         return SentenceTransformer(encoder, model_kwargs=options)
 
@@ -117,8 +117,9 @@ def load_encoder(encoder: str) -> Any:
 def _loading(encoder: str) -> Iterator[None]:
     try:
         yield
-    except (OSError, ValueError) as error:
-        reason = str(error).strip().splitlines()[0]
+    except (ModuleNotFoundError, OSError, ValueError) as error:
+        said = install_advice(error) if isinstance(error, ModuleNotFoundError) else str(error)
+        reason = said.strip().splitlines()[0]
         raise WildtextError(
             f"cannot load the encoder {encoder}: {reason}; --fast (encoder=None) needs none"
         ) from error
