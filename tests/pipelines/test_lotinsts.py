@@ -132,6 +132,12 @@ def test_the_results_keep_their_contract(finished):
     assert all(evidence in page for evidence in claims["evidence"])
 
 
+def test_the_default_rules_leave_the_partition_as_earlier_releases_wrote_it(finished):
+    folder, _ = finished
+    files = folder.glob("data/05_model_input/sample/partition/*/partition/*")
+    assert {path.suffix for path in files} == {".parquet"}
+
+
 def test_the_run_has_every_score_its_parameters_and_a_report_that_names_it(finished):
     folder, _ = finished
     (run,) = runs_in(folder, "attributes.run_name = 'lotinsts' and attributes.status = 'FINISHED'")

@@ -10,7 +10,7 @@ import pyarrow as pa
 from wildtext.common.columns import as_texts
 from wildtext.corpus.cleaning import CleaningRules, rewrite
 
-# In a partition's folder: the rules that rewrote its strings. Parquet readers skip such a name.
+# In a partition's folder: any rewriting rules but the defaults. Parquet readers skip such a name.
 RULES_FILE = "_rewriting.json"
 # The way back from a model to the node that cleaned its strings.
 _LINEAGE = ("partition", "components", "voted", "cleaned_mentions")

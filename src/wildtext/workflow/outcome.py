@@ -117,7 +117,7 @@ class Outcome:
         keys = [
             key for key in _parameters(upstream, self._catalog) if key.partition(".")[0] in groups
         ]
-        return dict.fromkeys(keys) | made_with
+        return dict.fromkeys(keys) | {key: value for key, value in made_with.items() if value != {}}
 
 
 def outputs_digest(pipeline: Pipeline, catalog: CatalogProtocol) -> str:

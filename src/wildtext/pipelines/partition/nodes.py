@@ -6,6 +6,7 @@ import pyarrow as pa
 from pyarrow.dataset import Dataset
 
 from wildtext.corpus import given_splits, open_sets, partition, summaries
+from wildtext.corpus.cleaning import CleaningRules
 from wildtext.corpus.engines.base import folder_of
 from wildtext.corpus.engines.settings import Compute, start_engine
 from wildtext.corpus.losses import count_losses
@@ -28,7 +29,9 @@ def split(
     else:
         splits = partition.draw_splits(engine, components, settings, seed)
     folder = folder_of(partition.add_subsets(engine, splits, settings))
-    if rewriting is not None:
+    # The file enters the digest, so the default rules write none: an unchanged partition must
+    # keep the digest that its stored models name.
+    if rewriting not in (None, CleaningRules().rewriting()):
         (folder / RULES_FILE).write_text(json.dumps(rewriting))
     return folder
 
