@@ -80,8 +80,7 @@ class Judgement:
     @cached_property
     def classifier(self) -> RobustModel:
         """It learns no label that is flagged."""
-        flagged, rivals = self.suspicion > FLAG_ABOVE, self.evidence.rivals.classes
-        return self.training.classifier(self.is_noisy, flagged, rivals)
+        return self.training.classifier(self.suspicion > FLAG_ABOVE)
 
     def homes(self, titles: list[str], details: Sequence[Details]) -> Suggestions:
         """For products without a label."""

@@ -13,7 +13,7 @@ from scipy.special import softmax
 
 from wildtext.common.label_issues import NoiseMatrix, posterior
 from wildtext.common.progress import progress
-from wildtext.products.arrays import Floats, Integers, Mask
+from wildtext.products.arrays import Floats, Mask
 from wildtext.products.data import Products
 from wildtext.products.embeddings import Embed
 from wildtext.products.robust.cross_validation import CrossValidation, Mix, mixed
@@ -29,6 +29,9 @@ _MOST_EXAMPLE_ROUNDS = 250_000
 _DETAILS_IN_AUDIT = 0.4
 # Held-out models know too little of a smaller class to overrule its labels.
 _WELL_KNOWN = 30
+# Where held-out models contradict a smaller share of those classes' labels, self-training would
+# cost rare products more than it mends.
+_NOISY = 0.1
 # The final model learns the posterior to this power, and so mostly its likeliest class.
 _POSTERIOR_POWER = 4
 
@@ -66,20 +69,21 @@ class RobustTraining:
                 self.by_variant += scores / rounds
             bar.update()
 
-    def classifier(self, is_noisy: bool, flagged: Mask, rivals: Integers) -> RobustModel:
-        """A model that takes the audit's rival for the class of each flagged example."""
+    def classifier(self, flagged: Mask) -> RobustModel:
+        """A model that takes the likeliest other class for each flagged example's."""
         fits = self.fits
         given = fits.candidates == self.examples.labels[:, None]
         targets = given.astype(np.float32)
-        # With few wrong labels, self-training would cost rare products more than it mends.
-        if is_noisy:
-            known = self.variants.support[:, None] >= _WELL_KNOWN
-            targets = np.where(known, self._self_trained(), targets)
+        known = self.variants.support >= _WELL_KNOWN
+        is_contradicted = given.argmax(axis=1) != self.by_variant.argmax(axis=1)
+        if (is_contradicted & known).sum() > _NOISY * known.sum():
+            targets = np.where(known[:, None], self._self_trained(), targets)
         elif "details" in self._mix:
             scores = fits.scores(targets, self.variants)
             self._mix = fits.best_mix(scores, self._expected_noise(self.by_variant), 1)
         flagged = flagged & (targets[given] > 0.1)
-        targets[flagged] = (fits.candidates == rivals[:, None])[flagged]
+        rivals = np.where(given, -np.inf, self.by_variant).argmax(axis=1)
+        targets[flagged] = rivals[flagged, None] == np.arange(given.shape[1])
 
         weights = targets * self.examples.weights[:, None]
         sizes = np.bincount(fits.candidates.ravel(), weights.ravel(), fits.classes)
