@@ -30,6 +30,7 @@ product_grid:
         seeds: [0, 1, 2]
     lstm:
       - {classifiers: [lstm_cnn], noises: *noises}
+      - {classifiers: [lstm_cnn], noises: *noises, rates: [0.4], methods: [den, seal, plc, ctp]}
     neural:
       - {classifiers: [transformer]}
       - classifiers: [lstm_cnn]

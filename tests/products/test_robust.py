@@ -17,7 +17,7 @@ from wildtext.products.robust.settings import RobustSettings
 from wildtext.products.robust.training import RobustTraining
 from wildtext.products.study.classifiers.ngram import NgramClassifier
 from wildtext.products.study.classifiers.settings import NgramSettings
-from wildtext.products.study.methods.base import train_base
+from wildtext.products.study.methods.base import Base
 
 
 @pytest.mark.parametrize("candidates", [[0, 1, 2], [0, 2, 4]])
@@ -97,7 +97,7 @@ def test_robust_beats_base_and_estimates_the_rate(
     embed = embedder(encoder if with_encoder else None, plain=False)
     found = judged(noisy, embed)
     model = found.classifier
-    base = train_base(NgramClassifier(NgramSettings()), noisy, 0)(unseen.titles).argmax(axis=1)
+    base = Base().train(NgramClassifier(NgramSettings()), noisy, 0)(unseen.titles).argmax(axis=1)
     accuracy = np.mean(model.predict(unseen.titles, embed).best() == unseen.labels)
     assert accuracy > max(np.mean(base == unseen.labels), 0.94)
     assert found.wrong_share.low < wrong.mean() < found.wrong_share.high

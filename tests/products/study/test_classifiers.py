@@ -10,7 +10,12 @@ from wildtext.products.arrays import one_hot
 from wildtext.products.features import Ngrams
 from wildtext.products.study.classifiers.glove import read_glove
 from wildtext.products.study.classifiers.interface import Supervisor
-from wildtext.products.study.classifiers.lstm_cnn import LstmCnn, LstmCnnClassifier, Vocabulary
+from wildtext.products.study.classifiers.lstm_cnn import (
+    CharacterCnn,
+    LstmCnn,
+    LstmCnnClassifier,
+    Vocabulary,
+)
 from wildtext.products.study.classifiers.ngram import NgramClassifier
 from wildtext.products.study.classifiers.settings import (
     LstmCnnSettings,
@@ -84,9 +89,24 @@ def test_the_two_lstms_are_one_bidirectional_lstm_whatever_the_padding():
     both.load_state_dict(network.forwards.state_dict() | backwards)
     tokens = vocabulary.tokenize(["red kettle", "big blue red tent"])
     alone = tokens.collate(np.array([0]))
-    last_states = both(torch.cat([network.words(alone["words"]), network.spelling(alone)], 2))[1][0]
+    vectors = torch.cat([network.words(alone["words"]), network.spelling(alone["characters"])], 1)
+    last_states = both(vectors[alone["places"]])[1][0]
     padded = network(tokens.collate(np.array([0, 1])))[0]
     assert torch.allclose(padded, network.head(last_states.flatten()), atol=1e-5)
+
+
+@pytest.mark.parametrize("sizes", [(2, 3, 4), (5, 1)])
+def test_the_character_cnn_has_the_values_and_gradients_of_max_pooled_convolutions(sizes):
+    torch.manual_seed(0)
+    cnn = CharacterCnn(9, SMALL.model_copy(update={"filter_sizes": sizes}))
+    spellings = torch.randint(1, 10, (7, 16)) * (torch.arange(16) < torch.arange(7)[:, None])
+    embedded = cnn.embedding(spellings).transpose(1, 2)
+    expected = torch.cat([head(embedded).amax(dim=2) for head in cnn.heads], dim=1).tanh()
+    found = cnn(spellings)
+    torch.testing.assert_close(found, expected)
+    torch.testing.assert_close(
+        *(torch.autograd.grad(each.sum(), list(cnn.parameters())) for each in (found, expected))
+    )
 
 
 def test_glove_vectors_start_the_words_that_it_has(tmp_path):
@@ -95,7 +115,8 @@ def test_glove_vectors_start_the_words_that_it_has(tmp_path):
     vectors = read_glove(path, {"red", "the"})
     vocabulary = Vocabulary(TITLES, SMALL, vectors)
     network = LstmCnn(vocabulary, vectors, 2, SMALL)
-    words = vocabulary.tokenize(["the red"]).collate(np.array([0]))["words"]
+    batch = vocabulary.tokenize(["the red"]).collate(np.array([0]))
+    words = batch["words"][batch["places"]]
     assert network.words(words).tolist() == [[[9, 9], [0.5, -1]]], "no training title has 'the'"
 
 

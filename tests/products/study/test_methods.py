@@ -5,9 +5,9 @@ from wildtext.products.arrays import one_hot
 from wildtext.products.data import Products
 from wildtext.products.study.classifiers.ngram import NgramClassifier
 from wildtext.products.study.classifiers.settings import NgramSettings
-from wildtext.products.study.methods.base import train_base
+from wildtext.products.study.methods.base import Base, shared_base
 from wildtext.products.study.methods.coteaching import CoTeachingPlus, SmallLossSelection
-from wildtext.products.study.methods.den import DeN, drop_words, relabel
+from wildtext.products.study.methods.den import drop_words, relabel
 from wildtext.products.study.methods.plc import LabelCorrector, Plc, correct_labels
 from wildtext.products.study.methods.seal import Seal
 
@@ -51,9 +51,10 @@ def test_seal_trains_on_the_mean_of_the_last_rounds_epochs():
             taught.append(supervisor.targets.tolist())
             supervisor.after_epoch(lambda: np.full((2, 2), 0.5))
             supervisor.after_epoch(lambda: supervisor.targets)
-            return len(taught)
+            return lambda titles: np.full((len(titles), 2), len(taught))
 
-    assert Seal(rounds=2).train(Scripted(), TWO_ROWS, seed=0) == 3
+    average = shared_base(Scripted(), TWO_ROWS, ["a"], seed=0)["mean"]
+    assert Seal(rounds=2).train(Scripted(), TWO_ROWS, 0, average)(["a"]).tolist() == [[3, 3]]
     assert [targets[0] for targets in taught] == [[1, 0], [0.75, 0.25], [0.625, 0.375]]
 
 
@@ -110,12 +111,13 @@ def test_each_method_learns_fewer_wrong_labels_than_base(products, scramble):
     def accuracy(model):
         return np.mean(model(products.titles).argmax(axis=1) == products.labels)
 
-    base = accuracy(train_base(classifier, noisy, 0))
-    assert accuracy(Seal().train(classifier, noisy, 0)) > base + 0.05
+    base = accuracy(Base().train(classifier, noisy, 0))
+    first = shared_base(classifier, noisy, ["kettle"], 0)
+    assert accuracy(Seal().train(classifier, noisy, 0, first["mean"])) > base + 0.05
     # This classifier has learnt the wrong labels by heart before the usual warm-up ends.
     assert (
         accuracy(Plc(warm_up_epochs=1, first_ratio=0.6).train(classifier, noisy, 0)) > base + 0.05
     )
     assert accuracy(CoTeachingPlus().train(classifier, noisy, 0, 0.4)) > base + 0.05
-    labels, kept = DeN().denoise(classifier, noisy, 0)
+    labels, kept = relabel(noisy.labels, first["last"], first["shortened"], 0.8)
     assert np.mean((labels != products.labels)[kept]) < wrong.mean()

@@ -9,6 +9,7 @@ from wildtext.products.data import choose_test_rows
 from wildtext.products.study import published, tables
 from wildtext.products.study.cache import Cache
 from wildtext.products.study.cells import train_grid
+from wildtext.products.study.classifiers.ngram import NgramClassifier
 from wildtext.products.study.classifiers.settings import ClassifierSettings
 from wildtext.products.study.experiment import Experiment
 from wildtext.products.study.methods.coteaching import CoTeachingPlus
@@ -69,6 +70,13 @@ def test_a_rerun_trains_only_the_cells_whose_settings_or_code_changed(run, monke
     assert trained_again(plc={"window": 3}) == ["plc", "den+plc"]
     monkeypatch.setattr(fingerprint, "_read_module", with_plc_edited)
     assert trained_again() == ["plc", "den+plc"]
+
+
+def test_base_den_and_seal_share_their_first_training(run, monkeypatch):
+    trained, train = [], NgramClassifier.train
+    monkeypatch.setattr(NgramClassifier, "train", lambda *a: trained.append(a[-1]) or train(*a))
+    run(grid(noises=["similarity"], rates=[0.3], methods=["base", "den", "seal"]))
+    assert trained == [0, 0, 1, 2, 3]
 
 
 def test_a_score_is_never_taken_from_the_cache(run, monkeypatch):

@@ -15,7 +15,8 @@ from wildtext.products.data import Products
 from wildtext.products.study.cache import Arrays
 from wildtext.products.study.experiment import Experiment
 from wildtext.products.study.methods.base import Base
-from wildtext.products.study.methods.fitting import denoise, fit_and_predict
+from wildtext.products.study.methods.den import relabel
+from wildtext.products.study.methods.fitting import fit_and_predict
 from wildtext.products.study.methods.robust import fit_robust
 from wildtext.products.study.settings import NOISE_COLUMNS, Cell, Grid, MethodSettings
 
@@ -46,13 +47,12 @@ def train_cell(
     wrong_share = float(np.mean(given != clean.labels))
     row = {"true": test.labels, "wrong_share": wrong_share, "seconds": 0.0}
     if cell.method.partition("+")[0] == "den":
-        classifier = experiment.classifier(cell.classifier)
-        denoised = experiment.cache.call(denoise, methods.den, classifier, noisy, cell.seed)
-        kept = denoised["kept"]
-        noisy = noisy.relabelled(denoised["labels"]).take(kept)
+        base = experiment.base(cell.split, cell.classifier, noisy, cell.seed)
+        labels, kept = relabel(given, base["last"], base["shortened"], methods.den.confidence)
+        noisy = noisy.relabelled(labels).take(kept)
         wrong_share = float(np.mean(noisy.labels != clean.labels[kept]))
         row |= {"denoised_wrong_share": wrong_share, "removed_share": 1 - kept.mean()}
-        row["seconds"] = float(denoised["seconds"])
+        row["seconds"] = float(base["seconds"])
     fitted = _fit(cell, experiment, noisy, wrong_share, methods)
     return row | {"predicted": fitted["predicted"], "seconds": row["seconds"] + fitted["seconds"]}
 
@@ -64,11 +64,17 @@ def _fit(
     if cell.method in ("robust", "robust_fast"):
         embed = experiment.title_vectors if cell.method == "robust" else None
         return cache.call(fit_robust, methods.robust, embed, noisy, titles, cell.seed)
-    if (cell.noise, cell.method) == ("none", "base"):
-        return experiment.clean_model(cell.split, cell.classifier, cell.seed)
+    # Predicting the training rows for DeN and SEAL would add half to a transformer's training.
+    if cell.method == "base" and cell.classifier != "transformer":
+        return experiment.base(cell.split, cell.classifier, noisy, cell.seed)
     name = cell.method.removeprefix("den+")
     method = resolve_name(name)() if "." in name else dict(methods, den=Base(), base=Base())[name]
     # Co-teaching+ alone is told how many of the labels that it gets are wrong.
-    options = {"noise_rate": wrong_share} if name == "ctp" else {}
+    options: dict[str, Any] = {"noise_rate": wrong_share} if name == "ctp" else {}
+    seconds = np.array(0.0)
+    if name == "seal":
+        base = experiment.base(cell.split, cell.classifier, noisy, cell.seed)
+        options, seconds = {"average": base["mean"]}, base["seconds"]
     classifier = experiment.classifier(cell.classifier)
-    return cache.call(fit_and_predict, method, classifier, noisy, titles, cell.seed, options)
+    fitted = cache.call(fit_and_predict, method, classifier, noisy, titles, cell.seed, options)
+    return fitted | {"seconds": seconds + fitted["seconds"]}

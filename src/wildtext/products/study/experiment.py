@@ -14,8 +14,8 @@ from wildtext.products.study.classifiers.glove import read_glove
 from wildtext.products.study.classifiers.interface import Classifier
 from wildtext.products.study.classifiers.ngram import NgramClassifier
 from wildtext.products.study.classifiers.settings import ClassifierSettings
-from wildtext.products.study.noise.clean_model import train_on_clean_labels
-from wildtext.products.study.title_vectors import TitleVectors
+from wildtext.products.study.methods.base import shared_base
+from wildtext.products.study.title_vectors import TitleVectors, embed_cached
 
 
 @dataclass
@@ -44,10 +44,15 @@ class Experiment:
             return TransformerClassifier(self.classifiers.transformer)
         return NgramClassifier(self.classifiers.ngram) if name == "ngram" else resolve_name(name)()
 
-    def clean_model(self, split: SplitName, name: str, seed: int) -> Arrays:
-        train, test = self.split(split)
-        classifier = self.classifier(name)
-        return self.cache.call(train_on_clean_labels, classifier, train, test.titles, seed)
+    def base(self, split: SplitName, name: str, train: Products, seed: int) -> Arrays:
+        test = self.split(split)[1]
+        return self.cache.call(shared_base, self.classifier(name), train, test.titles, seed)
+
+    def embeddings(self, split: SplitName) -> Floats | None:
+        """Of the training titles as they are written, for similarity noise."""
+        if not self.encoder:
+            return None
+        return embed_cached(self.products.titles, self.encoder, self.cache)[~self.test_rows[split]]
 
     @cached_property
     def title_vectors(self) -> TitleVectors | None:

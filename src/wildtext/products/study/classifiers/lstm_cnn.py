@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 import numpy as np
 import torch
 from torch import nn
+from torch.nn import functional
 
-from wildtext.common.training.batches import Batch
-from wildtext.products.arrays import Floats
+from wildtext.common.training.batches import Batch, Rows
+from wildtext.products.arrays import Floats, Integers
 from wildtext.products.catalogue.titles import distinct, words
 from wildtext.products.study.classifiers.interface import Model, Supervisor
 from wildtext.products.study.classifiers.neural import Tokens, train_networks
@@ -35,6 +36,20 @@ class LstmCnnClassifier:
         )
 
 
+@dataclass(frozen=True)
+class Words(Tokens):
+    """A batch lists each of its words once, as most are repeats, and titles as places there."""
+
+    numbers: Integers
+    spellings: Integers
+
+    def collate(self, rows: Rows, rng: np.random.Generator | None = None) -> Batch:
+        batch = super().collate(rows)
+        forms, batch["places"] = batch.pop("forms").unique(return_inverse=True)
+        parts = {"words": self.numbers, "characters": self.spellings}
+        return batch | {name: torch.from_numpy(part[forms.numpy()]) for name, part in parts.items()}
+
+
 class Vocabulary:
     def __init__(
         self, titles: Sequence[str], settings: LstmCnnSettings, pretrained: Iterable[str] = ()
@@ -46,11 +61,11 @@ class Vocabulary:
         self.characters = {letter: number for number, letter in enumerate(letters, start=1)}
         self.settings = settings
 
-    def tokenize(self, titles: Sequence[str]) -> Tokens:
+    def tokenize(self, titles: Sequence[str]) -> Words:
         split = [words(title)[: self.settings.max_words] or [""] for title in titles]
         found, places = distinct([word for title in split for word in title])
-        numbers = np.array([self.words.get(word, _BLANK) for word in found], dtype=np.int32)
-        spellings = np.zeros((len(found), self.settings.max_word_length), dtype=np.int32)
+        numbers = np.array([self.words.get(word, _BLANK) for word in found], dtype=np.int64)
+        spellings = np.zeros((len(found), self.settings.max_word_length), dtype=np.int64)
         for spelling, word in zip(spellings, found, strict=True):
             letters = [self.characters.get(letter, _BLANK) for letter in word[: len(spelling)]]
             spelling[: len(letters)] = letters
@@ -59,8 +74,7 @@ class Vocabulary:
         filled = np.arange(lengths.max()) < lengths[:, None]
         forms = np.zeros(filled.shape, dtype=np.int32)
         forms[filled] = places
-        arrays = {"forms": forms, "words": numbers[forms] * filled, "characters": spellings[forms]}
-        return Tokens(arrays, lengths)
+        return Words({"forms": forms}, lengths, numbers, spellings)
 
 
 class CharacterCnn(nn.Module):
@@ -69,19 +83,36 @@ class CharacterCnn(nn.Module):
     def __init__(self, characters: int, settings: LstmCnnSettings) -> None:
         super().__init__()
         self.embedding = nn.Embedding(characters + 1, settings.character_size, _BLANK)
+        self.sizes = settings.filter_sizes
         self.heads = nn.ModuleList(
             nn.Conv1d(settings.character_size, settings.filters, size, padding=size // 2)
-            for size in settings.filter_sizes
+            for size in self.sizes
         )
 
-    def forward(self, batch: Batch) -> torch.Tensor:
-        # Most words of a batch are repeats, so each distinct form is read once.
-        forms, places = batch["forms"].unique(return_inverse=True)
-        spellings = batch["characters"].new_empty(len(forms), batch["characters"].shape[2])
-        spellings[places] = batch["characters"]
-        embedded = self.embedding(spellings).transpose(1, 2)
-        strongest = torch.cat([head(embedded).max(dim=2).values for head in self.heads], dim=1)
-        return nn.functional.embedding(places, strongest.tanh())
+    def forward(self, spellings: torch.Tensor) -> torch.Tensor:
+        """As sums of table lookups, which on a CPU is several times as fast as `Conv1d`."""
+        width, kernels = max(self.sizes), []
+        for head, size in zip(self.heads, self.sizes, strict=True):
+            left = width // 2 - size // 2
+            kernels.append(
+                functional.pad(head.get_parameter("weight"), (left, width - size - left))
+            )
+        characters, offsets = (
+            torch.arange(size, device=spellings.device)
+            for size in (self.embedding.num_embeddings, width)
+        )
+        # What each character, at each offset in a window, adds to each filter.
+        table = torch.einsum("ce,feo->cof", self.embedding(characters), torch.cat(kernels))
+        table = table.flatten(0, 1).contiguous()
+        padded = functional.pad(spellings, (width // 2, width // 2), value=_BLANK)
+        windows = padded.unfold(1, width, 1) * width + offsets
+        # Only each filter's strongest window has a gradient, so the search needs none.
+        responses = functional.embedding_bag(windows.flatten(0, 1), table.detach(), mode="sum")
+        responses = responses.view(len(windows), 1, -1, table.shape[1]).permute(0, 3, 1, 2)
+        _, best = functional.max_pool2d(responses, (1, windows.shape[1]), return_indices=True)
+        strongest = windows.gather(1, best[:, :, 0].expand(-1, -1, width)).transpose(1, 2)
+        pooled = table.gather(0, strongest.flatten(0, 1)).view(strongest.shape).sum(dim=1)
+        return (pooled + torch.cat([head.get_parameter("bias") for head in self.heads])).tanh()
 
 
 class LstmCnn(nn.Module):
@@ -102,16 +133,19 @@ class LstmCnn(nn.Module):
         self.spelling = CharacterCnn(len(vocabulary.characters), settings)
         size += settings.filters * len(settings.filter_sizes)
         # Two one-way LSTMs need no packed sequences, which are slow on a CPU.
-        self.forwards = nn.LSTM(size, settings.hidden_size, batch_first=True)
-        self.backwards = nn.LSTM(size, settings.hidden_size, batch_first=True)
+        self.forwards = nn.LSTM(size, settings.hidden_size)
+        self.backwards = nn.LSTM(size, settings.hidden_size)
         self.dropout = nn.Dropout(settings.dropout)
         self.head = nn.Linear(2 * settings.hidden_size, classes)
 
     def forward(self, batch: Batch) -> torch.Tensor:
-        inputs = torch.cat([self.words(batch["words"]), self.spelling(batch)], dim=2)
-        inputs = self.dropout(inputs)
-        last = batch["lengths"][:, None, None] - 1
-        positions = torch.arange(inputs.shape[1], device=inputs.device)[:, None]
-        reversed_inputs = inputs.take_along_dim((last - positions).clamp(min=0), dim=1)
-        states = torch.cat([self.forwards(inputs)[0], self.backwards(reversed_inputs)[0]], dim=2)
-        return self.head(self.dropout(states.take_along_dim(last, dim=1).squeeze(1)))
+        vectors = torch.cat([self.words(batch["words"]), self.spelling(batch["characters"])], dim=1)
+        vectors = self.dropout(vectors)
+        places, last = batch["places"].T, batch["lengths"] - 1
+        positions = torch.arange(len(places), device=places.device)[:, None]
+        reversed_places = places.gather(0, (last - positions).clamp(min=0))
+        states = []
+        for lstm, order in (self.forwards, places), (self.backwards, reversed_places):
+            outputs = lstm(functional.embedding(order, vectors))[0]
+            states.append(outputs.gather(0, last[None, :, None].expand(1, *outputs.shape[1:]))[0])
+        return self.head(self.dropout(torch.cat(states, dim=1)))

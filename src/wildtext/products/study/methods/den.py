@@ -5,22 +5,10 @@ from pydantic import Field
 
 from wildtext.common.parameters import Parameters
 from wildtext.products.arrays import Floats, Integers, Mask
-from wildtext.products.data import Products
-from wildtext.products.study.classifiers.interface import Classifier
-from wildtext.products.study.methods.base import train_base
 
 
 class DeN(Parameters):
     confidence: float = Field(default=0.8, ge=0, le=1)
-
-    def denoise(
-        self, classifier: Classifier, products: Products, seed: int
-    ) -> tuple[Integers, Mask]:
-        """Every row's new label, and the rows to keep."""
-        model = train_base(classifier, products, seed)
-        original = model(products.titles)
-        dropped = model([drop_words(title) for title in products.titles])
-        return relabel(products.labels, original, dropped, self.confidence)
 
 
 def drop_words(title: str) -> str:

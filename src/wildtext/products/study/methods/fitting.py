@@ -1,4 +1,4 @@
-"""A cell's cached steps. They are given only noisy labels."""
+"""A cell's cached training. It is given only noisy labels."""
 
 import time
 from collections.abc import Sequence
@@ -11,19 +11,13 @@ from wildtext.products.study.cache import Arrays
 from wildtext.products.study.classifiers.interface import Classifier
 
 
-def denoise(den: Any, classifier: Classifier, noisy: Products, seed: int) -> Arrays:
-    started = time.perf_counter()
-    labels, kept = den.denoise(classifier, noisy, seed)
-    return {"labels": labels, "kept": kept, "seconds": np.array(time.perf_counter() - started)}
-
-
 def fit_and_predict(
     method: Any,
     classifier: Classifier,
     noisy: Products,
     test_titles: Sequence[str],
     seed: int,
-    options: dict[str, float],
+    options: dict[str, Any],
 ) -> Arrays:
     started = time.perf_counter()
     predicted = method.train(classifier, noisy, seed, **options)(test_titles).argmax(axis=1)

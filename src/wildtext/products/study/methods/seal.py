@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import PositiveInt
 
 from wildtext.common.parameters import Parameters
-from wildtext.products.arrays import Floats, one_hot
+from wildtext.products.arrays import Floats
 from wildtext.products.data import Products
 from wildtext.products.study.classifiers.interface import Classifier, Model, Supervisor
 
@@ -28,10 +28,12 @@ class Seal(Parameters):
     # Rounds on soft targets, after the first one on the given labels.
     rounds: PositiveInt = 3
 
-    def train(self, classifier: Classifier, products: Products, seed: int) -> Model:
-        targets = one_hot(products.labels, products.classes)
-        for round_number in range(self.rounds + 1):
-            supervisor = EpochAverage(targets)
-            model = classifier.train(products.titles, supervisor, seed + round_number)
-            targets = supervisor.average
-        return model
+    def train(
+        self, classifier: Classifier, products: Products, seed: int, average: Floats
+    ) -> Model:
+        """Round 0 is Base, and `average` is its mean prediction over the epochs."""
+        for round_number in range(1, self.rounds):
+            supervisor = EpochAverage(average)
+            classifier.train(products.titles, supervisor, seed + round_number)
+            average = supervisor.average
+        return classifier.train(products.titles, Supervisor(average), seed + self.rounds)

@@ -48,7 +48,7 @@ def draw_noise(
 
     def probabilities(epochs: str, model: int) -> Floats:
         # All seeds share the same few models, which cost far more than any cell.
-        return experiment.clean_model(split, settings.classifier, model % settings.models)[epochs]
+        return experiment.base(split, settings.classifier, train, model % settings.models)[epochs]
 
     match name:
         case "none":
@@ -61,8 +61,7 @@ def draw_noise(
             models = [probabilities("last", model) for model in range(settings.models)]
             return likeliest_rivals(np.mean(models, axis=0), train.labels)
         case "similarity":
-            embed = experiment.title_vectors
-            found = experiment.cache.call(compare_titles, train, embed and embed(train.titles))
+            found = experiment.cache.call(compare_titles, train, experiment.embeddings(split))
             return draw_rivals(found["maxima"], train.labels, seed)
         case _:
             return resolve_name(name)(train, seed)
