@@ -8,16 +8,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wildtext.common.errors import WildtextError
-from wildtext.common.kernels import kernel
+from wildtext.common.kernels import kernel, step
 from wildtext.matcher.compiled.arrays import Floats, Rows
 
 _DEPTH = 6
-_BLOCK = 64  # rows that go through each tree together, while it is in the cache
+_BLOCK = 512  # rows that go through the trees together, while their features are in the cache
 
 
 @dataclass(frozen=True)
 class Features:
-    """A table of numbers with named columns. A column after the first may be one value for all."""
+    """A table of numbers with named columns. A column after the first may be one value for all.
+
+    It is stored by column, as it is written and as the trees read it.
+    """
 
     names: list[str]
     values: Floats
@@ -27,20 +30,23 @@ class Features:
         values = np.empty((len(columns), len(next(iter(columns.values())))), np.float32)
         for row, column in zip(values, columns.values(), strict=True):
             row[:] = column
-        return cls(list(columns), np.ascontiguousarray(values.T))
+        return cls(list(columns), values.T)
 
     @classmethod
     def stacked(cls, parts: Sequence["Features"]) -> Self:
         return cls(parts[0].names, np.concatenate([part.values for part in parts]))
 
+    def __len__(self) -> int:
+        return len(self.values)
+
     def __getitem__(self, name: str) -> Floats:
         return self.values[:, self.names.index(name)]
 
     def take(self, rows: Rows) -> "Features":
-        return Features(self.names, self.values[rows])
+        return Features(self.names, self.values.T[:, rows].T)
 
     def beside(self, other: "Features") -> "Features":
-        return Features(self.names + other.names, np.hstack([self.values, other.values]))
+        return Features(self.names + other.names, np.vstack([self.values.T, other.values.T]).T)
 
 
 class Forest(NamedTuple):
@@ -63,8 +69,10 @@ class Forest(NamedTuple):
         return self
 
     def log_odds(self, features: Features) -> Floats:
-        values = np.ascontiguousarray(features.values)
-        return _walk(self._columns(features.names), self.threshold, self.leaf, values)
+        columns, total = np.ascontiguousarray(features.values.T), np.zeros(len(features), "f4")
+        feature, scratch = self._columns(features.names), np.empty(_BLOCK, np.int32)
+        _add_trees(feature, self.threshold, self.leaf, columns, scratch, total)
+        return total
 
     def scaled(self, slope: float, shift: float = 0.0) -> "Forest":
         return self._replace(leaf=(slope * self.leaf + shift / len(self.leaf)).astype(np.float32))
@@ -145,19 +153,41 @@ def _lay_out(node: dict[str, Any], at: int, feature: Any, threshold: Any, leaf: 
 
 
 @kernel
-def _walk(feature: NDArray[np.uint16], threshold: Floats, leaf: Floats, rows: Floats) -> Floats:
-    total = np.zeros(len(rows), np.float32)
-    inner, one = np.uint64(feature.shape[1]), np.uint64(1)
-    nodes = np.zeros(_BLOCK, np.uint64)  # unsigned, which spares a test for negative indices
-    for start in range(0, len(rows), _BLOCK):
-        block, sums = rows[start : start + _BLOCK], total[start : start + _BLOCK]
+def _add_trees(
+    feature: NDArray[np.uint16],
+    threshold: Floats,
+    leaf: Floats,
+    columns: Floats,
+    at: NDArray[np.int32],
+    total: Floats,
+) -> None:
+    """Each node is tested for a whole block of rows, which vectorises where a walk does not.
+
+    `at` has the leftmost leaf that each row may still reach, and so the node that it is in.
+    """
+    for start in range(0, len(total), _BLOCK):
+        sums = total[start : start + _BLOCK]
         for tree in range(len(feature)):
-            nodes[:] = 0
-            while nodes[0] < inner:
-                for row in range(len(block)):
-                    node = nodes[row]
-                    right = block[row, feature[tree, node]] > threshold[tree, node]
-                    nodes[row] = node + node + one + np.uint64(right)
-            for row in range(len(block)):
-                sums[row] += leaf[tree, nodes[row] - inner]
-    return total
+            for row in range(len(sums)):
+                at[row] = 0
+            left, width = 0, 2**_DEPTH
+            for node in range(feature.shape[1]):
+                if _splits(leaf, tree, left, width):
+                    values, limit = columns[feature[tree, node]][start:], threshold[tree, node]
+                    here, half = np.int32(left), np.int32(width // 2)
+                    for row in range(len(sums)):
+                        at[row] += half * ((at[row] == here) & (values[row] > limit))
+                left += width
+                if left == 2**_DEPTH:
+                    left, width = 0, width // 2
+            for row in range(len(sums)):
+                sums[row] += leaf[tree, np.uint32(at[row])]
+
+
+@step
+def _splits(leaf: Floats, tree: int, left: int, width: int) -> bool:
+    """False for a node that only fills the tree out, whose leaves are all one."""
+    other = left + width - 1
+    while other > left and leaf[tree, other] == leaf[tree, left]:
+        other -= 1
+    return other > left
