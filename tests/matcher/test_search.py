@@ -105,3 +105,12 @@ def test_the_trees_as_arrays_predict_as_lightgbm_does(monkeypatch):
     np.testing.assert_allclose(
         sigmoid(forest.log_odds(table)), boosters[0].predict(features), atol=1e-5
     )
+
+
+def test_a_sure_mention_drops_only_the_poor_rivals_for_its_words():
+    names = ["Vantry Marine Biology Institute", "Vantry Marine Works", "Ormskell College"]
+    registry = registry_table(new_record(str(number), name) for number, name in enumerate(names))
+    index = build_index(registry, example_pairs(registry, LABELLED.empty_table()))
+    queries = read_queries(index, [f"{names[0]}, {names[2]}", "Vantry Marine"])
+    assert find_candidates(index, queries, beam=np.inf).record.tolist() == [0, 1, 2, 0, 1]
+    assert find_candidates(index, queries, beam=4.0).record.tolist() == [0, 2, 0, 1]

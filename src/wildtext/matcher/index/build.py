@@ -11,7 +11,8 @@ from wildtext.matcher.index.directory import reachable
 from wildtext.matcher.index.distinctions import learn_distinctions
 from wildtext.matcher.index.gazetteer import LOCATION
 from wildtext.matcher.index.identifiers import build_identifiers, read_identifiers
-from wildtext.matcher.index.names import build_names, name_priors, post_names
+from wildtext.matcher.index.names import build_names, name_priors
+from wildtext.matcher.index.postings import post_names
 from wildtext.matcher.index.profiles import build_profiles
 from wildtext.matcher.index.schema import LINK, RECORD, STATUSES, TYPES, Index, Kind, Link
 from wildtext.matcher.index.sources import gather_sources

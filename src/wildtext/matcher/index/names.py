@@ -6,16 +6,14 @@ import pandas as pd
 from wildtext.matcher.compiled.arrays import (
     Floats,
     Indices,
-    Ragged,
     Rows,
     groups_of,
     offsets_of,
-    ragged,
     ranges,
     ranks,
     records,
 )
-from wildtext.matcher.index.schema import NAME, NAME_POSTING, NAME_WORD, OTHER_TERMS, Kind
+from wildtext.matcher.index.schema import NAME, NAME_WORD, Kind
 from wildtext.matcher.index.sources import Sources
 from wildtext.matcher.text.lexicon import Role
 from wildtext.matcher.text.phrases import find_phrases, phrase_keys
@@ -107,36 +105,6 @@ def name_priors(names: Rows, homes: Rows) -> Rows:
         - (names["kind"] > Kind.LEARNED) * 3.5
         - 16.3
     )
-
-
-def post_names(names: Rows, words: Rows, term_count: int) -> Ragged:
-    """The inverted index, with prefix filtering: a name is posted only under its rarest terms,
-    one of which a matching string nearly always has."""
-    name = np.repeat(np.arange(len(names)), names["length"])
-    words = words[np.lexsort((-words["weight"], name))]
-    share = words["weight"].astype(np.float64) / names["weight"][name]
-    first, length = names["first"][name], names["length"][name]
-    heavier = np.cumsum(share) - share
-    heavier -= heavier[first]
-    is_full = names["kind"][name] < Kind.LEARNED
-    posted = (heavier < np.where(is_full, 0.4, 0.22)) | (words["weight"] > 8) & is_full
-
-    own = np.flatnonzero(posted)
-    name, first, length = name[own], first[own, None], length[own, None]
-    places = np.arange(OTHER_TERMS)
-    places = places + (places >= own[:, None] - first)
-    others, is_word = first + np.minimum(places, length - 1), places < length
-    shares = np.column_stack([share[others] * is_word, share[own]])
-    slack = 1 - shares.sum(axis=1) - (names["enough"] / names["weight"])[name]
-    postings = records(
-        NAME_POSTING,
-        len(own),
-        name=name,
-        terms=words["term"][others],
-        shares=np.ceil(255 * shares).clip(0, 255),
-        slack=np.ceil(255 * slack),
-    )
-    return ragged(words["term"][own], postings, term_count)
 
 
 def _rarest_terms(spans: pd.DataFrame, token_term: Indices, weights: Floats) -> Indices:

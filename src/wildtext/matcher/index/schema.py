@@ -90,9 +90,9 @@ NAME_WORD = np.dtype(
         *(("role", "u1"), ("letter", "u2"), ("linked", "?")),  # its first letter
     ]
 )
-# A posting carries the name's heaviest other terms, so that most names are ruled out without a
-# cache miss on their own rows. Shares of its weight are in 255ths, and this term's is the
-# last. `slack` is the share of all the rest, less the share that is enough.
+# A posting carries the name's next rarest terms, so that most names are ruled out without a cache
+# miss on their own rows. `shares` are what each adds to the prescore, this term's last. A name is
+# worth reading if `slack` and the shares of the terms in the string reach 0.
 OTHER_TERMS = 5
 NAME_POSTING = np.dtype(
     [

@@ -14,7 +14,7 @@ from wildtext.matcher.rerank.reranker import mention_confidence
 from wildtext.matcher.rerank.scored import Pairs, Scored
 from wildtext.matcher.rerank.shipped import Trees
 from wildtext.matcher.search.batches import in_parallel
-from wildtext.matcher.search.candidates import find_candidates
+from wildtext.matcher.search.candidates import BEAM, find_candidates
 from wildtext.matcher.search.queries import Queries, read_queries
 
 if TYPE_CHECKING:
@@ -62,7 +62,8 @@ class Ranker:
         return shortlist(self.similarity, strings, *self._mentioned(queries))
 
     def _mentioned(self, queries: Queries) -> tuple[Scored, Floats]:
-        found = find_candidates(self.index, queries)
+        # In a list of other names the prescore says less, and the trees for lists see every rival.
+        found = find_candidates(self.index, queries, np.inf if self.similarity else BEAM)
         features, shortlists = describe(self.index, queries, found)
         confidence = mention_confidence(self.trees.mentions, features, shortlists)
         first, last = found.main["first"], found.main["last"]

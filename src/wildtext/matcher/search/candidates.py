@@ -19,6 +19,9 @@ _MOST_WHOLE = 3  # flawless mentions that start at one token
 _MOST_BY_PROFILE = 3
 _MOST_BY_PROFILE_WITHOUT_NAMES = 12
 _INSIDE_ANOTHER = 5.0  # penalty for a mention inside a longer name, in choosing a record's best
+# A mention is dropped if its prescore is this far below another's on all of its words, or below
+# the string's best while it is poor itself.
+BEAM, _NEVER_PRUNED = 7.0, -4.0
 _MAIN, _NAMED, _ACRONYM, _LEARNED, _SHORTENED = range(5)
 
 
@@ -44,10 +47,15 @@ class Candidates:
         return Ragged(self.offsets, self.record)
 
 
-def find_candidates(index: Index, queries: Queries) -> Candidates:
+def find_candidates(index: Index, queries: Queries, beam: float = BEAM) -> Candidates:
     tokens = queries.tokens
     mentions = find_mentions(
-        queries.strings, queries.expansions, index.name_postings, index.names, index.name_words
+        queries.strings,
+        queries.expansions,
+        index.name_postings,
+        index.names,
+        index.name_words,
+        beam,
     )
     in_capitals = tokens.rows["upper"] | tokens.caseless[tokens.rows["string"]]
     prescore = prescores(mentions.rows, index.names, index.records, queries.places, in_capitals)
@@ -63,12 +71,14 @@ def find_candidates(index: Index, queries: Queries) -> Candidates:
         mentions.rows, index.names, len(tokens.rows)
     )
     merit[0] = -np.inf
-    # Sorted here, since numba takes seconds to compile a sort. Row 0 stays first.
-    best_first = np.lexsort((-prescore, np.append(-1, groups_of(mentions.offsets))))
+    # Sorted here, since numba takes seconds to compile a sort.
+    kept = np.flatnonzero(_within_beam(mentions, prescore, beam, len(tokens.rows)))
+    of_string = mentions.rows["string"][kept]
+    in_order = kept[np.lexsort((-prescore[kept], of_string))]
+    best_first = Ragged(of_string.searchsorted(np.arange(len(queries) + 1)), in_order)
     offsets, record, slots = _shortlist(
         mentions,
         best_first,
-        prescore,
         merit,
         nearest,
         queries.strings.rows,
@@ -82,10 +92,25 @@ def find_candidates(index: Index, queries: Queries) -> Candidates:
 
 
 @kernel
+def _within_beam(mentions: Ragged, prescore: Floats, beam: float, tokens: int) -> NDArray[np.bool_]:
+    kept, best_at = np.zeros(len(prescore), np.bool_), np.zeros(tokens, np.float32)
+    for string in range(len(mentions.offsets) - 1):
+        own, best = range(mentions.offsets[string], mentions.offsets[string + 1]), 0.0
+        for number in own:
+            best = max(best, prescore[number])
+            for token in range(mentions.rows[number].first, mentions.rows[number].last + 1):
+                best_at[token] = max(best_at[token], prescore[number])
+        lowest = max(LOWEST_PRESCORE, min(best - beam, _NEVER_PRUNED))
+        for number in own:
+            for token in range(mentions.rows[number].first, mentions.rows[number].last + 1):
+                kept[number] |= prescore[number] >= max(lowest, best_at[token] - beam)
+    return kept
+
+
+@kernel
 def _shortlist(
     mentions: Ragged,
-    best_first: Indices,
-    prescore: Floats,
+    best_first: Ragged,
     merit: Floats,
     nearest: Indices,
     tokens: Rows,
@@ -96,17 +121,17 @@ def _shortlist(
     of highest merit in each slot, or 0."""
     rows = mentions.rows
     offsets = np.zeros(len(mentions.offsets), np.int64)
-    chosen = np.empty(len(rows) + nearest.size, np.int64)
+    chosen = np.empty(len(best_first.rows) + nearest.size, np.int64)
     slots = np.zeros((len(chosen), _SHORTENED + 1), np.int64)
     seen, position = np.full(records, -1, np.int32), np.full(records, -1, np.int32)
     in_segment, whole_at = np.zeros(len(tokens), np.int32), np.zeros(len(tokens), np.int32)
     for string in range(len(offsets) - 1):
         start, end = mentions.offsets[string], mentions.offsets[string + 1]
         first = count = offsets[string]
-        for number in best_first[start:end]:
+        for number in best_first.rows[best_first.offsets[string] : best_first.offsets[string + 1]]:
             mention = rows[number]
             record, segment = names[mention.name].record, tokens[mention.first].segment
-            if seen[record] == string or prescore[number] < LOWEST_PRESCORE:
+            if seen[record] == string:
                 continue
             # The cap is per segment, so that one name's candidates cannot crowd out another's.
             # Flawless mentions have their own cap, or near misses of a longer phrase would.

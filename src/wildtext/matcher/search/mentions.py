@@ -11,19 +11,28 @@ from wildtext.matcher.search.alignment import HIT, MENTION, align, measure
 from wildtext.matcher.search.prescore import LOWEST_BY_WORDS, by_words
 from wildtext.matcher.text.lexicon import Role
 
-_REACHED = np.dtype([("name", "i4"), ("merit", "f4")])
+_REACHED = np.dtype([("name", "i4"), ("first", "i4"), ("merit", "f4"), ("is_partial", "i4")])
 _MOST_REACHED = 50_000  # names for one string
 _PARTIAL_NAMES_A_TOKEN = 1.5
 _LOWEST_SCORE = 0.2
 _JOINED, _SURELY = SIMILARITY[Expansion.PART], SIMILARITY[Expansion.MISSPELLING]
 _MOST_GUESSED_POSTINGS = 300
+_NEVER_PRUNED = -5.5  # merit
 
 
 @kernel
 def find_mentions(
-    strings: Ragged, expansions: Ragged, postings: Ragged, names: Rows, name_words: Rows
+    strings: Ragged,
+    expansions: Ragged,
+    postings: Ragged,
+    names: Rows,
+    name_words: Rows,
+    beam: float,
 ) -> Ragged:
-    """Each string's mentions: names aligned with its tokens. Row 0 is the null mention."""
+    """Each string's mentions: names aligned with its tokens. Row 0 is the null mention.
+
+    A poor name is not aligned if another's merit is higher by more than `beam`.
+    """
     tokens = strings.rows
     first_hit = np.zeros(len(postings.offsets), np.int32)
     strength = np.zeros(len(postings.offsets), np.float32)
@@ -44,9 +53,10 @@ def find_mentions(
         )
         # Align every name that is nearly complete, and the best of the many partial ones.
         budget = min(12 + int(_PARTIAL_NAMES_A_TOKEN * (end - start)), _MOST_REACHED)
+        size = _within_beam(reached[:size], beam)
         lowest = _lowest_within_budget(reached[:size], merits[:budget])
         for candidate in reached[:size]:
-            if candidate.merit < lowest:
+            if candidate.is_partial and candidate.merit < lowest:
                 continue
             if count + 2 > len(mentions):
                 mentions = np.concatenate((mentions, mentions))
@@ -78,13 +88,26 @@ def _longest(offsets: Indices) -> int:
 
 
 @step
+def _within_beam(reached: Rows, beam: float) -> int:
+    """Move the names that are worth aligning to the front, and count them."""
+    best, kept = -np.inf, 0
+    for each in reached:
+        best = max(best, each.merit)
+    lowest = max(LOWEST_BY_WORDS, min(best - beam, _NEVER_PRUNED))
+    for each in reached:
+        reached[kept] = each
+        kept += each.merit >= lowest
+    return kept
+
+
+@step
 def _lowest_within_budget(reached: Rows, best: NDArray[np.float32]) -> float:
-    """The lowest of the `len(best)` highest finite merits; minus infinity if there are fewer."""
+    """The lowest of the `len(best)` highest merits of partial names, or minus infinity."""
     for place in range(len(best)):
         best[place] = -np.inf
     for each in reached:
         place = len(best) - 1
-        if best[place] < each.merit < np.inf:
+        if each.is_partial and best[place] < each.merit:
             while place and best[place - 1] < each.merit:
                 best[place] = best[place - 1]
                 place -= 1
@@ -111,42 +134,45 @@ def _reach(
         entries = postings.rows[postings.offsets[hit.term] : postings.offsets[hit.term + 1]]
         if strength[hit.term] < _SURELY and len(entries) > _MOST_GUESSED_POSTINGS:
             continue
-        for entry in entries:
-            at_most = entry.slack + entry.shares[OTHER_TERMS] * strength[hit.term]
+        own = strength[hit.term]
+        for entry in entries[: len(reached) - count]:
+            at_most = np.float32(entry.slack) + np.float32(entry.shares[OTHER_TERMS]) * own
             for other in range(OTHER_TERMS):
-                at_most += entry.shares[other] * strength[entry.terms[other]]
-            if at_most >= 0 and visited[entry.name] != visit and count < len(reached):
-                visited[entry.name], reached[count].name = visit, entry.name
-                count += 1
-    # Prefetch: without branches, the processor overlaps these cache misses.
+                at_most += np.float32(entry.shares[other]) * strength[np.uint32(entry.terms[other])]
+            reached[count].name = entry.name
+            count += at_most >= 0
+    found, count = count, 0
+    for each in reached[:found]:
+        name = reached[count].name = each.name
+        count += visited[name] != visit
+        visited[name] = visit
+    # Prefetch: in short loops without branches, the processor overlaps the cache misses.
     for each in reached[:count]:
-        each.merit = name_words[names[each.name].first].weight
-    kept = 0
+        each.first = names[each.name].first
+    for each in reached[:count]:
+        each.merit = name_words[each.first].weight
     for each in reached[:count]:
         name = names[each.name]
-        merit = _merit(name, name_words[name.first : name.first + name.length], strength)
-        reached[kept].name, reached[kept].merit = each.name, merit
-        kept += merit >= LOWEST_BY_WORDS
-    return kept
+        _weigh(each, name, name_words[name.first : name.first + name.length], strength)
+    return count
 
 
 @step
-def _merit(name: Row, words: Rows, strength: NDArray[np.float32]) -> float:
-    """A name's prescore ignoring word order; infinite if the string has nearly all its weight."""
+def _weigh(reached: Row, name: Row, words: Rows, strength: NDArray[np.float32]) -> None:
+    """Set a name's merit, which is its prescore if word order is ignored."""
     covered = rarest = place = general = 0.0
     head = False
-    for word in words:
-        covered += word.weight * strength[word.term]
-        if strength[word.term] >= _SURELY:
-            rarest = max(rarest, word.weight)
-        elif strength[word.term] == 0:
-            place += word.weight * (word.role == Role.PLACE)
-            general += word.weight * (word.role == Role.UNIT or word.role == Role.SUBJECT)
-            head |= word.role == Role.HEAD
-    if covered < name["enough"]:
-        return -np.inf
+    for word in words:  # without branches, which could not be predicted
+        held = strength[np.uint32(word.term)]
+        covered += word.weight * held
+        rarest = max(rarest, word.weight * (held >= _SURELY))
+        missing = word.weight * (held == 0)
+        place += missing * (word.role == Role.PLACE)
+        general += missing * ((word.role == Role.UNIT) | (word.role == Role.SUBJECT))
+        head |= (held == 0) & (word.role == Role.HEAD)
     merit = by_words(name, covered, rarest, place, general, head)
-    return np.inf if covered > 0.88 * name["weight"] and merit >= LOWEST_BY_WORDS else merit
+    reached["merit"] = merit if covered >= name["enough"] else -np.inf
+    reached["is_partial"] = covered <= 0.88 * name["weight"]
 
 
 @step

@@ -11,6 +11,8 @@ from wildtext.matcher.search.geography import GEOGRAPHY, compare_places
 LOWEST_PRESCORE = -5.5
 _BEST_PLACE, _BEST_FILL = 1.5, 1.8
 LOWEST_BY_WORDS = LOWEST_PRESCORE - _BEST_FILL
+FOR_SHARE, FOR_WEIGHT, FOR_RAREST = 10.4, 0.2, 0.37
+MISSING_PLACE, MISSING_GENERAL, MISSING_HEAD = 0.34, 0.27, 1.9
 
 
 @kernel
@@ -41,12 +43,12 @@ def by_words(
     of the name's words in the string; `place`, `general` and `head` describe those it lacks."""
     return float(
         name["prior"]
-        + 10.4 * found / name["weight"]
-        + 0.2 * min(found, 25.0)
-        + 0.37 * rarest
-        - 0.34 * min(place, 8.0)
-        - 0.27 * min(general, 12.0)
-        - 1.9 * head
+        + FOR_SHARE * found / name["weight"]
+        + FOR_WEIGHT * min(found, 25.0)
+        + FOR_RAREST * rarest
+        - MISSING_PLACE * min(place, 8.0)
+        - MISSING_GENERAL * min(general, 12.0)
+        - MISSING_HEAD * head
     )
 
 
