@@ -1,16 +1,21 @@
-"""JSON values one at a time, through ijson, within the limits that keep it safe."""
+"""JSON values one at a time, in bounded memory."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator
+from decimal import Decimal
 from typing import Any
 
-import ijson
+BLOCK_CHARACTERS = 2**16
 
-BLOCK_CHARACTERS = 2**14
-# ijson's time grows with the square of the depth, and its C parser crashes on a huge integer.
-MAX_DEPTH = 1000
-_MAX_DIGITS = 4000
-_HUGE_NUMBER = re.compile(rf"(?<!\d)\d{{{_MAX_DIGITS}}}")
+_SPACE = re.compile(r"\s*")
+# Lists in a row are read as one.
+_BEFORE_FIRST = re.compile(r"\s*\[(?:\s*\]\s*\[)*\s*")
+_BEFORE_NEXT = re.compile(r"\s*(?:,|(?:\]\s*\[\s*)+)\s*")
+_AFTER_LAST = re.compile(r"(?:\s*[][])*\s*\]\s*")
+_LONGEST_TOKEN = 12  # so near the end of a block, a value may only seem whole or wrong
+_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+_LONE_SURROGATE = re.compile(r"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.I)
 
 
 def stream_json(blocks: Iterable[str], is_list: bool, limit: int, decimals: bool) -> Iterator[Any]:
@@ -18,28 +23,47 @@ def stream_json(blocks: Iterable[str], is_list: bool, limit: int, decimals: bool
 
     A ValueError says what is wrong with the text.
     """
-    values, size, depth, before = ijson.sendable_list(), 0, 0, ""
-    parser = ijson.items_coro(
-        values, "item" * is_list, multiple_values=True, use_float=not decimals
-    )
+    decoder = json.JSONDecoder(parse_float=Decimal if decimals else float)
+    before = _BEFORE_FIRST if is_list else _SPACE
+    blocks, text, at, is_last = filter(None, blocks), "", 0, False
+    while not is_last:
+        if len(text) - at > limit:
+            raise ValueError(
+                f"a JSON record is over {limit:,} characters long, or lacks its comma; "
+                "use a list of records or JSON Lines"
+            )
+        text, is_last = _extended(text[at:], blocks, limit)
+        at, end = 0, len(text) - (0 if is_last else _LONGEST_TOKEN)
+        while (gap := before.match(text, at)) and (found := _value(decoder, text, gap.end(), end)):
+            value, at = found
+            before = _BEFORE_NEXT if is_list else _SPACE
+            yield value
+    if not (_AFTER_LAST if is_list else _SPACE).fullmatch(text, at):
+        raise ValueError(f"the JSON is cut short or not valid at {text[at : at + 40]!r}")
+
+
+def _extended(text: str, blocks: Iterator[str], limit: int) -> tuple[str, bool]:
+    """The text doubled, so that a long value is tried only a few times, and whether it ends."""
+    parts, size = [text], len(text)
+    for block in blocks:
+        parts.append(block)
+        if (size := size + len(block)) > min(2 * len(text), limit):
+            return "".join(parts), False
+    return "".join(parts), True
+
+
+def _value(decoder: json.JSONDecoder, text: str, start: int, end: int) -> tuple[Any, int] | None:
+    """The value at `start` and where it stops; None if it does not stop by `end`."""
     try:
-        for block in blocks:
-            size += len(block)
-            depth += sum(map(block.count, "[{")) - sum(map(block.count, "]}"))
-            if size > limit or depth > MAX_DEPTH:
-                raise ValueError(
-                    f"a JSON record is over {limit:,} characters long or {MAX_DEPTH:,} levels "
-                    "deep; use a list of records or JSON Lines"
-                )
-            if _HUGE_NUMBER.search(before := before[-_MAX_DIGITS:] + block):
-                raise ValueError(f"the JSON has a number of over {_MAX_DIGITS:,} digits")
-            parser.send(block.encode(errors="replace"))
-            if values:
-                yield from values
-                values[:], size, depth = [], 0, 0
-        parser.close()
-    except (ijson.JSONError, UnicodeError, ArithmeticError) as error:
-        yield from values
-        reason = " ".join(str(error).split())[:150]
-        raise ValueError(f"the JSON is cut short or not valid: {reason}") from error
-    yield from values
+        value, stop = decoder.raw_decode(text, start)
+    except json.JSONDecodeError as error:
+        if error.pos >= end or error.msg.startswith("Unterminated") or text[start] == "]":
+            return None
+        raise ValueError(f"the JSON is cut short or not valid: {error.msg}") from error
+    except RecursionError as error:
+        raise ValueError("the JSON is about 1,000 levels deep, or more") from error
+    except (ValueError, ArithmeticError) as error:
+        raise ValueError("the JSON has a number of too many digits") from error
+    if _SURROGATE.search(text, start, stop):  # no output could hold half of a pair
+        value = decoder.decode(_LONE_SURROGATE.sub(lambda lone: lone[1] or "?", text[start:stop]))
+    return (value, stop) if stop <= end else None

@@ -1,11 +1,11 @@
 """The table that every registry becomes."""
 
-import json
 from collections.abc import Iterable
 from itertools import islice
 from typing import Any
 
 import pyarrow as pa
+from pydantic_core import to_json
 
 Record = dict[str, Any]  # in the shape of ROR's schema v2
 
@@ -72,5 +72,5 @@ def _row(record: Record) -> dict[str, Any]:
         "related": linked("related"),
         "successors": linked("successor"),
         "in_wikipedia": any(link["type"] == "wikipedia" for link in record.get("links") or ()),
-        "record": json.dumps(record, ensure_ascii=False, separators=(",", ":")),
+        "record": to_json(record),  # several times as fast as json.dumps
     }
