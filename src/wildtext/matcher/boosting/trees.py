@@ -12,7 +12,7 @@ from wildtext.common.kernels import kernel, step
 from wildtext.matcher.compiled.arrays import Floats, Rows
 
 _DEPTH = 6
-_BLOCK = 512  # rows that go through the trees together, while their features are in the cache
+_BLOCK = 1024  # rows that go through the trees together, while their features are in the cache
 
 
 @dataclass(frozen=True)

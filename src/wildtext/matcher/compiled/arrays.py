@@ -36,6 +36,11 @@ def records(dtype: np.dtype[Any], size: int, /, **fields: ArrayLike) -> Rows:
     return rows
 
 
+def take(rows: Rows, positions: NDArray[Any]) -> Rows:
+    """As `rows[positions]`, and far faster for structured arrays. Of no rows, it gives zeros."""
+    return np.take(rows, positions) if len(rows) else np.zeros(positions.shape, rows.dtype)
+
+
 def offsets_of(sizes: ArrayLike) -> Indices:
     return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
 

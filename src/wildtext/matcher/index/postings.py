@@ -3,11 +3,9 @@
 import numpy as np
 
 from wildtext.matcher.compiled.arrays import Ragged, Rows, ragged, records
-from wildtext.matcher.index.schema import NAME_POSTING, OTHER_TERMS, Kind
+from wildtext.matcher.index.schema import NAME_POSTING, OTHER_TERMS, POSTING_SCALE, Kind
 from wildtext.matcher.search import prescore
 from wildtext.matcher.text.lexicon import Role
-
-_SCALE = 16  # units of a posting to one of the prescore
 
 
 def post_names(names: Rows, words: Rows, term_count: int) -> Ragged:
@@ -28,23 +26,24 @@ def post_names(names: Rows, words: Rows, term_count: int) -> Ragged:
 
     # What the prescore loses without each word, and what it can afford to lose.
     worth = weight * (prescore.FOR_SHARE / total + prescore.FOR_WEIGHT) + _penalties(words)
-    spare = names["prior"][name] + prescore.FOR_RAREST * weight - prescore.LOWEST_BY_WORDS
+    spare = names["prior"][name] + prescore.FOR_RAREST * weight - prescore.LOWEST_PRESCORE
     spare += prescore.FOR_SHARE + prescore.FOR_WEIGHT * total
     spare -= of_rarer(worth)
     is_rare = of_rarer(weight) / total < np.where(is_full, 0.4, 0.22)
-    own = np.flatnonzero((is_rare | (weight > 8) & is_full) & (spare >= 0))
+    can_suffice = spare >= prescore.LOWEST_BY_WORDS - prescore.LOWEST_PRESCORE
+    own = np.flatnonzero((is_rare | (weight > 8) & is_full) & can_suffice)
 
     listed = own[:, None] + np.roll(np.arange(OTHER_TERMS + 1), -1)
     last = (first + names["length"][name] - 1)[own, None]
     listed, is_word = np.minimum(listed, last), listed <= last
-    gains = np.rint(_SCALE * worth[listed] * is_word).clip(0, 255)
+    gains = np.rint(POSTING_SCALE * worth[listed] * is_word).clip(0, 255)
     postings = records(
         NAME_POSTING,
         len(own),
         name=name[own],
         terms=words["term"][listed[:, :-1]],
         shares=gains,
-        slack=np.ceil(_SCALE * spare[own]) - gains.sum(axis=1),
+        slack=np.ceil(POSTING_SCALE * spare[own]) - gains.sum(axis=1),
     )
     return ragged(words["term"][own], postings, term_count)
 

@@ -91,9 +91,10 @@ NAME_WORD = np.dtype(
     ]
 )
 # A posting carries the name's next rarest terms, so that most names are ruled out without a cache
-# miss on their own rows. `shares` are what each adds to the prescore, this term's last. A name is
-# worth reading if `slack` and the shares of the terms in the string reach 0.
+# miss on their own rows. `shares` are what each adds to the prescore, this term's last. `slack` and
+# the shares of the terms in a string add up to the most by which it can pass LOWEST_PRESCORE.
 OTHER_TERMS = 5
+POSTING_SCALE = 16  # units of `shares` and `slack` to one of the prescore
 NAME_POSTING = np.dtype(
     [
         *(("name", "i4"), ("terms", "i4", OTHER_TERMS)),

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wildtext.common.kernels import kernel, step
-from wildtext.matcher.compiled.arrays import Floats, Indices, Ragged, Rows, groups_of
+from wildtext.matcher.compiled.arrays import Floats, Indices, Ragged, Rows, groups_of, take
 from wildtext.matcher.index.schema import Index, Kind
 from wildtext.matcher.search.alignment import flaws
 from wildtext.matcher.search.mentions import find_mentions
@@ -55,10 +55,12 @@ def find_candidates(index: Index, queries: Queries, beam: float = BEAM) -> Candi
         index.name_postings,
         index.names,
         index.name_words,
-        beam,
+        beam < np.inf,
     )
+    names = take(index.names, mentions.rows["name"])
+    homes = take(index.records, names["record"])
     in_capitals = tokens.rows["upper"] | tokens.caseless[tokens.rows["string"]]
-    prescore = prescores(mentions.rows, index.names, index.records, queries.places, in_capitals)
+    prescore = prescores(mentions.rows, names, homes, queries.places, in_capitals)
     nearest = nearest_profiles(
         queries.strings,
         queries.expansions,
@@ -68,7 +70,7 @@ def find_candidates(index: Index, queries: Queries, beam: float = BEAM) -> Candi
         _MOST_BY_PROFILE if index.totals[2] else _MOST_BY_PROFILE_WITHOUT_NAMES,
     )
     merit = prescore - _INSIDE_ANOTHER * _inside_longer_names(
-        mentions.rows, index.names, len(tokens.rows)
+        mentions.rows, names, len(tokens.rows)
     )
     merit[0] = -np.inf
     # Sorted here, since numba takes seconds to compile a sort.
@@ -82,7 +84,7 @@ def find_candidates(index: Index, queries: Queries, beam: float = BEAM) -> Candi
         merit,
         nearest,
         queries.strings.rows,
-        index.names,
+        names,
         len(index.records),
     )
     string = groups_of(offsets)
@@ -130,7 +132,7 @@ def _shortlist(
         first = count = offsets[string]
         for number in best_first.rows[best_first.offsets[string] : best_first.offsets[string + 1]]:
             mention = rows[number]
-            record, segment = names[mention.name].record, tokens[mention.first].segment
+            record, segment = names[number].record, tokens[mention.first].segment
             if seen[record] == string:
                 continue
             # The cap is per segment, so that one name's candidates cannot crowd out another's.
@@ -152,7 +154,7 @@ def _shortlist(
         for candidate in range(first, count):
             position[chosen[candidate]] = candidate
         for number in range(start, end):
-            name = names[rows[number].name]
+            name = names[number]
             if position[name.record] >= first:
                 own = slots[position[name.record]]
                 for slot in (_MAIN, _slot(name.kind)):
@@ -182,8 +184,9 @@ def _sort(few: Indices) -> None:
 def _inside_longer_names(mentions: Rows, names: Rows, tokens: int) -> NDArray[np.bool_]:
     """Whether each mention lies inside a longer, flawless mention of a registered name."""
     longest, inside = np.zeros(tokens, np.int32), np.zeros(len(mentions), np.bool_)
-    for mention in mentions[1:]:
-        if flaws(mention) + mention.commas == 0 and names[mention.name].kind <= Kind.ALIAS:
+    for number in range(1, len(mentions)):
+        mention = mentions[number]
+        if flaws(mention) + mention.commas == 0 and names[number].kind <= Kind.ALIAS:
             for token in range(mention.first, mention.last + 1):
                 longest[token] = max(longest[token], mention.last - mention.first + 1)
     for number in range(1, len(mentions)):

@@ -5,10 +5,10 @@ from numpy.typing import NDArray
 
 from wildtext.common.kernels import kernel, step
 from wildtext.matcher.compiled.arrays import Indices, Ragged, Row, Rows
-from wildtext.matcher.index.schema import OTHER_TERMS
+from wildtext.matcher.index.schema import OTHER_TERMS, POSTING_SCALE
 from wildtext.matcher.index.vocabulary import SIMILARITY, Expansion
 from wildtext.matcher.search.alignment import HIT, MENTION, align, measure
-from wildtext.matcher.search.prescore import LOWEST_BY_WORDS, by_words
+from wildtext.matcher.search.prescore import LOWEST_BY_WORDS, LOWEST_PRESCORE, by_words
 from wildtext.matcher.text.lexicon import Role
 
 _REACHED = np.dtype([("name", "i4"), ("first", "i4"), ("merit", "f4"), ("is_partial", "i4")])
@@ -17,7 +17,7 @@ _PARTIAL_NAMES_A_TOKEN = 1.5
 _LOWEST_SCORE = 0.2
 _JOINED, _SURELY = SIMILARITY[Expansion.PART], SIMILARITY[Expansion.MISSPELLING]
 _MOST_GUESSED_POSTINGS = 300
-_NEVER_PRUNED = -5.5  # merit
+_SURE = 1.0  # merit
 
 
 @kernel
@@ -27,33 +27,37 @@ def find_mentions(
     postings: Ragged,
     names: Rows,
     name_words: Rows,
-    beam: float,
+    prune: bool,
 ) -> Ragged:
     """Each string's mentions: names aligned with its tokens. Row 0 is the null mention.
 
-    A poor name is not aligned if another's merit is higher by more than `beam`.
+    With `prune`, the poorest names are sought only in strings that have no sure one.
     """
     tokens = strings.rows
     first_hit = np.zeros(len(postings.offsets), np.int32)
     strength = np.zeros(len(postings.offsets), np.float32)
-    visited = np.zeros(len(names), np.int32)
+    seen = np.zeros(len(names), np.uint8)
     hits = np.zeros(_longest(strings.offsets) * (_longest(expansions.offsets) + 1) + 1, HIT)
     trial, best = np.zeros(64, np.int32), np.zeros(64, np.int32)
     reached = np.zeros(_MOST_REACHED, _REACHED)
     merits = np.zeros(_MOST_REACHED, np.float32)
-    mentions, count = np.zeros(32 * len(strings.offsets), MENTION), 1
+    mentions, count = np.empty(100 * len(strings.offsets), MENTION), 1
     offsets, blank = np.ones(len(strings.offsets), np.int64), np.zeros(1, MENTION)
+    mentions[0] = blank[0]
     mentions[0].name = mentions[0].first = mentions[0].last = -1
 
     for string in range(len(strings.offsets) - 1):
         start, end = strings.offsets[string], strings.offsets[string + 1]
         hit_count = _list_hits(tokens, start, end, expansions, hits, first_hit, strength)
-        size = _reach(
-            hits[:hit_count], strength, postings, names, name_words, visited, string + 1, reached
-        )
+        lowest = LOWEST_PRESCORE if prune else LOWEST_BY_WORDS
+        while True:
+            size = _reach(hits[:hit_count], strength, postings, lowest, reached)
+            size, best_merit = _weigh_all(reached[:size], names, name_words, strength, lowest, seen)
+            if best_merit >= _SURE or lowest == LOWEST_BY_WORDS:
+                break
+            lowest = LOWEST_BY_WORDS
         # Align every name that is nearly complete, and the best of the many partial ones.
         budget = min(12 + int(_PARTIAL_NAMES_A_TOKEN * (end - start)), _MOST_REACHED)
-        size = _within_beam(reached[:size], beam)
         lowest = _lowest_within_budget(reached[:size], merits[:budget])
         for candidate in reached[:size]:
             if candidate.is_partial and candidate.merit < lowest:
@@ -88,19 +92,6 @@ def _longest(offsets: Indices) -> int:
 
 
 @step
-def _within_beam(reached: Rows, beam: float) -> int:
-    """Move the names that are worth aligning to the front, and count them."""
-    best, kept = -np.inf, 0
-    for each in reached:
-        best = max(best, each.merit)
-    lowest = max(LOWEST_BY_WORDS, min(best - beam, _NEVER_PRUNED))
-    for each in reached:
-        reached[kept] = each
-        kept += each.merit >= lowest
-    return kept
-
-
-@step
 def _lowest_within_budget(reached: Rows, best: NDArray[np.float32]) -> float:
     """The lowest of the `len(best)` highest merits of partial names, or minus infinity."""
     for place in range(len(best)):
@@ -117,16 +108,10 @@ def _lowest_within_budget(reached: Rows, best: NDArray[np.float32]) -> float:
 
 @step
 def _reach(
-    hits: Rows,
-    strength: NDArray[np.float32],
-    postings: Ragged,
-    names: Rows,
-    name_words: Rows,
-    visited: NDArray[np.int32],
-    visit: int,
-    reached: Rows,
+    hits: Rows, strength: NDArray[np.float32], postings: Ragged, lowest: float, reached: Rows
 ) -> int:
-    """List the names that share enough weight with the string, ignoring word order."""
+    """List the names whose postings allow a merit of `lowest`, some more than once."""
+    needed = np.float32(POSTING_SCALE * (lowest - LOWEST_PRESCORE))
     count = 0
     for hit in hits[1:]:
         if hit.next:  # the term has been visited for another of its tokens
@@ -140,21 +125,33 @@ def _reach(
             for other in range(OTHER_TERMS):
                 at_most += np.float32(entry.shares[other]) * strength[np.uint32(entry.terms[other])]
             reached[count].name = entry.name
-            count += at_most >= 0
-    found, count = count, 0
-    for each in reached[:found]:
-        name = reached[count].name = each.name
-        count += visited[name] != visit
-        visited[name] = visit
+            count += at_most >= needed
+    return count
+
+
+@step
+def _weigh_all(
+    reached: Rows,
+    names: Rows,
+    name_words: Rows,
+    strength: NDArray[np.float32],
+    lowest: float,
+    seen: NDArray[np.uint8],
+) -> tuple[int, float]:
+    """Move the names of at least `lowest` merit to the front. Gives their count and best merit."""
     # Prefetch: in short loops without branches, the processor overlaps the cache misses.
-    for each in reached[:count]:
-        each.first = names[each.name].first
-    for each in reached[:count]:
+    for each in reached:
+        each.first, seen[each.name] = names[each.name].first, 0
+    for each in reached:
         each.merit = name_words[each.first].weight
-    for each in reached[:count]:
+    kept, best = 0, -np.inf
+    for each in reached:
         name = names[each.name]
         _weigh(each, name, name_words[name.first : name.first + name.length], strength)
-    return count
+        is_new, seen[each.name] = seen[each.name] == 0, 1
+        reached[kept], best = each, max(best, each.merit)
+        kept += is_new & (each.merit >= lowest)
+    return kept, best
 
 
 @step

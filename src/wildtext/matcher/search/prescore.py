@@ -17,18 +17,21 @@ MISSING_PLACE, MISSING_GENERAL, MISSING_HEAD = 0.34, 0.27, 1.9
 
 @kernel
 def prescores(
-    mentions: Rows, names: Rows, records: Rows, places: Ragged, in_capitals: NDArray[np.bool_]
+    mentions: Rows, names: Rows, homes: Rows, places: Ragged, in_capitals: NDArray[np.bool_]
 ) -> Floats:
-    """Log odds. The weights are rounded from a logistic regression on labelled strings."""
+    """Log odds for each mention, with its name and its record beside it.
+
+    The weights are rounded from a logistic regression on labelled strings.
+    """
     prescore, found = np.zeros(len(mentions), np.float32), np.zeros(len(mentions), GEOGRAPHY)
     prescore[0] = 2 * LOWEST_PRESCORE
     for number in range(1, len(mentions)):
         mention, where = mentions[number], found[number]
-        name = names[mention.name]
+        name = names[number]
         is_acronym = name.kind == Kind.ACRONYM or name.kind == Kind.ALL_INITIALS
         score = _by_alignment(mention, name) - 1.2 * (is_acronym and not in_capitals[mention.first])
         if score + _BEST_PLACE >= LOWEST_PRESCORE:
-            home = records[name.record]
+            home = homes[number]
             compare_places(where, places, mention.string, mention.first, mention.last, home)
             score += _by_place(where)
         prescore[number] = score
