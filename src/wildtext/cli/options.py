@@ -75,8 +75,10 @@ def say(message: str) -> None:
 
 
 def load_matcher(model: Path | None) -> "Matcher":
+    from wildtext.common.kernels import start_quickly
     from wildtext.matcher.matcher import Matcher
 
+    start_quickly()
     return Matcher.load(model)
 
 

@@ -1,5 +1,6 @@
 """Loops that numba compiles once a machine, and that run without the GIL."""
 
+import sys
 from collections.abc import Callable
 from enum import EnumMeta
 from pathlib import Path
@@ -38,6 +39,20 @@ def step(function: Function) -> Function:
     return function
 
 
+def start_quickly() -> None:
+    """Start numba without SciPy's BLAS and cffi, which no kernel uses and which are slow to import.
+
+    This lasts, so it is for a process of our own, before it has threads.
+    """
+    hidden = {"scipy.linalg.cython_blas", "cffi"}.difference(sys.modules)
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+    try:
+        _nothing()
+    finally:
+        for name in hidden:
+            del sys.modules[name]
+
+
 def _stamp(function: Any) -> str:
     """A hash of a function's source file, and of the constants and steps that the file imports."""
     digest = xxhash.xxh3_64(Path(function.__code__.co_filename).read_bytes())
@@ -51,3 +66,8 @@ def _stamp(function: Any) -> str:
         elif isinstance(value, np.dtype | int | float | tuple):
             digest.update(repr(value).encode())
     return digest.hexdigest()
+
+
+@kernel
+def _nothing() -> None:
+    pass
