@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 
@@ -7,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wildtext import Matcher, WildtextError
+from wildtext import Match, Matcher, Result, WildtextError
 from wildtext.matcher.matcher import MAX_CHARACTERS
 from wildtext.matcher.tables.scoring import calibration_error, score
 
@@ -183,3 +184,10 @@ def test_matching_imports_nothing_heavy(matcher, tmp_path):
     )
     run = subprocess.run([sys.executable, "-c", program, tmp_path / "model"], capture_output=True)
     assert run.stdout.strip() == b"[]", run.stderr
+
+
+@given(st.text(), st.text(), st.floats(0, 1))
+def test_a_result_writes_the_json_of_its_dictionary(text, name, confidence):
+    match = Match(name, name, "NO", confidence, text)
+    result = Result(text, "matched", (match, match), (match,))
+    assert result.to_json() == json.dumps(result.to_dict(), ensure_ascii=False)

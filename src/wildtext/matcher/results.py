@@ -1,9 +1,12 @@
 """What the matcher answers."""
 
+import json
 from dataclasses import dataclass
 from typing import Any, Literal
 
 Status = Literal["matched", "none", "empty", "too_long"]
+
+_quoted = json.JSONEncoder(ensure_ascii=False).encode
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +45,24 @@ class Result:
             "matches": [match.to_dict() for match in self.matches],
             "candidates": [match.to_dict() for match in self.candidates],
         }
+
+    def to_json(self) -> str:
+        """As `json.dumps(self.to_dict(), ensure_ascii=False)`, and several times as fast."""
+        return (
+            f'{{"text": {_quoted(self.text)}, "status": "{self.status}", '
+            f'"matches": [{_listed(self.matches)}], "candidates": [{_listed(self.candidates)}]}}'
+        )
+
+
+def _listed(matches: tuple[Match, ...]) -> str:
+    return ", ".join(
+        [
+            f'{{"id": {_quoted(match.id)}, "name": {_quoted(match.name)}, '
+            f'"country": {_quoted(match.country)}, "confidence": {match.confidence}, '
+            f'"evidence": {_quoted(match.evidence)}}}'
+            for match in matches
+        ]
+    )
 
 
 @dataclass(frozen=True, slots=True)

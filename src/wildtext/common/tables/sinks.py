@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from decimal import Decimal
 from functools import partial
+from itertools import islice
 from types import SimpleNamespace
 from typing import IO, Any
 
@@ -32,6 +33,10 @@ _EXCEL_FORMATS = {
     datetime.timedelta: "[h]:mm:ss",
 }
 _PARQUET_GROUP_ROWS = 65_536
+
+
+class Json(str):
+    """A whole row that is already a JSON object, for the JSON formats alone."""
 
 
 def defuse(cell: Any) -> Any:
@@ -57,15 +62,21 @@ def delimited_sink(stream: IO[bytes], columns: Sequence[str], separator: str) ->
 def json_sink(stream: IO[bytes], columns: Sequence[str], as_list: bool) -> Iterator[Write]:
     encode, before = json.JSONEncoder(ensure_ascii=False, default=json_value).encode, "\n"
 
+    def as_json(row: Sequence[Any]) -> str:
+        if isinstance(row, Json):
+            return row
+        cells = [_json_cell(cell) if type(cell) is TypedCell else cell for cell in row]
+        return encode(dict(zip(columns, cells, strict=True)))
+
     def write(rows: Rows) -> None:
         nonlocal before
-        for row in rows:
-            cells = [_json_cell(cell) if type(cell) is TypedCell else cell for cell in row]
-            record = encode(dict(zip(columns, cells, strict=True)))
+        records = map(as_json, rows)
+        while batch := list(islice(records, 4096)):
+            text = before + ",\n".join(batch) if as_list else "\n".join(batch) + "\n"
             # Some readers of JSON Lines also break lines at these three characters.
-            for character in "" if record.isascii() else "\x85\u2028\u2029":
-                record = record.replace(character, f"\\u{ord(character):04x}")
-            stream.write((before + record if as_list else record + "\n").encode())
+            for character in "\x85\u2028\u2029":
+                text = text.replace(character, f"\\u{ord(character):04x}")
+            stream.write(text.encode())
             before = ",\n"
 
     stream.write(b"[" * as_list)

@@ -40,6 +40,14 @@ class AddressColumns:
         texts = tuple(at[index] for index in self.texts)
         return replace(self, texts=texts, city=at.get(self.city), country=at.get(self.country))
 
+    @property
+    def are_one_address(self) -> bool:
+        return len(self.texts) == 1 and not self.split
+
+    def address(self, row: Sequence[str]) -> Address:
+        """The row's address, if the columns `are_one_address`."""
+        return row[self.texts[0]], *self._place(row)
+
     def addresses(self, row: Sequence[str]) -> list[Address]:
         city, country = self._place(row)
         texts = [row[column] for column in self.texts]

@@ -2,28 +2,30 @@
 
 from collections import Counter, OrderedDict
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 from wildtext.common.progress import progress
 from wildtext.common.tables import Table, table_writer, writes_json
+from wildtext.common.tables.sinks import Json
 from wildtext.matcher.matcher import Corrections, Matcher
 from wildtext.matcher.results import Result
+from wildtext.matcher.search.batches import stream
 from wildtext.matcher.tables.addresses import Address, AddressColumns, match_addresses, merged
 from wildtext.matcher.tables.answers import CORRECTED, MATCHED
 from wildtext.matcher.tables.columns import ADDED_COLUMNS, result_cells
 from wildtext.matcher.tables.overwriting import OldOutput
 from wildtext.matcher.text.inputs import correction_key
 
-BATCH_ROWS = 8192
+BATCH_ROWS = 1500
 REMEMBERED_STRINGS = 50_000
 
 
 class RowMatcher:
-    """Gives each row one answer. `options` are those of `Matcher.match`."""
+    """Gives each row one answer. `options` are those of `Matcher.match`. Safe across threads."""
 
     def __init__(
         self,
@@ -40,6 +42,8 @@ class RowMatcher:
         )
 
     def __call__(self, rows: Sequence[Sequence[str]]) -> list[Result]:
+        if not self._corrected and self._columns.are_one_address:
+            return self._match(list(map(self._columns.address, rows)))
         own = [self._addresses(row) for row in rows]
         results = iter(self._match([address for addresses in own for address in addresses]))
         return [
@@ -78,29 +82,25 @@ def write_matches(
     kept = [] if as_json else table.columns
     added = ("text", "status", "matches", "candidates") if as_json else ADDED_COLUMNS
 
-    def cells(row: list[str], result: Result) -> list[Any]:
+    statuses: Counter[str] = Counter()
+
+    def cells(row: list[str], result: Result) -> Sequence[Any]:
         if as_json:
-            return list(result.to_dict().values())
+            return Json(result.to_json())
         source = MATCHED if answer.correction(row) is None else corrected_as
         return [*row, *result_cells(result, source)]
 
-    statuses: Counter[str] = Counter()
-    writing: Future[None] | None = None
+    def finish(answered: tuple[list[list[str]], list[Result]]) -> None:
+        rows, results = answered
+        write(map(cells, rows, results))
+        statuses.update([result.status for result in results])
+        bar.update(len(rows))
+
     with (
         table_writer(out, kept, added=added, format=format) as write,
-        ThreadPoolExecutor(1) as background,
         progress(None, "Matching", unit=" rows") as bar,
     ):
-        # One batch is written while the next is matched, so that no core waits for the writer.
-        for rows in table.batches(BATCH_ROWS):
-            results = answer(rows)
-            if writing:
-                writing.result()
-            writing = background.submit(write, map(cells, rows, results))
-            statuses.update(result.status for result in results)
-            bar.update(len(rows))
-        if writing:
-            writing.result()
+        stream(table.batches(BATCH_ROWS), lambda rows: (rows, answer(rows)), finish)
         if old is not None:
             old.before_replacing(answer.used_corrections)
     return statuses
@@ -115,18 +115,18 @@ class RecentResults:
         self._match = match
         self._size = size
         self._results: OrderedDict[Address, Result] = OrderedDict()
+        self._lock = Lock()
 
     def __call__(self, addresses: Sequence[Address]) -> list[Result]:
         known = self._results
-        new = [address for address in dict.fromkeys(addresses) if address not in known]
-        if new:
-            known.update(zip(new, self._match(new), strict=True))
-        results = [known[address] for address in addresses]
-        for address in addresses:
-            known.move_to_end(address)
-        for address in new:
-            if known[address].status == "too_long":
-                del known[address]
-        while len(known) > self._size:
-            known.popitem(last=False)
-        return results
+        with self._lock:
+            found = {address: known.pop(address) for address in addresses if address in known}
+            known.update(found)
+        if new := [address for address in dict.fromkeys(addresses) if address not in found]:
+            matched = dict(zip(new, self._match(new), strict=True))
+            found |= matched
+            with self._lock:
+                known.update(pair for pair in matched.items() if pair[1].status != "too_long")
+                while len(known) > self._size:
+                    known.popitem(last=False)
+        return list(map(found.__getitem__, addresses))
