@@ -17,7 +17,8 @@ import bm25s
 import pandas as pd
 from process_tree import Usage, measure
 
-from wildtext.matcher.retrain.synthetic import StringGenerator
+from wildtext.matcher.retrain.variants import Variants
+from wildtext.matcher.retrain.writer import Writer
 from wildtext.registry import read_registry
 
 STRINGS, BASELINE_STRINGS = 50_000, 2_000
@@ -63,9 +64,9 @@ def many_examples(registry: Path, real: pd.DataFrame, count: int) -> pd.DataFram
         (f"{random.choice(texts).split(',')[0]}, {text} {random.randrange(10**5)}", ids)
         for text, ids in zip(drawn["text"], drawn["ror_ids"], strict=True)
     ]
-    invented = StringGenerator(read_registry(registry), texts, seed=0).strings(2 * count)
+    kinds = list(Variants(Writer(read_registry(registry), texts, seed=0)).kinds())
     while len(rows) < count:
-        text, ids = next(invented)
+        text, ids = random.choice(kinds)()
         if ids:
             rows.append((f"{text} {random.randrange(10**5)}", "|".join(ids)))
     return pd.DataFrame(rows, columns=["text", "ror_ids"])

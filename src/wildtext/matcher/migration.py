@@ -1,7 +1,7 @@
 """Open a matcher of format 1 or 2.
 
-One of format 2 that was only indexed needs two names changed. Any other is built or trained again
-from the registry and the strings that it holds.
+Words are folded differently now, so it is built or trained again from the registry and the strings
+that it holds.
 """
 
 import logging
@@ -18,29 +18,15 @@ from platformdirs import user_cache_path
 from wildtext.common import storage
 from wildtext.common.errors import WildtextError
 from wildtext.matcher.boosting.trees import Forest
-from wildtext.matcher.index.files import load_index
-from wildtext.matcher.index.schema import RECORD
 from wildtext.matcher.model import stored
 from wildtext.matcher.model.stored import Artifacts, read_table
-from wildtext.matcher.rerank.ranking import Ranker
 from wildtext.matcher.rerank.reranker import Passes
 from wildtext.matcher.rerank.shipped import SHIPPED, Trees, load_trees, open_trees
 
-_SHIPPED_WITH_FORMAT_1 = "89bdcc8a1a1b3344"  # the hash of those trees' leaves
+_ONCE_SHIPPED = ("89bdcc8a1a1b3344", "41cebadce7c19c75")  # the hashes of those trees' leaves
 _FEWEST_EXAMPLES = 100  # to train on
 
 _log = logging.getLogger(__name__)
-
-
-def migrate(folder: Path, manifest: dict[str, Any]) -> Artifacts:
-    is_trained = stored.LABELS in manifest.get("files", ())
-    if manifest["format_version"] == 1 or is_trained:
-        return _rebuilt_once(folder, manifest, is_trained)
-    index = load_index(folder / "index")
-    index = replace(index, records=index.records.view(RECORD))
-    ranker = Ranker(index, read_own_trees(folder / stored.TREES))
-    registry, examples = read_table(folder / stored.REGISTRY), read_table(folder / stored.EXAMPLES)
-    return Artifacts(registry, examples, ranker, manifest["summary"], manifest.get("ror_release"))
 
 
 def read_own_trees(path: Path) -> Trees:
@@ -58,8 +44,9 @@ def read_own_trees(path: Path) -> Trees:
     return load_trees()._replace(mentions=Passes(*passes))
 
 
-def _rebuilt_once(folder: Path, manifest: dict[str, Any], is_trained: bool) -> Artifacts:
+def migrate(folder: Path, manifest: dict[str, Any]) -> Artifacts:
     """The result is kept in the user's cache, since the model's own folder may be read-only."""
+    is_trained = stored.LABELS in manifest.get("files", ())
     digest = xxhash.xxh3_128(f"{stored.FORMAT_VERSION} {manifest.get('ror_release')}".encode())
     sources = (stored.REGISTRY, stored.EXAMPLES, stored.TREES, *[stored.LABELS] * is_trained)
     for path in (SHIPPED, *(folder / name for name in sources)):
@@ -68,7 +55,8 @@ def _rebuilt_once(folder: Path, manifest: dict[str, Any], is_trained: bool) -> A
     with suppress(WildtextError):  # absent or damaged
         return stored.read_artifacts(cached, storage.read_manifest(cached))
     _log.warning("%s is from an older release; its index is being built again, once", folder)
-    artifacts = replace(_rebuild(folder, is_trained), ror_release=manifest.get("ror_release"))
+    artifacts = _rebuild(folder, manifest["format_version"], is_trained)
+    artifacts = replace(artifacts, ror_release=manifest.get("ror_release"))
     try:
         stored.save_artifacts(artifacts, cached)
     except (OSError, WildtextError) as error:
@@ -76,7 +64,7 @@ def _rebuilt_once(folder: Path, manifest: dict[str, Any], is_trained: bool) -> A
     return artifacts
 
 
-def _rebuild(folder: Path, is_trained: bool) -> Artifacts:
+def _rebuild(folder: Path, version: int, is_trained: bool) -> Artifacts:
     """No encoder is used, so the model needs no more than it did."""
     from wildtext.matcher.model.building import build_artifacts
     from wildtext.matcher.train.labels import Labelled
@@ -94,8 +82,11 @@ def _rebuild(folder: Path, is_trained: bool) -> Artifacts:
     examples = _sound_table(folder / stored.EXAMPLES, pa.schema(list(LABELLED)[:2]))
     with open_trees(folder / stored.TREES) as arrays:
         leaves = dict(arrays)["first.leaf"]  # all are read, so that any damage is reported
-    if xxhash.xxh3_64_hexdigest(leaves.tobytes()) == _SHIPPED_WITH_FORMAT_1:
+    if xxhash.xxh3_64_hexdigest(leaves.tobytes()) in _ONCE_SHIPPED:
         return build_artifacts(registry, examples, load_trees(), use_encoder=False)
+    if version > 1:
+        trees = read_own_trees(folder / stored.TREES)
+        return build_artifacts(registry, examples, trees, use_encoder=False)
     rows = [Row(row["text"], "|".join(row["ids"])) for row in examples.to_pylist() if row["ids"]]
     if len(rows) >= _FEWEST_EXAMPLES:
         with suppress(WildtextError):  # they give nothing to learn from

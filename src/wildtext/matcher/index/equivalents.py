@@ -1,6 +1,7 @@
 """The words that stand for others by convention, and not by their spelling."""
 
 from collections.abc import Iterator
+from zlib import crc32
 
 import numpy as np
 
@@ -9,10 +10,10 @@ from wildtext.matcher.compiled.hashing import hash_table, hash_words
 from wildtext.matcher.index.schema import Kind
 from wildtext.matcher.index.sources import Sources
 from wildtext.matcher.index.synonyms import learn_synonyms
-from wildtext.matcher.index.vocabulary import Expansion, without_umlauts
+from wildtext.matcher.index.vocabulary import Expansion, plain_spelling
 from wildtext.matcher.index.world import names_of_one_place, region_codes
-from wildtext.matcher.text import lexicon
-from wildtext.matcher.text.tokens import COMMA
+from wildtext.matcher.text import arabic, lexicon
+from wildtext.matcher.text.tokens import COMMA, tokenize
 
 Equivalent = tuple[str, int, Expansion]  # as written, the known word that it stands for, and how
 
@@ -32,10 +33,12 @@ def build_equivalents(
         *_parts(sources, token_word, words),
         *_from_lexicon(numbers),
         *_other_place_names(numbers, countries),
+        *_in_arabic_script(numbers, countries),
+        *_cyrillic_initials(sources, numbers),
         *(
             (plain, number, Expansion.VARIANT)
             for word, number in numbers.items()
-            if (plain := without_umlauts(word)) != word
+            if (plain := plain_spelling(word)) != word
         ),
     }
     written, known, expansion = zip(*sorted(entries), strict=True)
@@ -80,3 +83,26 @@ def _other_place_names(numbers: dict[str, int], countries: Rows) -> Iterator[Equ
         for name in names:
             if name in numbers and countries[numbers[name]] == country:
                 yield from ((other, numbers[name], Expansion.SYNONYM) for other in names - {name})
+
+
+def _in_arabic_script(numbers: dict[str, int], countries: Rows) -> Iterator[Equivalent]:
+    """The spellings of each proper name whose records are where that script is written."""
+    homes = [crc32(country.encode()) for country in lexicon.SCRIPT_COUNTRIES["arabic"].split()]
+    words = list(numbers)
+    for number in np.flatnonzero(np.isin(countries, homes)).tolist():
+        word = words[number]
+        if word.isascii() and word.islower() and lexicon.role_of(word) == lexicon.Role.PROPER:
+            for spelt in arabic.spellings(word):
+                if spelt not in lexicon.TERMS:
+                    yield spelt, number, Expansion.SYNONYM
+
+
+def _cyrillic_initials(sources: Sources, numbers: dict[str, int]) -> Iterator[Equivalent]:
+    """An academy's initials stand for its name inside the names of its institutes."""
+    for initials, name in sources.initialisms:
+        words = tokenize([name]).words
+        yield from (
+            (lexicon.fold(initials), numbers[word], Expansion.PART)
+            for word in words
+            if word in numbers and word not in lexicon.LINKING
+        )

@@ -65,6 +65,8 @@ def find_places(gazetteer: Gazetteer, tokens: Tokens) -> Ragged:
     sure = ~places["is_code"] | edge[end]
     covered = ranges(start[sure], (end - start)[sure])
     rows["role"][covered[rows["role"][covered] == Role.PROPER]] = Role.PLACE
+    # A place that fills its segment has no general words: "St Louis", "College Station".
+    rows["role"][ranges(start[alone], (end - start)[alone])] = Role.PLACE
     named = records(NAMED_PLACE, len(start), first=start, last=end - 1, alone=alone, place=places)
     return Ragged(np.searchsorted(start, tokens.offsets), named)
 

@@ -28,6 +28,10 @@ class Kind(IntEnum):
     ALL_INITIALS = 11
     REWORDED = 12
     BY_CITY = 13  # the general words, and the city
+    CONTRACTED = 14  # in Chinese, Japanese or Korean
+    TRANSLATED = 15  # with its place in one of those scripts
+    PERSON_INITIALS = 16
+    PARENT_RENAMED = 17
 
 
 class Link(IntEnum):

@@ -14,8 +14,16 @@ from wildtext.common.progress import progress
 from wildtext.matcher.compiled.arrays import Indices, Ragged, Rows, groups_of, offsets_of
 from wildtext.matcher.index.gazetteer import Gazetteer, find_places
 from wildtext.matcher.index.locations import place_votes
+from wildtext.matcher.index.native_names import initialisms, native_forms, with_unspaced_place
 from wildtext.matcher.index.schema import Kind
-from wildtext.matcher.index.short_names import by_city, plain_forms, reworded, short_names
+from wildtext.matcher.index.short_names import (
+    by_city,
+    person_initials,
+    plain_forms,
+    reworded,
+    short_names,
+    with_university_renamed,
+)
 from wildtext.matcher.text.tokens import MAX_CHARACTERS, tokenize
 
 MOST_EXAMPLES = 1000  # per record; more add little
@@ -33,6 +41,7 @@ class Sources:
     record: Indices
     kind: Indices
     place_votes: pd.DataFrame
+    initialisms: list[tuple[str, str]]  # of large parents with Cyrillic names, and those names
 
     @property
     def token_record(self) -> Indices:
@@ -66,10 +75,11 @@ def gather_sources(
     pending = [part[part["record"] >= 0] for part in pending]
     chunks = [part[at : at + _CHUNK] for part in pending for at in range(0, len(part) or 1, _CHUNK)]
     types = registry["types"].to_pylist()
-    is_school, is_hospital = (
-        np.array([kind in own for own in types], bool) for kind in ("education", "healthcare")
+    is_school, is_hospital, is_institute = (
+        np.array([kind in own for own in types], bool)
+        for kind in ("education", "healthcare", "facility")
     )
-    cities = np.where(is_school | is_hospital, registry["city"].to_numpy(), "")
+    cities = np.where(is_school | is_hospital | is_institute, registry["city"].to_numpy(), "")
 
     numbers: dict[str, int] = {}
     rows: list[Rows] = []
@@ -82,7 +92,11 @@ def gather_sources(
         votes.append(place_votes(places, record, kind))
         if (is_full := kind <= Kind.ALIAS).any():
             forms = short_names(tokens, places, is_school[record] & (kind <= Kind.LABEL))
-            forms = chain(forms, by_city(tokens, np.where(is_full, cities[record], "").tolist()))
+            forms = chain(
+                forms,
+                by_city(tokens, np.where(is_full, cities[record], "").tolist()),
+                person_initials(tokens, (is_school | is_hospital)[record]),
+            )
             derived = [(record[name], int(how), text) for name, how, text in forms if is_full[name]]
             chunks.append(pd.DataFrame(derived, columns=names.columns))
         renumbered = [numbers.setdefault(word, len(numbers)) for word in tokens.words]
@@ -95,6 +109,7 @@ def gather_sources(
         np.concatenate([chunk["record"] for chunk in chunks]).astype(np.int64),
         np.concatenate([chunk["kind"] for chunk in chunks]).astype(np.int64),
         pd.concat(votes),
+        initialisms(registry),
     )
 
 
@@ -109,6 +124,13 @@ def _names(registry: pa.Table) -> Iterator[tuple[int, int, str]]:
     columns = ("id", "name", "labels", "aliases", "acronyms", "types", "country", "parents")
     rows = registry.select(columns).to_pylist()
     called = {row["id"]: [row["name"], *row["labels"], *row["acronyms"]] for row in rows}
+    universities = {
+        name: names
+        for row in rows
+        if "education" in row["types"]
+        for names in [[row["name"], *row["labels"], *row["aliases"]]]
+        for name in names
+    }
     for record, row in enumerate(rows):
         parents = [name for id in row["parents"] for name in called.get(id, ()) if name]
         listed = ([row["name"]], row["labels"], row["aliases"], row["acronyms"])
@@ -125,5 +147,11 @@ def _names(registry: pa.Table) -> Iterator[tuple[int, int, str]]:
                         yield record, Kind.ACRONYM, bracketed
                 for how, plain in plain_forms(bare, row["country"], parents):
                     yield record, how, plain
+                if kind != Kind.ACRONYM:
+                    yield from ((record, *form) for form in native_forms(bare))
                 if "healthcare" in row["types"]:
                     yield from ((record, Kind.REWORDED, other) for other in reworded(bare))
+                    for other in with_university_renamed(bare, universities):
+                        yield record, Kind.PARENT_RENAMED, other
+        if not {"education", "healthcare"}.isdisjoint(row["types"]):
+            yield from ((record, *form) for form in with_unspaced_place(row["name"]))

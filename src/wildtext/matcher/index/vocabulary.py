@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from wildtext.matcher.compiled.arrays import Floats, Indices, Ragged
 from wildtext.matcher.compiled.hashing import hash_words, look_up_one
+from wildtext.matcher.text.cyrillic import STEM_MARK
 
 _SPELT_OUT_UMLAUT = re.compile("(?<=[aou])e")
 
@@ -51,5 +52,7 @@ class Vocabulary(NamedTuple):
         return look_up_one(self.numbers, hash_words(words))
 
 
-def without_umlauts(word: str) -> str:
+def plain_spelling(word: str) -> str:
+    """Without spelt-out umlauts, or the mark of a Cyrillic stem."""
+    word = word.removesuffix(STEM_MARK)
     return _SPELT_OUT_UMLAUT.sub("", word) if len(word) > 4 else word

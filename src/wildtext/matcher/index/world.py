@@ -1,6 +1,7 @@
 """Build the gazetteer from ISO 3166, GeoNames (CC BY 4.0) and the lexicon."""
 
 import gettext
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -22,11 +23,15 @@ from wildtext.matcher.index.gazetteer import (
     Place,
     locate,
 )
-from wildtext.matcher.text import lexicon
+from wildtext.matcher.text import arabic, cyrillic, lexicon
 from wildtext.matcher.text.addresses import country_names
 from wildtext.matcher.text.phrases import Keys
 
 _LANGUAGES = "ar cs da de el es fa fi fr hu id it ja ko nl pl pt ro ru sv tr uk zh_CN zh_TW"
+_REGION_LANGUAGES = "ja ko ru uk zh_CN zh_TW"
+_UNSPACED_NAME = re.compile("[\u3400-\u9fff\uac00-\ud7af\u30a1-\u30fc]{2,}")
+_KIND_OF_PLACE = re.compile("(?<=..)[市省州県시도]$")
+_KIND_IN_LATIN = re.compile(" (?:Sheng|Shi)$")  # as ISO 3166 ends the names of China's provinces
 _REGION_CODES_IN = ("AU", "BR", "CA", "US")  # where addresses abbreviate the region
 
 
@@ -45,15 +50,37 @@ def world_places() -> list[Place]:
 
 @cache
 def names_of_one_place() -> list[tuple[int, set[str]]]:
-    """For each country and large city, its country and its one-word names, folded."""
-    names = defaultdict(set)
+    """For each country, region and large city, its country and its one-word names, folded."""
+    places = []
+    for (country, *_), names in _names_by_place().items():
+        names = [name for name in names if " " not in name]
+        if country in lexicon.SCRIPT_COUNTRIES["cyrillic"].split():
+            native = filter(cyrillic.IS_CYRILLIC.match, names)
+            names += [adjective for name in native for adjective in cyrillic.adjectives(name)]
+        words = set(filter(str.isascii, map(lexicon.fold, names))).difference(lexicon.TERMS)
+        places.append((crc32(country.encode()), words))
+    return places
+
+
+@cache
+def unspaced_place_names() -> dict[str, list[str]]:
+    """From a place's folded name, its names in Chinese, Japanese and Korean."""
+    found = defaultdict(set)
+    for names in _names_by_place().values():
+        if native := {_KIND_OF_PLACE.sub("", n) for n in filter(_UNSPACED_NAME.fullmatch, names)}:
+            found[" ".join(map(lexicon.fold, names[0].split()))].update(native)
+    return {name: sorted(native) for name, native in found.items()}
+
+
+@cache
+def _names_by_place() -> dict[tuple[str, str, float, float], list[str]]:
+    """The usual name comes first."""
+    names = defaultdict(list)
     for place in world_places():
-        is_large = place.kind == CITY and place.size >= MANY_NAMES_ABOVE
-        if (is_large or place.kind >= COUNTRY) and not place.is_code and " " not in place.name:
-            word = lexicon.fold(place.name)
-            if word.isascii() and word not in lexicon.TERMS:
-                names[place.country, (place.lat, place.lng) if is_large else ()].add(word)
-    return [(crc32(country.encode()), words) for (country, _), words in names.items()]
+        if not place.is_code and (place.kind != CITY or place.size >= MANY_NAMES_ABOVE):
+            position = (place.lat, place.lng) if place.kind == CITY else (0.0, 0.0)
+            names[place.country, place.region, *position].append(place.name)
+    return names
 
 
 @cache
@@ -86,10 +113,7 @@ def _keyed(places: Sequence[Place]) -> tuple[Keys, Rows]:
 
 
 def _countries() -> Iterator[Place]:
-    translations = [
-        gettext.translation("iso3166-1", pycountry.LOCALES_DIR, [language], fallback=True)
-        for language in _LANGUAGES.split()
-    ]
+    translations = _translations("iso3166-1", _LANGUAGES)
     for country in pycountry.countries:
         code = country.alpha_2
         names = [getattr(country, field, "") for field in ("name", "common_name", "official_name")]
@@ -101,12 +125,22 @@ def _countries() -> Iterator[Place]:
 
 
 def _regions() -> Iterator[Place]:
+    translations = _translations("iso3166-2", _REGION_LANGUAGES)
     for region in sorted(pycountry.subdivisions, key=lambda region: region.code):
         country, code = region.code.split("-")
         if region.parent_code is None:
-            yield Place(region.name.partition(" [")[0], REGION, country, region.code)
+            names = [region.name, *(language.gettext(region.name) for language in translations)]
+            names = [_KIND_IN_LATIN.sub("", name.partition(" [")[0]) for name in names]
+            yield from (Place(name, REGION, country, region.code) for name in dict.fromkeys(names))
         if country in _REGION_CODES_IN:
             yield Place(code, REGION, country, region.code, is_code=True)
+
+
+def _translations(domain: str, languages: str) -> list[gettext.NullTranslations]:
+    return [
+        gettext.translation(domain, pycountry.LOCALES_DIR, [language], fallback=True)
+        for language in languages.split()
+    ]
 
 
 def _cities() -> Iterator[Place]:
@@ -122,4 +156,5 @@ def _is_a_real_name(name: str) -> bool:
     """Not an airport's code, nor a mechanical transliteration, which is in lower case."""
     if name and ("\u3400" <= name[0] <= "\u9fff" or "\uac00" <= name[0] <= "\ud7af"):
         return len(name) >= 2
-    return len(name) >= 4 and name[0].isupper() and not name.isupper()
+    is_capitalised = name[:1].isupper() and not name.isupper()
+    return len(name) >= 4 and (is_capitalised or arabic.IS_ARABIC.match(name) is not None)

@@ -1,6 +1,7 @@
 """The features of each candidate's mentions. None identifies a word or a record."""
 
 from typing import Any
+from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,8 +16,9 @@ from wildtext.matcher.search.context import ROLE_WEIGHTS, contexts
 from wildtext.matcher.search.geography import geography
 from wildtext.matcher.search.queries import Queries
 from wildtext.matcher.search.resemblance import resemblance
-from wildtext.matcher.text.lexicon import Role
-from wildtext.matcher.text.tokens import COMMA
+from wildtext.matcher.text.lexicon import GIVEN_NAMES, Role
+from wildtext.matcher.text.scripts import script_agrees, scripts_of
+from wildtext.matcher.text.tokens import COMMA, SEMICOLON
 
 Columns = dict[str, NDArray[Any]]
 
@@ -30,6 +32,7 @@ _NAME_COUNTS = (
 )
 # The registry's size is a feature, clipped to this range: a small one lacks most of what is named.
 _FEW_RECORDS, _MANY_RECORDS = 1_000, 100_000
+_GIVEN_NAMES = np.array([crc32(name.encode()) for name in GIVEN_NAMES], np.uint32)
 
 
 def describe(index: Index, queries: Queries, candidates: Candidates) -> tuple[Features, Shortlists]:
@@ -56,6 +59,9 @@ def describe(index: Index, queries: Queries, candidates: Candidates) -> tuple[Fe
         | _columns(geography(queries.places, main, homes))
         | _columns(by_examples)
     )
+    script = scripts_of(queries.tokens.texts)[candidates.string]
+    columns["script_agrees"] = script_agrees(script, homes["country"])
+    columns |= _person(queries, main)
     shortlists = _shortlists(index, queries, candidates, homes, columns)
     is_in_town = np.maximum(columns["closeness"], columns["closeness_inside"]) == 1
     columns["alone_in_town"] = is_in_town / homes["neighbours"]
@@ -101,6 +107,21 @@ def _string(queries: Queries, candidates: Candidates) -> Columns:
     }
 
 
+def _person(queries: Queries, main: Rows) -> Columns:
+    """A person's given name next to a mention makes it a surname: "Rice, Anna"."""
+    rows = queries.tokens.rows
+    is_given = np.append(np.isin(rows["spelling"], _GIVEN_NAMES), False)
+    continues = np.append(rows["gap"] < SEMICOLON, False)
+    first, after = main["first"], main["last"] + 1
+    # Some indexes write "Surname, Given: address", even where they have no address.
+    is_label = np.array([text.rstrip(" ;").endswith(":") for text in queries.tokens.texts], bool)
+    return {
+        "ends_in_colon": is_label[main["string"]],
+        "given_name_before": is_given[first - 1] & continues[first],
+        "given_name_after": is_given[after] & continues[after] & (first >= 0),
+    }
+
+
 def _main_mention(main: Rows, name: Rows, homes: Rows) -> Columns:
     weight = name["weight"] + 1e-6
     flaws = main["missing_words"] + main["inversions"]
@@ -109,6 +130,7 @@ def _main_mention(main: Rows, name: Rows, homes: Rows) -> Columns:
         **{field: main[field] for field in MEASURES},
         **{f"name_{field}": name[field] for field in _NAME_COUNTS},
         "flaws": flaws,
+        "far_word": np.maximum(main["far"] - main["far_place"], 0),
         "departures": flaws + main["relinked"] + main["respelt"] + main["commas"],
         "name_is_acronym": (name["kind"] == Kind.ACRONYM) | (name["kind"] == Kind.ALL_INITIALS),
         "name_purity": (name["labelled"] + 0.5) / (name["seen"] + 1),
@@ -165,7 +187,7 @@ def _standing(shortlists: Shortlists, columns: Columns) -> Columns:
     in_place = (
         np.maximum(columns["closeness"], columns["region_agrees"] / 2)
         + np.maximum(columns["country_agrees"], columns["country_of_city"] / 12)
-        + 0.4 * columns["nationality"]
+        + 0.4 * (columns["nationality"] + columns["script_agrees"])
         - columns["country_differs"]
     )
     merits = {

@@ -1,6 +1,6 @@
 """The same strings against several indexes, so that one reranker serves whatever users build."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 from zlib import crc32
@@ -15,8 +15,9 @@ from wildtext.matcher.index.build import build_index
 from wildtext.matcher.index.schema import Index
 from wildtext.matcher.index.sources import example_pairs
 from wildtext.matcher.retrain.labelling import MentionCandidates, label_candidates
-from wildtext.matcher.retrain.strings import DAMAGED, MADE_UP, invented_strings, labelled_strings
-from wildtext.matcher.retrain.synthetic import StringGenerator
+from wildtext.matcher.retrain.strings import DAMAGED, MADE_UP, Inventor, labelled_strings
+from wildtext.matcher.retrain.writer import Writer
+from wildtext.matcher.text.scripts import scripts_of
 from wildtext.registry import registry_table
 from wildtext.registry.labelled import LABELLED
 from wildtext.registry.shapes import new_record
@@ -48,11 +49,10 @@ class Run:
         """Of each candidate's string."""
         return self.strings["source"].to_numpy()[groups_of(self.candidates.shortlists.offsets)]
 
-    @property
-    def is_typical(self) -> Rows:
+    def is_typical(self, atypical: Sequence[str]) -> Rows:
         """The rows that calibrate the confidences: real strings against a whole registry."""
-        is_real = (self.sources != DAMAGED) & (self.sources != MADE_UP)
-        return np.asarray(is_real & (self.setting in (WITH_EXAMPLES, ALONE)))
+        is_fair = ~np.isin(self.sources, [DAMAGED, MADE_UP, *atypical])
+        return np.asarray(is_fair & (self.setting in (WITH_EXAMPLES, ALONE)))
 
 
 def prepare_runs(
@@ -61,13 +61,13 @@ def prepare_runs(
     labelled = labelled_strings(labelled, seed)
     is_query = pc.is_in(examples["text"], pa.array(labelled["text"], pa.string()))
     examples = examples.filter(pc.invert(is_query))
-    generator = StringGenerator(registry, examples["text"].to_pylist(), seed)
-    runs = []
-    for number, setting in enumerate(settings(registry, examples, labelled, generator, seed)):
+    writer = Writer(registry, examples["text"].to_pylist(), seed)
+    inventor, runs = Inventor(writer), []
+    for number, setting in enumerate(settings(registry, examples, labelled, writer, seed)):
         if not len(setting.registry):
             continue
         index = build_index(setting.registry, example_pairs(setting.registry, setting.examples))
-        invented = invented_strings(labelled, generator, setting.weight, seed + number)
+        invented = inventor.strings(labelled, setting.weight, seed + number)
         runs.append(run_strings(setting, index, pd.concat([labelled, invented], ignore_index=True)))
     return runs
 
@@ -94,7 +94,7 @@ def settings(
     registry: pa.Table,
     examples: pa.Table,
     labelled: pd.DataFrame,
-    generator: StringGenerator,
+    writer: Writer,
     seed: int,
 ) -> Iterator[Setting]:
     random, no_examples = np.random.default_rng(seed), examples.slice(0, 0)
@@ -102,7 +102,7 @@ def settings(
     yield Setting(WITH_EXAMPLES, registry, examples, 0.8)
     yield Setting(ALONE, registry, no_examples, 1.0)
     half = registry.filter([eighth(id) >= 4 for id in registry["id"].to_pylist()])
-    yield Setting(HALVED, half, few_examples, 0.25)
+    yield Setting(HALVED, _in_latin_letters(half), few_examples, 0.25)
 
     # Users list the institutions that their strings are about.
     is_named = pc.is_in(registry["id"], pa.array(labelled["ids"].explode().dropna(), pa.string()))
@@ -114,17 +114,28 @@ def settings(
     for share in (0.1, 0.4):
         yield _bare_names(named.filter(random.random(len(named)) < share), labelled, random)
     for share in (0.08, 0.3):
-        yield _taught_names(named.filter(random.random(len(named)) < share), generator)
+        yield _taught_names(named.filter(random.random(len(named)) < share), writer)
 
 
-def _taught_names(records: pa.Table, generator: StringGenerator) -> Setting:
+def _in_latin_letters(records: pa.Table) -> pa.Table:
+    """Without names in other scripts, such strings must be matched by translation."""
+    for column in ("labels", "aliases"):
+        names = records[column].to_pylist()
+        kept = [[name for name in own if not scripts_of([name])[0]] for own in names]
+        field = records.field(column)
+        position = records.column_names.index(column)
+        records = records.set_column(position, field, pa.array(kept, field.type))
+    return records
+
+
+def _taught_names(records: pa.Table, writer: Writer) -> Setting:
     """The registry has one name of each record, and examples teach the others."""
     kept, rows = [], []
     for row in records.to_pylist():
         *others, name = dict.fromkeys([row["name"], *row["labels"], *row["aliases"]])
         place = {"name": row["city"], "country_code": row["country"]}
         kept.append(new_record(row["id"], name, place=place, types=row["types"]))
-        texts = [text for other in others for text in generator.examples_of(other, row["id"])]
+        texts = [text for other in others for text in writer.examples_of(other, row["id"])]
         rows += [{"text": text, "ids": [row["id"]], "count": 1} for text in texts]
     examples = pa.Table.from_pylist(rows, LABELLED)
     return Setting("names taught by examples", registry_table(kept), examples, 0.5)

@@ -53,6 +53,7 @@ HIT = np.dtype(
     ]
 )
 _MOST_SEEDS = 6  # hits of one term; a word repeated more often is a poor anchor
+_IN_ADDRESS = 0.25
 _LONGEST_GAP = 2  # tokens between two words of a name
 
 
@@ -104,7 +105,7 @@ def _grow(
         taken[word] = 0
     taken[anchor] = seed
     low, high = hits[seed].token, hits[seed].token + hits[seed].width - 1
-    value = words[anchor].weight * hits[seed].similarity
+    value = _worth(words[anchor], hits[seed], tokens)
     while True:
         cheapest, next_word, next_hit = np.inf, -1, 0
         for word in range(len(words)):
@@ -135,7 +136,14 @@ def _grow(
         taken[next_word] = next_hit
         low = min(low, hits[next_hit].token)
         high = max(high, hits[next_hit].token + hits[next_hit].width - 1)
-        value += words[next_word].weight * hits[next_hit].similarity - cheapest
+        value += _worth(words[next_word], hits[next_hit], tokens) - cheapest
+
+
+@step
+def _worth(word: Row, hit: Row, tokens: Rows) -> float:
+    """A place in the address also counts from afar, so it must not draw the mention to itself."""
+    in_address = tokens[hit["token"]].segment_weight == 0
+    return float(word["weight"] * hit["similarity"] * (_IN_ADDRESS if in_address else 1))
 
 
 @step

@@ -13,7 +13,7 @@ from wildtext.matcher.compiled.hashing import (
     look_up,
     look_up_one,
 )
-from wildtext.matcher.index.vocabulary import SIMILARITY, Expansion, Vocabulary, without_umlauts
+from wildtext.matcher.index.vocabulary import SIMILARITY, Expansion, Vocabulary, plain_spelling
 from wildtext.matcher.search import spelling
 from wildtext.matcher.text.lexicon import TERMS, term_of
 
@@ -72,7 +72,7 @@ def expand_words(
 def _traits(word: str) -> tuple[str, str, bool, bool, bool]:
     is_latin = word.isascii() and word.isalpha()
     is_clipped = 3 <= len(word) <= 7 and _FEW_VOWELS.fullmatch(word) is not None
-    return term_of(word), without_umlauts(word), is_latin, word in TERMS, is_clipped
+    return term_of(word), plain_spelling(word), is_latin, word in TERMS, is_clipped
 
 
 def _completions(

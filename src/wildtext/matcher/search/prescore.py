@@ -58,6 +58,7 @@ def by_words(
 @step
 def _by_alignment(mention: Row, name: Row) -> float:
     found = mention["near"] + 0.3 * mention["blurred"] + 0.6 * mention["far"]
+    found += 0.3 * mention["far_place"]
     missing = mention["missing_place"], mention["missing_general"], mention["missing_head"] > 0
     return float(
         by_words(name, found, mention["rarest_exact"], *missing)

@@ -6,6 +6,7 @@ from wildtext.matcher.compiled.arrays import positions_in
 from wildtext.matcher.compiled.hashing import encode
 from wildtext.matcher.index.schema import Index, Kind
 from wildtext.matcher.search.spelling import prefix_ranges
+from wildtext.matcher.text.cyrillic import STEM_MARK
 from wildtext.matcher.text.lexicon import term_of
 from wildtext.matcher.text.tokens import tokenize
 
@@ -23,7 +24,7 @@ def suggest_records(index: Index, typed: str, limit: int) -> list[int]:
     for position, term in enumerate(vocabulary.find(list(map(term_of, words)))):
         wanted = np.arange(len(vocabulary.term)) == term
         if position == len(words) - 1:
-            last = encode(words[-1:])
+            last = encode([words[-1].removesuffix(STEM_MARK)])
             (start,), (end,) = prefix_ranges(
                 vocabulary.letters, last, np.zeros(1, np.int64), last.offsets[1:]
             )

@@ -8,6 +8,8 @@ from importlib.resources import files
 
 from anyascii import anyascii
 
+from wildtext.matcher.text import arabic, cyrillic
+
 # Scripts written without spaces, which are read a character at a time: Thai, kana, Han, Hangul.
 UNSPACED = "\u0e00-\u0e7f\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7af"
 
@@ -37,21 +39,27 @@ _ONE_LETTER_NUMERALS = {"I": "1", "V": "5", "X": "10"}
 
 
 def fold(word: str) -> str:
-    """Lower-case ASCII, but for unspaced scripts, where many characters sound alike."""
-    if _IS_UNSPACED.match(word):
-        return word.translate(_VARIANTS)
-    return _NOT_ALPHANUMERIC.sub("", anyascii(word).lower())
+    """ASCII, but for unspaced scripts, where many characters sound alike."""
+    if not word.isascii():
+        if _IS_UNSPACED.match(word):
+            return word.translate(_VARIANTS)
+        if arabic.IS_ARABIC.match(word):
+            return arabic.fold(word)
+        if cyrillic.IS_CYRILLIC.match(word):
+            return cyrillic.fold(word)
+        word = anyascii(word)
+    return _NOT_ALPHANUMERIC.sub("", word.lower())
 
 
 _ROLES = {
     term: role
     for role in Role
-    for term in _SOURCE.get(role.name.lower(), ())  # PROPER and PLACE have no section
+    for term in _SOURCE.get(role.name.lower(), ())  # PLACE has no section
 }
 _WRITTEN = {
     word: term
     for term, role in _ROLES.items()
-    for word in (term, *_SOURCE[role.name.lower()][term].split())
+    for word in [term] * (role != Role.PROPER) + _SOURCE[role.name.lower()][term].split()
 }
 TERMS = {fold(word): term for word, term in _WRITTEN.items()}
 LINKING = frozenset(map(fold, _SOURCE["stop"]["linking"].split()))
@@ -67,6 +75,9 @@ ABBREVIATIONS, INITIALISMS, SYNONYMS, KIN = (
 )
 COUNTRY_NAMES: dict[str, list[str]] = _SOURCE["country"]
 DEMONYMS: dict[str, str] = _SOURCE["demonym"]
+SCRIPT_COUNTRIES: dict[str, str] = _SOURCE["script"]
+HANJA_READINGS: str = _SOURCE["hanja"]["readings"]
+GIVEN_NAMES: list[str] = _SOURCE["person"]["given_names"].split()
 MAIL_PROVIDERS = frozenset(_SOURCE["mail"]["providers"].split())
 _COMPOUNDS = {fold(word): tuple(parts.split()) for word, parts in _SOURCE["compound"].items()}
 UNSPACED_WORDS = sorted(
@@ -85,10 +96,31 @@ _GLUED = re.compile(
 )
 
 
+# A field of study in any European language: "oftalmología", "ophtalmologique".
+_OLOGY = re.compile(
+    r"(.{2,})olog(?:y|i[aeiy]?|ij[ae]|i[ae]s|ic(?:al|[ao]s?)?|iques?|isch(?:e[nrsm]?)?|ichesk|ichn)?"
+)
+_GREEK_SOUNDS = (("ph+", "f"), ("th+", "t"), ("[ckq]h*", "c"), ("y", "i"), ("a+e", "e"))
+
+
+def _ology(word: str) -> str | None:
+    if "olog" not in word or not (found := _OLOGY.fullmatch(word)):
+        return None
+    root = found[1]
+    for spelt, sound in _GREEK_SOUNDS:
+        root = re.sub(spelt, sound, root)
+    return root + "ology"
+
+
+_OLOGIES = {_ology(word): term for word, term in TERMS.items() if word.endswith("ology")}
+
+
 def words_in(written: str) -> tuple[str, ...]:
     """The folded words that one run of letters holds: usually one."""
     if written in _ONE_LETTER_NUMERALS:
         return (_ONE_LETTER_NUMERALS[written],)
+    if written in _SOURCE["cyrillic_abbreviation"]:
+        return tuple(_SOURCE["cyrillic_abbreviation"][written].split())
     words: list[str] = []
     for word in map(fold, _RUN_TOGETHER.split(written)):
         if word in _COMPOUNDS:
@@ -106,11 +138,16 @@ def term_of(word: str) -> str:
     """The term that a folded word is indexed under: its translation, or its singular."""
     if word in TERMS:
         return TERMS[word]
+    if field := _ology(word):
+        return _OLOGIES.get(field, field)
     if len(word) > 4 and word[-1] == "s" and word[-2] != "s":
-        return TERMS.get(word[:-1], word[:-1])
+        return term_of(word[:-1])
     return word
 
 
 @lru_cache(maxsize=1 << 17)
 def role_of(word: str) -> Role:
-    return Role.NUMBER if word.isdigit() else _ROLES.get(term_of(word), Role.PROPER)
+    if word.isdigit():
+        return Role.NUMBER
+    term = term_of(word)
+    return _ROLES.get(term, Role.SUBJECT if term.endswith("ology") else Role.PROPER)

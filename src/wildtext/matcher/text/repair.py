@@ -4,6 +4,9 @@ import html
 import re
 import unicodedata
 
+from wildtext.matcher.text.cyrillic import spell_out
+from wildtext.matcher.text.scripts import read_hanja
+
 # A quick test of whether any rule can apply: one character class is much faster than the rules.
 _SUSPECT = re.compile(
     r"[<#\\@{}?`\[\x00-\x08\x0e-\x1f\ud800-\udfff´¨ˆ˜¸ˇ\xad\ufffd\u200b-\u200d\ufeff]"
@@ -34,6 +37,24 @@ _RULES = [
         (r"(?<=[A-Za-z])(?:`|\?{1,2})(?=[a-z])", ""),
     )
 ]
+# Medical journals put the authors after each name: "University of Texas (J.K., M.N.O.), Austin".
+_INITIALS = r"(?:[A-Z]\.-?){2,4}"
+_AUTHORS_AFTER = re.compile(
+    rf" ?\((?:(?:{_INITIALS}, ?){{1,30}}{_INITIALS}|(?:[A-Z]\.){{2}}"
+    r"|(?:Drs?|M[rs]s?)\.? [^()]{1,200})\)"
+)
+# Words for a body's legal status, which thousands of names share and most writers leave out.
+_LEGAL_STATUS = re.compile(
+    r"(?i:(?:\b(?:федеральн|(?:не)?государственн|бюджетн|автономн|каз[её]нн|частн|муниципальн"
+    r"|образовательн|научн|областн|унитарн)\w+ ){1,6}(?:учреждени|предприяти)\w|\bучреждение)"
+    r"(?i: (?:высшего|среднего|дополнительного|профессионального|образования|науки"
+    r"|здравоохранения|культуры)\b){0,4}"
+    r"|\b(?:Ф?Г[БАК]?[ОН]?У|Ф[БК]У|(?:Н|Ч|НАЧ|ЧН)ОУ|АНО|ФГУП)"
+    r"(?:[ЗНК]\b|(?<!\bГУ)\b)(?: [ВДС]П?О\b)?"
+    r"|(?i:\b(?:в(?:ищий)?|державний вищий) навчальний заклад\b|\bдержавна установа\b)|\bД?ВНЗ\b"
+    r"|(?:国立大学|公立大学|国立研究開発|(?:地方)?独立行政|(?:公益|一般)?[財社]団|学校|(?:社会)?医療"
+    r"|特定非営利活動|社会福祉|大学共同利用機関)法人|(?:재단|사단|학교|의료)법인"
+)
 
 
 def repair(text: str) -> str:
@@ -48,7 +69,8 @@ def repair(text: str) -> str:
     if has_link or text[:1].isdigit() or _SUSPECT.search(text):
         for pattern, replacement in _RULES:
             text = pattern.sub(replacement, text)
-    return unicodedata.normalize("NFKC", text)
+    text = unicodedata.normalize("NFKC", _AUTHORS_AFTER.sub("", text) if "(" in text else text)
+    return text if text.isascii() else read_hanja(spell_out(_LEGAL_STATUS.sub(" ", text)))
 
 
 def _unescape(text: str) -> str:

@@ -42,9 +42,10 @@ _LETTER = rf"[^\W\d_{lexicon.UNSPACED}]"
 _MARK = "[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0981-\u0dff]"
 _WRITTEN_WORD = re.compile(
     r"((?:[A-Z]\. ?){1,8}[A-Z]\b(?![&'])"  # initials
+    r"|(?:[A-Z][- ]){2,8}[A-Z]\b(?![&'])"  # an acronym spelt out
     r"|[Ss]\.[pr]\.[AaLlo]\b"  # legal forms
     r"|[A-Z]{1,2} ?& ?[A-Z]\b"
-    rf"|{_LETTER}+(?:{_MARK}+{_LETTER}*)*(?:['’][sS]\b)?"
+    rf"|{_LETTER}+(?:{_MARK}+{_LETTER}*)*(?:(?<=\w\w)['’ʻ]{_LETTER}{{1,2}}\b)?"  # "Xi'an"
     r"|\d+(?:(?:st|nd|rd|th)\b)?"
     rf"|(?=[{lexicon.UNSPACED}])(?:{'|'.join(lexicon.UNSPACED_WORDS)}|.))"
 )
@@ -123,6 +124,7 @@ def tokenize_repaired(texts: list[str]) -> Tokens:
 
 
 _LINKS, _JOINS = 1, 2
+_COMPASS_POINTS = ("E", "W")  # in lower case, they are Portuguese and Polish stop words
 _HYPHEN, _STOP, _LEVELS = 1, 2, 8
 _MARKS = {**dict.fromkeys("-‐‑", _HYPHEN), ".": _STOP}
 
@@ -132,7 +134,7 @@ def _describe(written: str) -> tuple[tuple[str, ...], int, bool, bool, int]:
     """A run of letters as (words, kind of stop word, in capitals, in lower case, initial)."""
     words = lexicon.words_in(written)
     stop = 0
-    if len(words) == 1 and written.isalpha():
+    if len(words) == 1 and written.isalpha() and written not in _COMPASS_POINTS:
         stop = _LINKS * (words[0] in lexicon.LINKING) or _JOINS * (words[0] in lexicon.JOINING)
     capitals = 2 * sum(map(str.isupper, written)) > max(2, sum(map(str.isalpha, written)))
     is_initial = words and len(words[0]) <= 2 and written.isascii() and written[0].isupper()
