@@ -15,6 +15,7 @@ from numba.extending import register_jitable
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _stamps: dict[Callable[..., Any], str] = {}
+_cached: list[Any] = []  # the kernels that have a folder for their machine code
 
 
 def kernel(function: Function, **options: Any) -> Function:
@@ -26,6 +27,7 @@ def kernel(function: Function, **options: Any) -> Function:
     options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
     try:
         compiled = numba.njit(cache=True, **options)(function)
+        _cached.append(compiled)
     except RuntimeError:  # no folder can be written, so each process compiles for itself
         compiled = numba.njit(**options)(function)
     _stamps[compiled] = stamp
@@ -37,6 +39,14 @@ def step(function: Function) -> Function:
     _stamps[function] = _stamp(function)
     register_jitable(error_model="numpy", _nrt=False, no_cfunc_wrapper=True)(function)
     return function
+
+
+def uncompiled(packages: tuple[str, ...]) -> int:
+    """How many of the kernels imported from these packages are yet to be compiled and cached."""
+    waiting = [each for each in _cached if each.__module__.startswith(packages)]
+    folders = {Path(each.stats.cache_path) for each in waiting}
+    files = " ".join(path.name for folder in folders for path in folder.glob("*.nbc"))
+    return sum(each.__qualname__ not in files for each in waiting)
 
 
 def start_quickly() -> None:

@@ -61,9 +61,11 @@ class Matcher:
         With `encoder`, a list of other names than institutions' is also matched by meaning.
         """
         from wildtext.matcher.model.building import build_artifacts
+        from wildtext.matcher.model.compiling import compiling_meanwhile
 
         loaded = read_own_trees(Path(trees)) if trees else load_trees()
-        return cls(build_artifacts(registry, examples, loaded, encoder))
+        with compiling_meanwhile():
+            return cls(build_artifacts(registry, examples, loaded, encoder))
 
     def save(self, folder: Path | str) -> None:
         """Store the model in a new or empty folder, or in place of another model."""
