@@ -94,4 +94,4 @@ def two_universities():
 def test_the_hard_cases_with_the_real_registry(real_data):
     folder = real_data / "institutions"
     matcher = Matcher.build(folder / "ror-data.zip")
-    assert score(matcher, read_labelled(folder / "hard_cases.csv")).exact >= 101 / 118
+    assert score(matcher, read_labelled(folder / "hard_cases.csv")).exact >= 110 / 118
