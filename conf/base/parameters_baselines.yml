@@ -33,6 +33,7 @@ bert:
 
 bert_classifier:
   q: 0.3  # for bert_rs and bert_rs_fp
+  class_means: true  # likewise
   cosine_scale: 20.0
   imprint: 0  # start each class's vector at the mean of this many of its strings
   word_dropout: 0.0

@@ -1,6 +1,7 @@
 classifier:
   q: 0.3  # the exponent of Eq. 1; 1 is no resampling
   cosine_scale: 20.0  # null is the paper's linear head
+  class_means: true  # after training, each class's vector becomes the mean of its strings' features
   word_dropout: 0.0
   schedule:
     epochs: 6

@@ -12,6 +12,7 @@ pretraining:
 
 classifier: &classifier
   cosine_scale: null
+  class_means: false
   imprint: 0
   word_dropout: 0.0
   schedule:

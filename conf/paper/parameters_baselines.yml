@@ -15,6 +15,7 @@ bert:
 
 bert_classifier:
   cosine_scale: null
+  class_means: false
   imprint: 0
   word_dropout: 0.0
   schedule:

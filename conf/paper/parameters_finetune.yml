@@ -1,6 +1,7 @@
 # Appendix C.2.
 classifier:
   cosine_scale: null
+  class_means: false
   word_dropout: 0.0
   schedule:
     steps: 50000

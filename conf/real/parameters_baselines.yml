@@ -14,11 +14,15 @@ companydepot:
 bert:
   encoder: google/bert_uncased_L-2_H-128_A-2
 
+# As the character classifier, but for the start and the rates.
 bert_classifier:
+  q: 0.6
   cosine_scale: 16.0
   imprint: 3
+  word_dropout: 0.3
   schedule:
-    epochs: 3
+    epochs: 6
+    batch_size: 256
     learning_rate: 0.0005
     learning_rates: {head: 0.005, word_embeddings: 0.005}
 

@@ -1,8 +1,10 @@
 classifier:
-  cosine_scale: 12.0
-  word_dropout: 0.2
+  q: 0.6
+  cosine_scale: 16.0
+  word_dropout: 0.3
   schedule:
-    epochs: 5
+    epochs: 6
+    batch_size: 256
     learning_rate: 0.0002
 
 contrastive:

@@ -5,5 +5,6 @@ char_bert:
   heads: 4
   feed_forward: 256
   stem:
-    buckets: 131072
-    stride: 8
+    ngrams: [3, 5, 8]
+    buckets: 262144
+    stride: 16

@@ -62,6 +62,27 @@ def test_no_strings_get_no_answers(model):
     assert len(model.distances([], [])) == 0
 
 
+@pytest.mark.parametrize("cosine_scale", [10, None])
+def test_a_stored_model_takes_a_class_without_training(
+    tiny, examples, unseen, tmp_path, cosine_scale
+):
+    settings = CLASSIFICATION.model_copy(update={"class_means": True, "cosine_scale": cosine_scale})
+    CharBertClassifier.fit(CharBert(tiny), examples, settings).save(tmp_path)
+    model = CharBertClassifier.load(tmp_path)
+    larger = model.with_classes({"zyxquorn": ["Univ. Zyxquorn", "Zyxquorn University"]})
+    answers = larger.predict(["zyxquorn univ.", *unseen]).labels
+    assert answers == ["zyxquorn", *unseen.values()]
+    assert "zyxquorn" not in model.classes
+    for new, cause in (({"caldwyn": ["x"]}, "already has"), ({"blank": [" "]}, "has no strings")):
+        with pytest.raises(WildtextError, match=cause):
+            model.with_classes(new)
+
+
+def test_a_learnt_head_refuses_new_classes(tiny):
+    with pytest.raises(WildtextError, match="class_means"):
+        CharBertClassifier(CharBert(tiny), ["a"], 10).with_classes({"b": ["text"]})
+
+
 def test_the_papers_own_switches_learn(tiny, examples, losses):
     bare = CharBert(tiny.model_copy(update={"stem": None, "pooling": "cls"}))
     CharBertClassifier.fit(bare, examples, Classification(schedule=SCHEDULE | {"steps": 120}))

@@ -70,6 +70,32 @@ def results():
     return Results(scores=models, unscored=["fasttext"])
 
 
+class Memory(FirstLetter):
+    """Knows a new class only if given three strings, and would know a leaked one by heart."""
+
+    is_extensible = True
+
+    def __init__(self, examples=None):
+        self.examples = examples or {}
+
+    def with_classes(self, examples):
+        return Memory(examples)
+
+    def predict(self, texts):
+        answers, own = super().predict(texts), self.examples.get("new", [])
+        assert not set(own).intersection(texts)
+        labels = ["new" if len(own) >= 3 and first == "n" else first for first in answers.labels]
+        return Predictions(labels, answers.confidence)
+
+
+def test_new_classes_are_scored_on_other_strings_than_they_were_added_from():
+    unseen = [(f"n{number}", "new", True, "medium") for number in range(8)]
+    open_set = pd.concat([DATA.osc_test, frame("text label is_open subset", *unseen)])
+    found = values(score(Memory(), replace(DATA, osc_test=open_set)))
+    new = {subset: value for (task, _, subset), value in found.items() if task == "new"}
+    assert new == {"1_shot": 0, "3_shot": 1, "5_shot": 1, "known": 3 / 4}
+
+
 def test_the_three_tasks_by_hand():
     assert values(score(OpenFirstLetter())) == pytest.approx(
         {

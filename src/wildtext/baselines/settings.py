@@ -64,4 +64,4 @@ class FurtherPretraining(Parameters):
 
 
 def without_resampling(settings: Classification) -> Classification:
-    return settings.model_copy(update={"q": 1.0})
+    return settings.model_copy(update={"q": 1.0, "class_means": False})

@@ -1,7 +1,7 @@
 """Fine-tuning an encoder to classify, with resampling."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -20,11 +20,13 @@ from wildtext.charbert.name_model import Manifest
 from wildtext.charbert.probabilities import ProbabilityModel, blocks
 from wildtext.charbert.resampling import resample
 from wildtext.charbert.settings import Classification
+from wildtext.common.errors import WildtextError
 from wildtext.common.metrics import accuracy
 from wildtext.common.training.batches import Batch, Rows, length_bucketed_batches
 from wildtext.common.training.checkpoints import Checkpoints
 from wildtext.common.training.examples import Examples, Validation
 from wildtext.common.training.loop import train
+from wildtext.corpus.raw_strings import clean_strings
 
 
 class Head(nn.Linear):
@@ -81,6 +83,7 @@ class CharBertClassifier(ProbabilityModel):
 
     kind = "char_bert"
     encoder_type: ClassVar[type[Encoder]] = CharBert
+    is_extensible = False  # true where the head holds class means
 
     def __init__(self, encoder: Encoder, classes: list[str], cosine_scale: float | None) -> None:
         self.encoder, self.classes = encoder, classes
@@ -101,7 +104,10 @@ class CharBertClassifier(ProbabilityModel):
         torch.manual_seed(settings.schedule.seed)
         model = cls(copy.deepcopy(start), examples.classes, settings.cosine_scale)
         if settings.imprint:
-            model._imprint(examples, settings.imprint, settings.schedule.seed)
+            random = np.random.default_rng(settings.schedule.seed)
+            means = model._means(examples, examples.sample_each_class(settings.imprint, random))
+            # Centre them, or the component that all affiliations share would dominate.
+            model.head.weight.data = functional.normalize(means - means.mean(dim=0))
         train(
             CrossEntropy(model.encoder, model.head),
             ResampledBatches(examples, model.encoder, settings.q, settings.word_dropout),
@@ -111,7 +117,26 @@ class CharBertClassifier(ProbabilityModel):
             lengths=model.encoder.token_counts(examples.texts.lengths),
             validate=partial(model._validate, validation.for_curves()) if validation else None,
         )
+        if settings.class_means:
+            model._answer_by(model._means(examples, np.arange(len(examples.labels))))
         return model
+
+    def with_classes(self, examples: Mapping[str, Sequence[str]]) -> Self:
+        """A copy that also knows these labels, each from a few raw strings."""
+        if not self.is_extensible:
+            raise WildtextError("only a model trained with class_means takes new classes")
+        pairs = []
+        for label, texts in examples.items():
+            if label in self.classes:
+                raise WildtextError(f"the model already has the class {label}")
+            if not (cleaned := list(filter(str.strip, clean_strings(texts, self.rules)))):
+                raise WildtextError(f"the class {label} has no strings")
+            pairs += [(text, label) for text in cleaned]
+        new = Examples(pairs)
+        model = type(self)(self.encoder, self.classes + new.classes, self.head.cosine_scale)
+        means = self._means(new, np.arange(len(pairs)))
+        model._answer_by(torch.cat([self.head.weight.data.cpu(), means]))
+        return model.trained_with(self.rules)
 
     @torch.no_grad()
     def logits(self, cleaned: Sequence[str]) -> NDArray[np.floating]:
@@ -122,26 +147,34 @@ class CharBertClassifier(ProbabilityModel):
         save_file(self.head.state_dict(), folder / "head.safetensors")
         (folder / "encoder").mkdir()
         self.encoder.save(folder / "encoder")
-        return {"cosine_scale": self.head.cosine_scale, "classes": self.classes}
+        return {
+            "cosine_scale": self.head.cosine_scale,
+            "class_means": self.is_extensible,
+            "classes": self.classes,
+        }
 
     @classmethod
     def read_files(cls, folder: Path, manifest: Manifest) -> Self:
         encoder = cls.encoder_type.load(folder / "encoder")
         model = cls(encoder, manifest["classes"], manifest["cosine_scale"])
         model.head.load_state_dict(load_file(folder / "head.safetensors"))
+        model.is_extensible = manifest.get("class_means", False)
         return model
 
     def _validate(self, validation: Validation) -> dict[str, float]:
         answers = self.classify(validation.texts).labels
         return {"validation_accuracy": accuracy(validation.labels, answers)}
 
-    def _imprint(self, examples: Examples, per_class: int, seed: int) -> None:
-        """Initialise each class's weights with the mean feature of its strings."""
-        rows = examples.sample_each_class(per_class, np.random.default_rng(seed))
-        sums = torch.zeros_like(self.head.weight)
-        for block in blocks(len(rows), "Imprinting"):
+    def _means(self, examples: Examples, rows: Rows) -> torch.Tensor:
+        """The mean direction of each class's features, over these rows."""
+        sums = torch.zeros(len(examples.classes), self.encoder.width)
+        for block in blocks(len(rows), "Averaging classes"):
             features = self.encoder.encode(examples.texts.take(rows[block])).cpu()
-            sums.index_add_(0, torch.from_numpy(examples.labels[rows[block]]), features)
-        means = functional.normalize(sums)
-        # Centre them, or the component that all affiliations share would dominate.
-        self.head.weight.data = functional.normalize(means - means.mean(dim=0))
+            labels = torch.from_numpy(examples.labels[rows[block]])
+            sums.index_add_(0, labels, functional.normalize(features))
+        return functional.normalize(sums)
+
+    def _answer_by(self, means: torch.Tensor) -> None:
+        for weights in self.head.cpu().parameters():
+            weights.data.zero_()
+        self.head.weight.data, self.is_extensible = means, True

@@ -47,6 +47,9 @@ class Classification(Parameters):
     cosine_scale: PositiveFloat | None = None  # null is a linear head
     # Start each class's vector at the mean of this many of its strings' features.
     imprint: NonNegativeInt = 0
+    # After training, make each class's vector the mean of all its strings' features. That evens
+    # out large and small classes, and lets new ones join on the same terms.
+    class_means: bool = False
     word_dropout: float = Field(default=0.0, ge=0, lt=1)
     schedule: Schedule
 

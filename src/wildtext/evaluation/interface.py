@@ -1,6 +1,6 @@
 """What a model must offer to be scored on the LoT-insts paper's three tasks."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol, Self, runtime_checkable
@@ -36,3 +36,13 @@ class OpenSetModel(NameClassifier, Protocol):
 
     def distances(self, left: Sequence[str], right: Sequence[str]) -> NDArray[np.floating]:
         """One number a pair, lower where the two strings seem to name the same institution."""
+
+
+@runtime_checkable
+class ExtensibleModel(Protocol):
+    """Also takes new classes without retraining."""
+
+    is_extensible: bool
+
+    def with_classes(self, examples: Mapping[str, Sequence[str]]) -> NameClassifier:
+        """A copy that also knows these labels, each from a few raw strings."""

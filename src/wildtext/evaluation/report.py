@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from wildtext.common.pages import render
 from wildtext.evaluation.comparison import COLUMNS, SYNTHETIC, Results
 from wildtext.evaluation.methods import REGISTRY, method
+from wildtext.evaluation.new_classes import NEW_SUBSETS
 from wildtext.evaluation.published import published_table
 from wildtext.evaluation.scoring import CLOSED_SUBSETS, Scores
 
@@ -50,6 +51,7 @@ def html_report(
             for scores in results.scores.values()
         ),
         claims=claims,
+        new_classes=_new_classes(results),
         published=published_table(),
         corpus=corpus,
         figure3=figure3,
@@ -79,6 +81,15 @@ def _row(results: Results, model: str) -> dict[str, Any]:
         "training": _duration(scores.training_seconds),
         "speed": f"{scores.strings_per_second:,.0f}",
     }
+
+
+def _new_classes(results: Results) -> pd.DataFrame:
+    rows = []
+    for model in results.scores:
+        found = [results.find(model, "new", "accuracy", subset) for subset in NEW_SUBSETS]
+        if all(found):
+            rows.append([method(model).title, *(f"{100 * one.value:.1f}" for one in found if one)])
+    return pd.DataFrame(rows, columns=["Method", "1 string", "3", "5", "Closed test afterwards"])
 
 
 def _duration(seconds: float) -> str:

@@ -13,7 +13,8 @@ from wildtext.common import metrics
 from wildtext.common.errors import WildtextError
 from wildtext.common.parameters import Parameters
 from wildtext.evaluation.diagnostics import Diagnostics
-from wildtext.evaluation.interface import NameClassifier, OpenSetModel, Predictions
+from wildtext.evaluation.interface import ExtensibleModel, NameClassifier, OpenSetModel, Predictions
+from wildtext.evaluation.new_classes import NEW_SUBSETS, SHOTS, support_and_queries
 
 CLOSED_SUBSETS = ("overall", "many", "medium", "few")
 OPEN_SUBSETS = ("overall", "frequent", "medium", "rare")
@@ -99,7 +100,8 @@ def score_model(
 ) -> tuple[Scores, pd.DataFrame]:
     """The scores, and the predictions that they come from.
 
-    The splits are `valid` and `test`, `open` and `known` for open-set classification, and `pairs`.
+    The splits are `valid` and `test`, `open` and `known` for open-set classification, `pairs`, and
+    `new` for the open set's classes once they are added to the model.
     """
     if data.test.empty:
         raise WildtextError("the test set is empty, since no class has strings enough to spare one")
@@ -124,6 +126,8 @@ def score_model(
             tables.append(_pair_rows(data.osv_test, verdicts))
     else:
         tables.append(mixed[is_open].assign(split="open"))
+    if isinstance(model, ExtensibleModel) and model.is_extensible:
+        tables += _with_new_classes(model, data, seed)
     predictions = pd.concat(tables, ignore_index=True).reindex(columns=PREDICTION_COLUMNS)
 
     for each in measured(predictions):
@@ -142,9 +146,9 @@ def score_model(
 
 def measured(predictions: pd.DataFrame) -> Iterator[Measured]:
     """Each figure that these predictions have rows for."""
-    valid, test, mixed, pairs = (
+    valid, test, mixed, pairs, new = (
         predictions[predictions["split"].isin(splits)]
-        for splits in (["valid"], ["test"], ["open", "known"], ["pairs"])
+        for splits in (["valid"], ["test"], ["open", "known"], ["pairs"], ["new"])
     )
     for task, closed in (("csc", test), ("valid", valid)):
         truth, answers = metrics.encode(closed["label"].tolist(), closed["prediction"].tolist())
@@ -160,6 +164,10 @@ def measured(predictions: pd.DataFrame) -> Iterator[Measured]:
             (pairs[column] == "same").to_numpy() for column in ("label", "prediction")
         )
         yield Measured("osv", "overall", metrics.accuracy, pairs, same, verdicts)
+    truth, answers = metrics.encode(new["label"].tolist(), new["prediction"].tolist())
+    for subset, rows in _subsets(new, NEW_SUBSETS):
+        if rows.any():
+            yield Measured("new", subset, metrics.accuracy, new[rows], truth[rows], answers[rows])
 
 
 def verify(model: OpenSetModel, valid: pd.DataFrame, test: pd.DataFrame) -> np.ndarray | None:
@@ -184,6 +192,18 @@ def _predict(model: NameClassifier, rows: pd.DataFrame) -> pd.DataFrame:
         prediction=pd.array(found.labels, dtype="str"),
         confidence=np.asarray(found.confidence, dtype=float),
     )
+
+
+def _with_new_classes(model: ExtensibleModel, data: HeldOut, seed: int) -> list[pd.DataFrame]:
+    """Add the open set's classes all at once; `known` is the closed test after the largest step."""
+    support, queries = support_and_queries(data.osc_test, seed)
+    if queries.empty:
+        return []
+    tables = []
+    for subset, shots in SHOTS.items():
+        extended = model.with_classes({label: texts[:shots] for label, texts in support.items()})
+        tables.append(_predict(extended, queries).assign(split="new", subset=subset))
+    return [*tables, _predict(extended, data.test).assign(split="new", subset="known")]
 
 
 def _pair_rows(pairs: pd.DataFrame, verdicts: np.ndarray) -> pd.DataFrame:

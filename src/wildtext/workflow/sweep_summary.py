@@ -10,7 +10,7 @@ from wildtext.workflow.tracking.comparing import format_score
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_TEST_TASKS = ("csc.", "osc.", "osv.", "public.")
+_TEST_TASKS = ("csc.", "osc.", "osv.", "new.", "public.")
 
 
 def results_table(results: list[PointResult], with_test: bool = False) -> str:
