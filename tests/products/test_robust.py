@@ -105,6 +105,19 @@ def test_robust_beats_base_and_estimates_the_rate(
     assert np.mean(rivals[wrong] == products.labels[wrong]) > 0.85
 
 
+def test_a_bare_model_number_is_placed_by_the_titles_that_spell_it_out(scramble):
+    random, kinds = np.random.default_rng(0), ("fridge freezer", "washing machine", "dishwasher")
+    codes = ["".join(code) for code in random.choice(list("bcdfgkmnpx2345789"), (900, 7))]
+    labels = np.arange(len(codes)) % len(kinds)
+    titles = [f"{code} {kinds[kind]}" for code, kind in zip(codes, labels, strict=True)]
+    noisy, _ = scramble(Products(tuple(titles), labels, ("a", "b", "c")), 0.2)
+
+    def accuracy(**settings):
+        return np.mean(judged(noisy, **settings).classifier.predict(codes, None).best() == labels)
+
+    assert accuracy() > max(accuracy(rare_ngram_weight=0), 0.95)
+
+
 def test_many_classes_are_judged_on_a_shortlist(scramble, monkeypatch):
     monkeypatch.setattr(linear, "MAX_WEIGHTS", 2**17)
     monkeypatch.setattr(shortlist, "_BLOCK_CELLS", 2**16)

@@ -1,8 +1,10 @@
 """Fit a linear model to each view for each fold, and mix their held-out scores."""
 
+from functools import cached_property
 from math import ceil
 
 import numpy as np
+from scipy import sparse
 from scipy.special import softmax
 
 from wildtext.products.arrays import Floats, Integers
@@ -11,6 +13,7 @@ from wildtext.products.robust.details import Details
 from wildtext.products.robust.examples import Examples
 from wildtext.products.robust.folds import Folds
 from wildtext.products.robust.linear import EVERY_FOLD, Linear
+from wildtext.products.robust.rare_ngrams import log_counts, rare_ngrams
 from wildtext.products.robust.settings import RobustSettings
 from wildtext.products.robust.shortlist import class_profiles, shortlist
 from wildtext.products.robust.views import Views
@@ -50,19 +53,30 @@ class CrossValidation:
         self._name_likelihoods = of_names == np.arange(self.classes)[:, None]
         self._weights = np.concatenate([examples.weights, examples.name_weights])
 
-    def scores(self, likelihoods: Floats, folds: Folds) -> dict[str, Floats]:
-        """For each view, each example's scores from a fresh model that did not see its fold."""
+    def scores(
+        self, likelihoods: Floats, folds: Folds, posteriors: Floats | None = None
+    ) -> dict[str, Floats]:
+        """For each view, each example's scores from a fresh model that did not see its fold.
+
+        Given `posteriors`, each example's rare n-grams also count for its likeliest class.
+        """
         count = max(self.settings.folds, _MANY_FOLDS * (len(self.examples) < _SMALL_CATALOGUE))
         dealt = folds.deal(count, self.random)
-        return {
-            view: self._fit(view, likelihoods, dealt, count).scores(matrix, self.candidates, dealt)
-            for view, matrix in self.features.items()
-        }
+        scores = {}
+        for view, matrix in self.features.items():
+            linear = self._fit(view, likelihoods, posteriors, dealt, count)
+            scores[view] = linear.scores(matrix, self.candidates, dealt)
+        return scores
 
-    def linears(self, likelihoods: Floats, mix: Mix) -> dict[str, Linear]:
+    def linears(
+        self, likelihoods: Floats, mix: Mix, posteriors: Floats | None
+    ) -> dict[str, Linear]:
         """Models that saw every example, and whose scores add up."""
         nowhere = np.full(len(self.examples), EVERY_FOLD)
-        return {view: self._fit(view, likelihoods, nowhere, 1).times(mix[view]) for view in mix}
+        return {
+            view: self._fit(view, likelihoods, posteriors, nowhere, 1).times(mix[view])
+            for view in mix
+        }
 
     def best_mix(
         self, scores: dict[str, Floats], likelihoods: Floats, most_for_details: float
@@ -79,10 +93,19 @@ class CrossValidation:
             mix = max((mix | {"details": weight} for weight in weights), key=fit)
         return mix
 
-    def _fit(self, view: str, likelihoods: Floats, held_out: Integers, folds: int) -> Linear:
+    def _fit(
+        self,
+        view: str,
+        likelihoods: Floats,
+        posteriors: Floats | None,
+        held_out: Integers,
+        folds: int,
+    ) -> Linear:
         matrix, settings, count = self.features[view], self.settings, len(self._candidates)
         step = settings.embedding_step if view == "embedding" else settings.ngram_step
-        epochs = max(settings.epochs, min(ceil(_ENOUGH_STEPS / count), _MOST_EPOCHS))
+        # The final model, which holds nothing out, has the mended labels and can fit them closer.
+        epochs = settings.epochs * (2 if folds == 1 else 1)
+        epochs = max(epochs, min(ceil(_ENOUGH_STEPS / count), _MOST_EPOCHS))
         linear = Linear.zeros(matrix.shape[1], self.classes, folds)
         linear.learn(
             matrix,
@@ -92,7 +115,18 @@ class CrossValidation:
             np.concatenate([held_out, np.full(self.classes, EVERY_FOLD)]),
             np.concatenate([self.random.permutation(count) for _ in range(epochs)]),
         )
+        # Where features share weights, one n-gram's counts would speak for others.
+        if view == "ngrams" and posteriors is not None and not linear.is_hashed(self.classes):
+            labels = self.candidates[np.arange(len(posteriors)), posteriors.argmax(axis=1)]
+            weights = self.examples.weights * posteriors.max(axis=1)
+            for fold in range(folds):
+                counts = log_counts(self._rare, labels, weights * (held_out != fold), self.classes)
+                linear.add(settings.rare_ngram_weight * counts, fold)
         return linear
+
+    @cached_property
+    def _rare(self) -> sparse.csr_matrix:
+        return rare_ngrams(self.features["ngrams"][: len(self.examples)])
 
 
 def mixed(scores: dict[str, Floats], mix: Mix) -> Floats:

@@ -37,6 +37,9 @@ class Linear:
             offsets = np.random.default_rng(0).integers(size - classes, size=features)
         return cls(offsets, np.zeros((size, folds), dtype=np.float32))
 
+    def is_hashed(self, classes: int) -> bool:
+        return len(self.weights) < len(self.offsets) * classes
+
     def learn(
         self,
         features: sparse.csr_matrix,
@@ -59,6 +62,11 @@ class Linear:
         """Each row's scores for its candidates, from the weights of its entry in `folds`."""
         matrix = features.indptr, features.indices, features.data
         return _scores(self.weights, self.offsets, matrix, candidates, folds)
+
+    def add(self, weights: sparse.csr_matrix, fold: int) -> None:
+        """Add a matrix of features by classes to one fold's weights."""
+        entries = weights.tocoo()
+        self.weights[self.offsets[entries.row] + entries.col, fold] += entries.data
 
     def times(self, factor: float) -> "Linear":
         return Linear(self.offsets, factor * self.weights)

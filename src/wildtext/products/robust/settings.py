@@ -21,6 +21,8 @@ class RobustSettings(Parameters):
     # In self-training: the weight of a title's similarity to a class's name, and of the last round.
     name_likeness: NonNegativeFloat = 0.7
     self_trust: NonNegativeFloat = 0.5
+    # In self-training: the weight of naive Bayes on rare n-grams, beside the weights from SGD.
+    rare_ngram_weight: NonNegativeFloat = 0.6
     # How far predictions lean towards rare classes: 0 not at all, 1 as if all were equal.
     balance: NonNegativeFloat = 0.25
     # Whether the categories' names count as evidence.

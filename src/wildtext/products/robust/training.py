@@ -76,7 +76,8 @@ class RobustTraining:
         targets = given.astype(np.float32)
         known = self.variants.support >= _WELL_KNOWN
         is_contradicted = given.argmax(axis=1) != self.by_variant.argmax(axis=1)
-        if (is_contradicted & known).sum() > _NOISY * known.sum():
+        is_noisy = (is_contradicted & known).sum() > _NOISY * known.sum()
+        if is_noisy:
             targets = np.where(known[:, None], self._self_trained(), targets)
         elif "details" in self._mix:
             scores = fits.scores(targets, self.variants)
@@ -88,7 +89,7 @@ class RobustTraining:
         weights = targets * self.examples.weights[:, None]
         sizes = np.bincount(fits.candidates.ravel(), weights.ravel(), fits.classes)
         bias = -fits.settings.balance * np.log(sizes / sizes.sum() + 1e-3)
-        linears = fits.linears(targets**_POSTERIOR_POWER, self._mix)
+        linears = fits.linears(targets**_POSTERIOR_POWER, self._mix, targets if is_noisy else None)
         return RobustModel(fits.views, fits.profiles, linears, bias)
 
     def _self_trained(self) -> Floats:
@@ -97,18 +98,24 @@ class RobustTraining:
         names = settings.name_likeness * self._name_similarity()
         scores = self.by_variant + names
         for _ in progress(range(self._affordable(settings.rounds) - 1), "Learning", unit="round"):
-            trusted = self._expected_noise(scores) * softmax(settings.self_trust * scores, axis=1)
+            likelihoods = self._expected_noise(scores)
+            posteriors = posterior(softmax(scores, axis=1), likelihoods)
+            trusted = likelihoods * softmax(settings.self_trust * scores, axis=1)
             trusted /= trusted.max(axis=1, keepdims=True) + 1e-30
-            scores = self._held_out(trusted, self.variants, most_for_details=1) + names
+            scores = self._held_out(trusted, self.variants, 1, posteriors) + names
         return posterior(softmax(scores, axis=1), self._expected_noise(scores))
 
     def _affordable(self, rounds: int) -> int:
         return min(rounds, max(1, _MOST_EXAMPLE_ROUNDS // len(self.examples)))
 
     def _held_out(
-        self, likelihoods: Floats, folds: Folds, most_for_details: float = _DETAILS_IN_AUDIT
+        self,
+        likelihoods: Floats,
+        folds: Folds,
+        most_for_details: float = _DETAILS_IN_AUDIT,
+        posteriors: Floats | None = None,
     ) -> Floats:
-        scores = self.fits.scores(likelihoods, folds)
+        scores = self.fits.scores(likelihoods, folds, posteriors)
         self._mix = self.fits.best_mix(scores, likelihoods, most_for_details)
         return self.fits.settings.sharpness * mixed(scores, self._mix)
 
