@@ -17,6 +17,7 @@ import pandas as pd
 from wildtext.matcher.boosting.fitting import TrainingRows
 from wildtext.matcher.boosting.trees import Features
 from wildtext.matcher.cluster.pairs import training_pairs
+from wildtext.matcher.index.build import IndexBuilder
 from wildtext.matcher.index.sources import example_pairs
 from wildtext.matcher.model.indexing import Indexer
 from wildtext.matcher.rerank.lists import list_confidence
@@ -59,7 +60,7 @@ def settings(names, encoder):
         ways["codes"] = without_names(registry, np.ones(len(registry), bool)), pairs, names.queries
     for way, (records, examples, queries) in ways.items():
         ranker = Indexer(trees, True, None if names.name == "schools" else encoder).index(
-            records, examples
+            IndexBuilder(records), examples
         )
         if way == "codes":
             known = set(names.labelled["ids"].explode())

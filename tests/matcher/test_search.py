@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from wildtext.matcher.boosting.trees import Features, fit_forest, sigmoid
 from wildtext.matcher.compiled.arrays import ranks
 from wildtext.matcher.compiled.hashing import encode
-from wildtext.matcher.index.build import build_index
+from wildtext.matcher.index.build import IndexBuilder
 from wildtext.matcher.index.sources import example_pairs
 from wildtext.matcher.rerank.features import describe
 from wildtext.matcher.search.candidates import find_candidates
@@ -33,7 +33,7 @@ def index():
             *TRANSLATED,
         ]
     )
-    return build_index(registry, example_pairs(registry, LABELLED.empty_table()))
+    return IndexBuilder(registry).build(example_pairs(registry, LABELLED.empty_table()))
 
 
 def features_of(index, text):
@@ -110,7 +110,7 @@ def test_the_trees_as_arrays_predict_as_lightgbm_does(monkeypatch):
 def test_a_sure_mention_drops_only_the_poor_rivals_for_its_words():
     names = ["Vantry Marine Biology Institute", "Vantry Marine Works", "Ormskell College"]
     registry = registry_table(new_record(str(number), name) for number, name in enumerate(names))
-    index = build_index(registry, example_pairs(registry, LABELLED.empty_table()))
+    index = IndexBuilder(registry).build(example_pairs(registry, LABELLED.empty_table()))
     queries = read_queries(index, [f"{names[0]}, {names[2]}", "Vantry Marine"])
     assert find_candidates(index, queries, beam=np.inf).record.tolist() == [0, 1, 2, 0, 1]
     assert find_candidates(index, queries, beam=4.0).record.tolist() == [0, 2, 0, 1]

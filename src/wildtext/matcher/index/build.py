@@ -15,47 +15,56 @@ from wildtext.matcher.index.names import build_names, name_priors
 from wildtext.matcher.index.postings import post_names
 from wildtext.matcher.index.profiles import build_profiles
 from wildtext.matcher.index.schema import LINK, RECORD, STATUSES, TYPES, Index, Kind, Link
-from wildtext.matcher.index.sources import gather_sources
+from wildtext.matcher.index.sources import read_names, with_examples
 from wildtext.matcher.index.words import build_vocabulary
 from wildtext.matcher.index.world import build_gazetteer
 
 
-def build_index(registry: pa.Table, pairs: pd.DataFrame) -> Index:
-    """`pairs` are the examples, as `example_pairs` gives them."""
-    links = _links(registry)
-    keys = read_identifiers(registry)
-    described = _describe(registry, keys)
-    replacements = replacements_of(described["status"], links)
-    cities = locations.stated_cities(registry)
-    gazetteer = build_gazetteer(locations.own_places(registry, cities))
-    sources = gather_sources(registry, pairs, gazetteer, replacements)
-    located = locations.locate_records(registry, cities, gazetteer, sources.place_votes)
-    for field, _ in LOCATION:
-        described[field] = located[field]
+class IndexBuilder:
+    """Reads a registry once, for any number of indexes with different examples."""
 
-    vocabulary, token_term = build_vocabulary(sources, described["country"])
-    names, name_words = build_names(sources, token_term, vocabulary.weight)
-    vocabulary.distinction[:] = learn_distinctions(names, name_words, len(vocabulary.term))
-    name_words["distinction"] = vocabulary.distinction[name_words["term"]]
-    given = names["record"][names["kind"] < Kind.LEARNED]
-    examples = sources.record[sources.kind == Kind.LEARNED]
-    described["examples"] = np.bincount(examples, minlength=len(registry))
-    described["names"] = np.bincount(given, minlength=len(registry))
-    described["neighbours"] = _neighbours(described)
-    described["popularity"] = _popularity(described)
-    names["prior"] = name_priors(names, described[names["record"]])
-    return Index(
-        vocabulary,
-        gazetteer,
-        build_identifiers(registry["id"].to_pylist(), keys, replacements, described["popularity"]),
-        described,
-        links,
-        names,
-        name_words,
-        post_names(names, name_words, len(vocabulary.weight)),
-        *build_profiles(sources, token_term, vocabulary.weight, len(registry)),
-        totals=np.array([len(registry), len(pairs), len(given)], np.float32),
-    )
+    def __init__(self, registry: pa.Table) -> None:
+        self.registry = registry
+        self._links = _links(registry)
+        self._keys = read_identifiers(registry)
+        self._described = _describe(registry, self._keys)
+        self._replacements = replacements_of(self._described["status"], self._links)
+        self._cities = locations.stated_cities(registry)
+        self._gazetteer = build_gazetteer(locations.own_places(registry, self._cities))
+        self._names = read_names(registry, self._gazetteer, self._replacements)
+
+    def build(self, pairs: pd.DataFrame) -> Index:
+        """`pairs` are the examples, as `example_pairs` gives them."""
+        registry, gazetteer, described = self.registry, self._gazetteer, self._described.copy()
+        sources = with_examples(self._names, pairs, gazetteer, self._replacements)
+        located = locations.locate_records(registry, self._cities, gazetteer, sources.place_votes)
+        for field, _ in LOCATION:
+            described[field] = located[field]
+
+        vocabulary, token_term = build_vocabulary(sources, described["country"])
+        names, name_words = build_names(sources, token_term, vocabulary.weight)
+        vocabulary.distinction[:] = learn_distinctions(names, name_words, len(vocabulary.term))
+        name_words["distinction"] = vocabulary.distinction[name_words["term"]]
+        given = names["record"][names["kind"] < Kind.LEARNED]
+        examples = sources.record[sources.kind == Kind.LEARNED]
+        described["examples"] = np.bincount(examples, minlength=len(registry))
+        described["names"] = np.bincount(given, minlength=len(registry))
+        described["neighbours"] = _neighbours(described)
+        described["popularity"] = _popularity(described)
+        names["prior"] = name_priors(names, described[names["record"]])
+        ids = registry["id"].to_pylist()
+        return Index(
+            vocabulary,
+            gazetteer,
+            build_identifiers(ids, self._keys, self._replacements, described["popularity"]),
+            described,
+            self._links,
+            names,
+            name_words,
+            post_names(names, name_words, len(vocabulary.weight)),
+            *build_profiles(sources, token_term, vocabulary.weight, len(registry)),
+            totals=np.array([len(registry), len(pairs), len(given)], np.float32),
+        )
 
 
 def _describe(registry: pa.Table, keys: list[dict[str, bool]]) -> Rows:

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wildtext.common.progress import progress
-from wildtext.matcher.compiled.arrays import Indices, Ragged, Rows, groups_of, offsets_of
+from wildtext.matcher.compiled.arrays import Indices, Ragged, groups_of, offsets_of
 from wildtext.matcher.index.gazetteer import Gazetteer, find_places
 from wildtext.matcher.index.locations import place_votes
 from wildtext.matcher.index.native_names import initialisms, native_forms, with_unspaced_place
@@ -24,7 +24,7 @@ from wildtext.matcher.index.short_names import (
     short_names,
     with_university_renamed,
 )
-from wildtext.matcher.text.tokens import MAX_CHARACTERS, tokenize
+from wildtext.matcher.text.tokens import MAX_CHARACTERS, Tokens, tokenize
 
 MOST_EXAMPLES = 1000  # per record; more add little
 _CHUNK = 20_000
@@ -63,17 +63,11 @@ def example_pairs(registry: pa.Table, examples: pa.Table) -> pd.DataFrame:
     return frame.drop_duplicates(ignore_index=True)
 
 
-def gather_sources(
-    registry: pa.Table, pairs: pd.DataFrame, gazetteer: Gazetteer, replacements: Indices
-) -> Sources:
-    """A withdrawn record's names and examples go to its replacement, or are dropped for -1."""
+def read_names(registry: pa.Table, gazetteer: Gazetteer, replacements: Indices) -> Sources:
+    """A withdrawn record's names go to its replacement, or are dropped for -1."""
     names = pd.DataFrame(_names(registry), columns=["record", "kind", "text"])
     is_replaced = replacements[names["record"]] != names["record"]
     names.loc[is_replaced & (names["kind"] < Kind.ALIAS), "kind"] = int(Kind.ALIAS)
-    pending = [names, sample_examples(pairs).assign(kind=int(Kind.LEARNED))[names.columns]]
-    pending = [part.assign(record=replacements[part["record"]]) for part in pending]
-    pending = [part[part["record"] >= 0] for part in pending]
-    chunks = [part[at : at + _CHUNK] for part in pending for at in range(0, len(part) or 1, _CHUNK)]
     types = registry["types"].to_pylist()
     is_school, is_hospital, is_institute = (
         np.array([kind in own for own in types], bool)
@@ -81,35 +75,62 @@ def gather_sources(
     )
     cities = np.where(is_school | is_hospital | is_institute, registry["city"].to_numpy(), "")
 
-    numbers: dict[str, int] = {}
-    rows: list[Rows] = []
-    sizes, votes = [], []
+    chunks, parts = _chunks(names, replacements), []
     # The loop also visits the chunks that it appends.
     for chunk in progress(iter(chunks), "reading names", unit=" batches"):
-        record, kind = chunk["record"].to_numpy(np.int64), chunk["kind"].to_numpy(np.int64)
-        tokens = tokenize(chunk["text"].tolist())
-        places = find_places(gazetteer, tokens)
-        votes.append(place_votes(places, record, kind))
+        part, tokens, places = _read(chunk, gazetteer)
+        parts.append(part)
+        record, kind = part.record, part.kind
         if (is_full := kind <= Kind.ALIAS).any():
-            forms = short_names(tokens, places, is_school[record] & (kind <= Kind.LABEL))
             forms = chain(
-                forms,
+                short_names(tokens, places, is_school[record] & (kind <= Kind.LABEL)),
                 by_city(tokens, np.where(is_full, cities[record], "").tolist()),
                 person_initials(tokens, (is_school | is_hospital)[record]),
             )
             derived = [(record[name], int(how), text) for name, how, text in forms if is_full[name]]
             chunks.append(pd.DataFrame(derived, columns=names.columns))
-        renumbered = [numbers.setdefault(word, len(numbers)) for word in tokens.words]
-        tokens.rows["word"] = np.array(renumbered, np.int32)[tokens.rows["word"]]
-        rows.append(tokens.rows)
-        sizes.append(np.diff(tokens.offsets))
+    return _joined(parts, initialisms(registry))
+
+
+def with_examples(
+    names: Sources, pairs: pd.DataFrame, gazetteer: Gazetteer, replacements: Indices
+) -> Sources:
+    if pairs.empty:
+        return names
+    chunks = _chunks(sample_examples(pairs).assign(kind=int(Kind.LEARNED)), replacements)
+    read = progress(chunks, "reading examples", unit=" batches")
+    return _joined([names, *(_read(chunk, gazetteer)[0] for chunk in read)], names.initialisms)
+
+
+def _chunks(strings: pd.DataFrame, replacements: Indices) -> list[pd.DataFrame]:
+    strings = strings.assign(record=replacements[strings["record"]])
+    strings = strings[strings["record"] >= 0]
+    return [strings[at : at + _CHUNK] for at in range(0, len(strings) or 1, _CHUNK)]
+
+
+def _read(chunk: pd.DataFrame, gazetteer: Gazetteer) -> tuple[Sources, Tokens, Ragged]:
+    """The strings as sources, with their tokens and the places in them."""
+    record, kind = chunk["record"].to_numpy(np.int64), chunk["kind"].to_numpy(np.int64)
+    tokens = tokenize(chunk["text"].tolist())
+    places = find_places(gazetteer, tokens)
+    rows, votes = Ragged(tokens.offsets, tokens.rows), place_votes(places, record, kind)
+    return Sources(tokens.words, rows, record, kind, votes, []), tokens, places
+
+
+def _joined(parts: list[Sources], initialisms: list[tuple[str, str]]) -> Sources:
+    numbers: dict[str, int] = {}
+    rows, words = np.concatenate([part.tokens.rows for part in parts]), []
+    for part in parts:
+        renumbered = [numbers.setdefault(word, len(numbers)) for word in part.words]
+        words.append(np.array(renumbered, np.int32)[part.tokens.rows["word"]])
+    rows["word"] = np.concatenate(words)
     return Sources(
         list(numbers),
-        Ragged(offsets_of(np.concatenate(sizes)), np.concatenate(rows)),
-        np.concatenate([chunk["record"] for chunk in chunks]).astype(np.int64),
-        np.concatenate([chunk["kind"] for chunk in chunks]).astype(np.int64),
-        pd.concat(votes),
-        initialisms(registry),
+        Ragged(offsets_of(np.concatenate([np.diff(part.tokens.offsets) for part in parts])), rows),
+        np.concatenate([part.record for part in parts]),
+        np.concatenate([part.kind for part in parts]),
+        pd.concat([part.place_votes for part in parts]),
+        initialisms,
     )
 
 

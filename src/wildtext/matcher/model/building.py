@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wildtext.common.errors import WildtextError
+from wildtext.matcher.index.build import IndexBuilder
 from wildtext.matcher.index.schema import Kind
 from wildtext.matcher.index.sources import example_pairs
 from wildtext.matcher.model.doubts import doubt_examples
@@ -77,11 +78,11 @@ def index_artifacts(
             f"no id of the examples is in the registry: they have {ids[0]}, "
             f"and it has {registry['id'][0]}"
         )
-    pairs = example_pairs(registry, examples)
+    builder, pairs = IndexBuilder(registry), example_pairs(registry, examples)
     trusted, doubted = pairs, pa.Table.from_batches([], DOUBTED)
     if with_doubts and len(pairs):
-        trusted, doubted = doubt_examples(registry, pairs, indexer.index(registry, pairs[:0]))
-    ranker = indexer.index(registry, trusted)
+        trusted, doubted = doubt_examples(registry, pairs, indexer.index(builder, pairs[:0]))
+    ranker = indexer.index(builder, trusted)
     unknown = len(ids) - len(ids.filter(known))
     summary = {
         "records": len(registry),

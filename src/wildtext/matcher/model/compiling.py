@@ -9,7 +9,7 @@ from threading import Thread
 
 from wildtext.common.kernels import uncompiled
 from wildtext.common.progress import progress
-from wildtext.matcher.index.build import build_index
+from wildtext.matcher.index.build import IndexBuilder
 from wildtext.matcher.index.sources import example_pairs
 from wildtext.matcher.rerank.ranking import Ranker
 from wildtext.matcher.rerank.shipped import load_trees
@@ -54,7 +54,7 @@ def _show_progress(compiler: "subprocess.Popen[bytes]", total: int) -> None:
 def _match_one_string() -> None:
     name = "Example University"
     registry = registry_table([new_record("1", name)])
-    index = build_index(registry, example_pairs(registry, LABELLED.empty_table()))
+    index = IndexBuilder(registry).build(example_pairs(registry, LABELLED.empty_table()))
     Ranker(index, load_trees()).shortlists([name])
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from wildtext.matcher.index.build import build_index, replacements_of
+from wildtext.matcher.index.build import IndexBuilder, replacements_of
 from wildtext.matcher.index.schema import Index
 from wildtext.matcher.index.sources import sample_examples
 from wildtext.matcher.rerank.ranking import Ranker
@@ -40,9 +40,9 @@ class Indexer:
         texts = len(names_of(registry)) + len(pairs)
         return cls(trees, True, default_encoder(texts) if use_encoder else None)
 
-    def index(self, registry: pa.Table, pairs: pd.DataFrame) -> Ranker:
+    def index(self, builder: IndexBuilder, pairs: pd.DataFrame) -> Ranker:
         """`pairs` are the examples, as `example_pairs` gives them."""
-        index = build_index(registry, pairs)
+        registry, index = builder.registry, builder.build(pairs)
         similarity = self._similarity(registry, pairs, index) if self.with_similarity else None
         return Ranker(index, self.trees, similarity)
 

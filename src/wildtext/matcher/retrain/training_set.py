@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wildtext.matcher.compiled.arrays import Rows, groups_of
-from wildtext.matcher.index.build import build_index
+from wildtext.matcher.index.build import IndexBuilder
 from wildtext.matcher.index.schema import Index
 from wildtext.matcher.index.sources import example_pairs
 from wildtext.matcher.retrain.labelling import MentionCandidates, label_candidates
@@ -66,7 +66,8 @@ def prepare_runs(
     for number, setting in enumerate(settings(registry, examples, labelled, writer, seed)):
         if not len(setting.registry):
             continue
-        index = build_index(setting.registry, example_pairs(setting.registry, setting.examples))
+        pairs = example_pairs(setting.registry, setting.examples)
+        index = IndexBuilder(setting.registry).build(pairs)
         invented = inventor.strings(labelled, setting.weight, seed + number)
         runs.append(run_strings(setting, index, pd.concat([labelled, invented], ignore_index=True)))
     return runs

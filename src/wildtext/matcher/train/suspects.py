@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from wildtext.common.label_issues import FLAG_ABOVE, ClassProbabilities, find_label_issues
 from wildtext.common.progress import progress
+from wildtext.matcher.index.build import IndexBuilder
 from wildtext.matcher.rerank.ranking import Ranker, Shortlist, as_shortlists
 from wildtext.matcher.search.batches import in_parallel
 from wildtext.matcher.search.queries import read_queries
@@ -92,10 +93,11 @@ def cross_predict(trainer: Trainer, texts: list[str]) -> dict[str, Shortlist]:
         replace(trainer.indexer, trees=trainer.refine()[0]),
         folds_of(texts, trainer.seed),
     )
+    builder = IndexBuilder(trainer.registry)
     found: dict[str, Shortlist] = {}
     for fold in progress(np.unique(folds), "judging", unit=" folds"):
         own = [texts[at] for at in np.flatnonzero(folds == fold)]
-        ranker = indexer.index(trainer.registry, trainer.data.examples(fold))
+        ranker = indexer.index(builder, trainer.data.examples(fold))
         ranker = replace(ranker, is_exclusive=trainer.is_exclusive)
         answer = partial(_shortlists, ranker, trainer.labelled.votes)
         found.update(zip(own, chain.from_iterable(in_parallel(answer, own)), strict=True))

@@ -13,6 +13,7 @@ from wildtext.common.progress import progress
 from wildtext.matcher.boosting.fitting import Mask
 from wildtext.matcher.cluster.pairs import training_pairs
 from wildtext.matcher.compiled.arrays import ranks
+from wildtext.matcher.index.build import IndexBuilder
 from wildtext.matcher.model.building import index_artifacts
 from wildtext.matcher.model.indexing import Indexer, names_of
 from wildtext.matcher.model.stored import Artifacts
@@ -87,8 +88,9 @@ class Trainer:
         """The trees, and held-out answers by trees that did not learn from the query's class."""
         folds, trees = self._folds(tested_folds), self.indexer.trees
         rankers = (
-            (self.indexer.index(without_names(self.registry, fold.is_unseen), fold.examples), fold)
+            (self.indexer.index(builder, fold.examples), fold)
             for fold in progress(folds, "holding out strings", unit=" folds")
+            for builder in [IndexBuilder(without_names(self.registry, fold.is_unseen))]
         )
         if not (folds and self.indexer.with_similarity):
             lists = [ranker.shortlists(self._texts(fold)) for ranker, fold in rankers]
