@@ -8,6 +8,7 @@ Models and files already in the work folder are reused, and their build is then 
 """
 
 import argparse
+import os
 import sys
 import time
 from pathlib import Path
@@ -38,6 +39,14 @@ def build(registry: Path, examples: Path, model: Path) -> None:
 def match(strings: Path, model: Path) -> Usage:
     usage = measure([WILDTEXT, "match", str(strings), "--model", str(model), "--format", "jsonl"])
     report(f"match {strings.name} with {model.name}", usage)
+    return usage
+
+
+def on_one_core(strings: Path, model: Path) -> Usage:
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    usage = match(strings, model)
+    os.sched_setaffinity(0, cores)
     return usage
 
 
@@ -98,6 +107,8 @@ def main() -> None:
         slower = STRINGS / match(work / "strings.csv", work / many.stem).seconds
         print(f"{slower:.0f} strings a second against {rate:.0f}: ratio {slower / rate:.2f}")
     else:
+        alone = STRINGS / on_one_core(work / "strings.csv", work / "model").seconds
+        print(f"{alone:.0f} strings a second on one core: all give {rate / alone:.2f} times that")
         baseline = bm25s_rate(registry, rows["text"][:BASELINE_STRINGS].tolist())
         print(f"{rate:.0f} strings a second, bm25s {baseline:.0f}: ratio {rate / baseline:.1f}")
 

@@ -20,16 +20,18 @@ class Usage:
 def measure(command: Sequence[str], folder: Path | None = None) -> Usage:
     """Memory is the largest sum of resident sets seen, at five looks a second."""
     start = time.perf_counter()
-    process = psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
+    command_process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
+    process = psutil.Process(command_process.pid)
     peak, cpu_seconds = 0, {}
-    while process.poll() is None:
+    while command_process.poll() is None:
         resident = 0
         with suppress(psutil.NoSuchProcess):
             for member in [process, *process.children(recursive=True)]:
                 resident += member.memory_info().rss
                 cpu_seconds[member.pid] = sum(member.cpu_times()[:2])
         peak = max(peak, resident)
-        time.sleep(0.2)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, command)
+        with suppress(subprocess.TimeoutExpired):
+            command_process.wait(0.2)
+    if command_process.returncode:
+        raise subprocess.CalledProcessError(command_process.returncode, command)
     return Usage(time.perf_counter() - start, sum(cpu_seconds.values()), peak / 1e9)

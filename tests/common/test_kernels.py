@@ -37,3 +37,11 @@ def test_a_kernel_runs_where_no_folder_can_be_written(monkeypatch):
 
     monkeypatch.setattr("numba.core.caching.os.makedirs", refuse)
     assert kernel(double)(21) == 42
+
+
+def test_a_kernel_counts_as_uncompiled_until_some_process_has_cached_it(tmp_path):
+    (tmp_path / "constants.py").write_text("SIZE = 1")
+    count = "from wildtext.common.kernels import uncompiled; print(uncompiled(('__main__',)))\n"
+    (tmp_path / "loop.py").write_text(LOOP.replace("print(", count + "print("))
+    command = [sys.executable, "-B", tmp_path / "loop.py"]
+    assert [subprocess.check_output(command, text=True).split()[0] for _ in "12"] == ["1", "0"]
