@@ -1,10 +1,10 @@
 """On a machine's first build, compile the search in a second process while the index is built."""
 
 import os
-import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from subprocess import DEVNULL, Popen, TimeoutExpired
 from threading import Thread
 
 from wildtext.common.kernels import uncompiled
@@ -31,8 +31,8 @@ def compiling_meanwhile() -> Iterator[None]:
         yield
         return
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
-    silent = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
-    compiler = subprocess.Popen([sys.executable, "-P", "-m", __name__], env=environment, **silent)
+    command = [sys.executable, "-P", "-m", __name__]
+    compiler = Popen(command, env=environment, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL)
     watcher = Thread(target=_show_progress, args=(compiler, total))
     watcher.start()
     try:
@@ -43,10 +43,10 @@ def compiling_meanwhile() -> Iterator[None]:
         watcher.join()
 
 
-def _show_progress(compiler: "subprocess.Popen[bytes]", total: int) -> None:
+def _show_progress(compiler: Popen[bytes], total: int) -> None:
     with progress(None, "compiling (once)", total, unit=" loops") as bar:
         while compiler.returncode is None:
-            with suppress(subprocess.TimeoutExpired):
+            with suppress(TimeoutExpired):
                 compiler.wait(timeout=0.5)
             bar.update(total - uncompiled(_PACKAGES) - bar.n)
 

@@ -61,10 +61,10 @@ class Lookalikes:
         ]
         known = [each for each in records if each["in_wikipedia"]]
         called = (name for each in known for name in (each["name"], *each["aliases"]))
-        self._surnames = [found[1] for found in map(_SURNAME.fullmatch, called) if found] or [
-            "Rice"
-        ]
-        self._acronyms, self._subjects = defaultdict(list), defaultdict(list)
+        surnames = [found[1] for found in map(_SURNAME.fullmatch, called) if found]
+        self._surnames = surnames or ["Rice"]
+        self._acronyms: dict[str, list[str]] = defaultdict(list)
+        self._subjects: dict[str, list[str]] = defaultdict(list)
         for each in records:
             if not each["parents"] + each["children"]:
                 self._acronyms[each["country"]] += filter(_ACRONYM.fullmatch, each["acronyms"])

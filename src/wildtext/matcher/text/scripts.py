@@ -65,7 +65,7 @@ def _as_hangul(hanja: re.Match[str]) -> str:
 
 
 @cache
-def _readings() -> dict[int, str]:
+def _readings() -> dict[int, int]:
     rows, cells = range(0xCA, 0xFE), range(0xA1, 0xFF)
     hanja = bytes(byte for row in rows for cell in cells for byte in (row, cell)).decode("euc_kr")
     hangul = "".join(each[0] * int(each[1:]) for each in lexicon.HANJA_READINGS.split())
