@@ -16,7 +16,7 @@ product_study:
       schedule: {batch_size: 256, learning_rate: 0.01}
 
 product_grid:
-  run: quick
+  run: [quick, lstm, neural]
   parts:
     quick:
       - {splits: [random, grouped], methods: [base, robust]}
