@@ -114,12 +114,15 @@ def test_the_results_keep_their_contract(finished):
     assert metrics.groupby("task")["metric"].agg(set).to_dict() == {
         "corpus": {"strings", "classes"},
         "csc": {"accuracy", "macro_f1"},
+        "new": {"accuracy"},
         "osc": {"auc"},
         "osv": {"accuracy"},
         "valid": {"accuracy", "macro_f1"},
     }
     scores = metrics.query("task != 'corpus'")
-    assert scores.groupby("task")["model"].agg(set).tolist() == [MODELS] * 4
+    models = scores.groupby("task")["model"].agg(set)
+    assert models.pop("new") == {"char_bert"}
+    assert models.tolist() == [MODELS] * 4
     assert scores["value"].between(0, 1).all()
     # Chance is under 2%.
     assert scores.query("task == 'csc' and subset == 'overall'")["value"].min() > 0.15
