@@ -2,7 +2,6 @@
 
 import re
 from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Callable
 
 import numpy as np
@@ -16,7 +15,7 @@ from wildtext.matcher.retrain.writer import (
     without_country,
     words,
 )
-from wildtext.matcher.text.lexicon import GIVEN_NAMES, TERMS, Role, role_of
+from wildtext.matcher.text.lexicon import GIVEN_NAMES, Role
 from wildtext.matcher.text.tokens import tokenize
 
 _ACADEMIC = re.compile("(?i)univ|inst|school|college|cent|lab|hosp|med|found|acad")
@@ -28,8 +27,6 @@ _PERSONS = (
     "{given} {surname}",
 )
 _SURNAME = re.compile(r"([A-Z][a-z]{3,9})(?: University| College| \(.*\))?")
-_ACRONYM = re.compile("[A-Z]{3,5}")
-_SCHOOLS = ("High School", "Public School", "Secondary School", "Elementary School")
 _NAMED_AFTER = ("Hospital {}", "Hospital Nacional {}", "Hospital Regional {}", "{} Hospital")
 _STREETS = ("Av. {} 120", "{} Street 7", "14 rue {}", "Via {} 3", "220 {} Road")
 
@@ -63,14 +60,6 @@ class Lookalikes:
         called = (name for each in known for name in (each["name"], *each["aliases"]))
         surnames = [found[1] for found in map(_SURNAME.fullmatch, called) if found]
         self._surnames = surnames or ["Rice"]
-        self._acronyms: dict[str, list[str]] = defaultdict(list)
-        self._subjects: dict[str, list[str]] = defaultdict(list)
-        for each in records:
-            if not each["parents"] + each["children"]:
-                self._acronyms[each["country"]] += filter(_ACRONYM.fullmatch, each["acronyms"])
-        for word in sorted(set(TERMS.values())):
-            if role_of(word) == Role.SUBJECT:
-                self._subjects[word[0].upper()].append(word.title())
         self._unacademic = [
             each
             for each in records
@@ -131,15 +120,6 @@ class Lookalikes:
             given = given[::-1]  # stands for a name that the lexicon lacks
         return form.format(surname=surname, given=given.title()), []
 
-    def _own_acronym(self) -> Labelled:
-        """A university's unit, whose acronym is also that of a record in its country."""
-        university = self._writer.one_of(self._universities)
-        acronym = self._random.choice(self._acronyms[university["country"]] or ["ABC"])
-        spelt = (self._random.choice(self._subjects.get(letter, [letter])) for letter in acronym)
-        unit = f"{' '.join(spelt)} ({acronym})"
-        address = self._writer.address(university)
-        return joined(unit, self._writer.name(university), address), [university["id"]]
-
     def _generic_unit(self) -> Labelled:
         """A university's own institute, whose name is also that of a record elsewhere."""
         namesake, university = map(self._writer.one_of, (self._generic, self._universities))
@@ -157,9 +137,6 @@ class Lookalikes:
         if not person or name in self._writer.namesakes or town == university["city"]:
             return self._nothing()
         return joined(name, self._writer.address(university | {"city": town, "region": ""})), []
-
-    def _school(self) -> Labelled:
-        return f"{self._random.choice(self._surnames)} {self._random.choice(_SCHOOLS)}", []
 
     def _street(self) -> Labelled:
         """An institution in a street that is named after the same person as a university."""
