@@ -125,9 +125,9 @@ class CharBertClassifier(ProbabilityModel):
         """A copy that also knows these labels, each from a few raw strings."""
         if not self.is_extensible:
             raise WildtextError("only a model trained with class_means takes new classes")
-        pairs = []
+        pairs, known = [], set(self.classes)
         for label, texts in examples.items():
-            if label in self.classes:
+            if label in known:
                 raise WildtextError(f"the model already has the class {label}")
             if not (cleaned := list(filter(str.strip, clean_strings(texts, self.rules)))):
                 raise WildtextError(f"the class {label} has no strings")
@@ -175,6 +175,6 @@ class CharBertClassifier(ProbabilityModel):
         return functional.normalize(sums)
 
     def _answer_by(self, means: torch.Tensor) -> None:
-        for weights in self.head.cpu().parameters():
-            weights.data.zero_()
-        self.head.weight.data, self.is_extensible = means, True
+        self.head.cpu().weight.data, self.is_extensible = means, True
+        if self.head.bias is not None:
+            self.head.bias.data.zero_()

@@ -1,7 +1,7 @@
 """Open a matcher of format 1 or 2.
 
-Words are folded differently now, so it is built or trained again from the registry and the strings
-that it holds.
+Its index folds words otherwise than format 3 does, so it is built or trained again from the
+registry and the strings that it holds.
 """
 
 import logging
